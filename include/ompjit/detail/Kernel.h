@@ -1,0 +1,53 @@
+// A kernel before it is compiled, and what a variant of it may assume.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <cstdint>
+
+namespace ompjit {
+
+/// What a parameter slot holds, which decides when a variant takes its value as a constant.
+enum class SlotRole : uint8_t {
+  Address, ///< Never constant.
+  Data,    ///< Floating-point or unknown bits: constant only if the user pins it.
+  Integer, ///< A scalar, extent, bound or outer stride: constant in an exact variant.
+  Class,   ///< Constant in any variant if it equals `usual`: a unit stride, a step, a lower bound.
+};
+
+struct Slot {
+  SlotRole role = SlotRole::Data;
+  uint64_t usual = 0;
+  std::string name; ///< For reports: "n", "extent 2 of a".
+};
+
+/// How a kernel can use a grid.
+enum class KernelMode : uint8_t {
+  Serial,   ///< One thread.
+  Parallel, ///< One team, which reaches a parallel region.
+  Teams,    ///< A league whose teams reach no parallel region.
+  Generic,  ///< A league whose teams run sequential code and parallel regions.
+  Spmd,     ///< A league whose threads all share one `distribute parallel` loop.
+};
+
+/// One `omp.target` region, ready to compile for any target.
+struct Kernel {
+  std::string name; ///< Unique in its program; letters, digits and underscores.
+  SourceLocation location;
+  KernelMode mode = KernelMode::Serial;
+  std::vector<Slot> slots; ///< The kernel's own, without the header's.
+  std::string bytecode;    ///< Its MLIR module; lowering/KernelModule.h gives the form.
+};
+
+/// What every launch of one compiled variant has in common.
+struct Variant {
+  std::vector<std::optional<uint64_t>> slots; ///< Empty, or for each slot its value if constant.
+  unsigned maxThreads = 0; ///< No team has more threads; 0 for any number. 1 removes the barriers.
+  bool narrow = false;     ///< The host-evaluated loop and the grid each count less than 2^31.
+  bool disjoint = false;   ///< No two address slots lead to the same memory.
+  bool inOrder = false;    ///< A clause asked for one thread, so iterations may depend on others.
+
+  bool operator==(const Variant &) const = default;
+};
+
+} // namespace ompjit

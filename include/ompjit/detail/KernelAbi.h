@@ -1,0 +1,66 @@
+// How a kernel is called, and the memory that it shares with its launcher.
+// The device library includes this too, so it holds freestanding plain data only.
+#pragma once
+
+#include <stdint.h>
+
+namespace ompjit::abi {
+
+/// Parameters travel in 8-byte slots. These come first; the kernel's own follow.
+///
+/// On a GPU the entry takes one unused pointer (libomptarget's), then each slot as a parameter.
+/// Past `maxDirectSlots` it takes the header and one more slot: the device address of a buffer
+/// that holds the kernel's own. On `cpu` and `sim` the entry is a `HostEntry`.
+enum HeaderSlot : unsigned {
+  StateSlot,   ///< `DeviceState *`, set by the plugin if `Image::usesState`.
+  ScratchSlot, ///< `Scratch *`, set by the plugin if `Image::scratchPerTeam`.
+  DevicesSlot, ///< Set by the engine: this device's number, and the device count in the high half.
+  headerSlots,
+};
+constexpr unsigned maxDirectSlots = 500;
+constexpr unsigned maxTeamThreads = 1024;
+
+/// Memory that one running launch has to itself: this header, then `Image::scratchPerTeam` bytes
+/// a team. `arrived` is zero before a launch, and a kernel that runs to its end leaves it so.
+struct alignas(64) Scratch {
+  uint32_t arrived;
+};
+
+/// One for each device, in its memory. All zero at first, apart from the addresses and sizes.
+struct DeviceState {
+  char *heap; ///< May be null until a kernel with `Image::usesHeap` runs. Aligned to 16.
+  uint64_t heapSize;
+  uint64_t heapUsed;
+  uint64_t freeBlocks[40]; ///< A stack for each size class.
+
+  char *log; ///< May be null until a kernel with `Image::usesLog` runs.
+  uint64_t logSize;
+  uint64_t logUsed; ///< Past `logSize` if records were lost. The host reads the log and resets it.
+  uint32_t stopped; ///< Set once a thread has given up. The host then resets the whole state.
+
+  uint32_t locks[61]; ///< For `critical`, by the hash of its name.
+};
+
+/// Where a thread of `cpu` or `sim` stands in the grid.
+struct ThreadPlace {
+  uint32_t team, teams, thread, threads;
+  char *teamMemory; ///< `Image::teamMemory` bytes, aligned to 64, with any contents.
+  /// Waits for all threads of the team, and orders their memory accesses.
+  void (*barrier)(const ThreadPlace *);
+  /// Called in a loop that waits for another thread.
+  void (*pause)(const ThreadPlace *);
+  // For `sim` only:
+  /// Waits for the warp, and gives `value` of the lane `distance` above (past the end: its own).
+  uint32_t (*shuffleDown)(const ThreadPlace *, uint32_t value, uint32_t distance);
+  /// Ends this thread after it set `DeviceState::stopped`. Barriers no longer wait for it.
+  void (*exit)(const ThreadPlace *);
+};
+
+/// Called once for each thread of each team. A team's threads run at the same time; teams need not.
+using HostEntry = void (*)(const ThreadPlace *, const uint64_t *slots);
+
+/// What a `TargetKind::HostOffload` image exports as `Image::entry`, since libomptarget calls it on
+/// one thread. It calls `runGrid(argument, its HostEntry)`.
+using HostOffloadEntry = void (*)(void *unused, void (*runGrid)(void *, HostEntry), void *argument);
+
+} // namespace ompjit::abi

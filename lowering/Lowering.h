@@ -1,0 +1,43 @@
+// The compiler, as the engine sees it. No MLIR or LLVM type crosses this header, and each call has
+// contexts of its own, so any number of threads may compile at once.
+#pragma once
+
+#include "ompjit/detail/Image.h"
+#include "ompjit/detail/Program.h"
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace ompjit::lowering {
+
+/// MLIR text or bytecode. The name stands in locations.
+struct Source {
+  std::string name;
+  std::string bytes;
+};
+
+struct Options {
+  int optLevel = 2;
+  bool verify = false; ///< Check the IR and its invariants after every step.
+  /// Told of each step of a pipeline once it has run, with its duration in seconds and a function
+  /// that prints the IR.
+  std::function<void(std::string_view step, double seconds, const std::function<std::string()> &)>
+      observer;
+};
+
+/// How far a kernel is compiled. Before `Binary`, the image's bytes are text.
+enum class Stage { Mlir, Llvm, Assembly, Binary };
+
+/// Links the sources, outlines their kernels and, if `withHost`, compiles the host side.
+Result<Program> lowerProgram(std::span<const Source> sources, const Options &options,
+                             bool withHost = true);
+
+Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
+                            const Variant &variant, const Options &options,
+                            Stage stage = Stage::Binary);
+
+/// Reads a name such as "cpu", "sim", "sm_90" or "gfx90a".
+Result<TargetDescription> parseTarget(std::string_view name);
+
+} // namespace ompjit::lowering

@@ -1,0 +1,30 @@
+// What construct lowering tells the CPU optimiser, in LLVM IR.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+namespace ompjit::lowering::markers {
+
+/// A boolean loop property. No iteration reads or writes shared memory that another writes, and
+/// none asks which thread runs it. Memory private to the thread is not covered: an alloca without
+/// `sharedAlloca`, or a block from `malloc` without it, may carry state from one to the next.
+///
+/// The loop is `for (i64 i = begin; i < end; ++i)`. A collapsed nest is a rectangular nest of such
+/// loops, each of them marked.
+constexpr llvm::StringLiteral independentLoop = "ompjit.independent";
+
+/// Instruction metadata on an alloca or `malloc` call whose memory a whole team shares.
+constexpr llvm::StringLiteral sharedAlloca = "ompjit.shared";
+
+/// Prefixes of two pure functions that enclose a marked nest for each declared reduction by value:
+///
+///   %first = call T @ompjit.reduction.start.N(T %sofar, T %identity)
+///   ... the nest, which accumulates from %first to %last ...
+///   %total = call T @ompjit.reduction.end.N(T %last, ptr @combine)      ; T @combine(T, T)
+///
+/// Both return their first argument. They permit one accumulator a lane: the first starts from
+/// %sofar, the others from %identity, and `end` folds them with @combine.
+constexpr llvm::StringLiteral reductionStart = "ompjit.reduction.start.";
+constexpr llvm::StringLiteral reductionEnd = "ompjit.reduction.end.";
+
+} // namespace ompjit::lowering::markers

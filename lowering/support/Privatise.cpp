@@ -1,0 +1,70 @@
+#include "lowering/support/Privatise.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering {
+namespace {
+
+void removePrivateClause(Operation *construct) {
+  auto clauses = cast<omp::BlockArgOpenMPOpInterface>(construct);
+  construct->getRegion(0).front().eraseArguments(clauses.getPrivateBlockArgsStart(),
+                                                 clauses.numPrivateBlockArgs());
+  llvm::TypeSwitch<Operation *>(construct)
+      .Case<omp::TargetOp, omp::TeamsOp, omp::DistributeOp, omp::ParallelOp, omp::WsloopOp,
+            omp::SimdOp, omp::LoopOp, omp::SectionsOp, omp::SingleOp, omp::TaskOp, omp::TaskloopOp>(
+          [](auto op) {
+            op.getPrivateVarsMutable().clear();
+            op.removePrivateSymsAttr();
+            op.setPrivateNeedsBarrier(false);
+          });
+  if (auto target = dyn_cast<omp::TargetOp>(construct))
+    target.removePrivateMapsAttr();
+}
+
+Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original) {
+  Value storage = builder.allocate(privatiser.getType());
+  // Flang passes a character variable's address and length as one value, not by reference.
+  Value copy = isa<LLVM::LLVMPointerType>(original.getType())
+                   ? storage
+                   : builder.load(original.getType(), storage);
+  for (Region *region : {&privatiser.getInitRegion(), &privatiser.getCopyRegion()})
+    if (SmallVector<Value> yielded = builder.copy(*region, {original, copy}); !yielded.empty())
+      copy = yielded[0];
+  return copy;
+}
+
+} // namespace
+
+PrivateCopies::PrivateCopies(Builder &builder, Operation *construct) {
+  auto clauses = dyn_cast<omp::BlockArgOpenMPOpInterface>(construct);
+  if (!clauses || clauses.numPrivateBlockArgs() == 0)
+    return;
+  auto symbols = cast<ArrayAttr>(*construct->getInherentAttr("private_syms"));
+  for (auto [symbol, original, argument] :
+       llvm::zip(symbols, clauses.getPrivateVars(), clauses.getPrivateBlockArgs())) {
+    auto privatiser = SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
+        construct, cast<SymbolRefAttr>(symbol));
+    copies.emplace_back(privatiser, makeCopy(builder, privatiser, original));
+    argument.replaceAllUsesWith(copies.back().second);
+  }
+  removePrivateClause(construct);
+}
+
+void PrivateCopies::release(Builder &builder) const {
+  for (auto [privatiser, copy] : llvm::reverse(copies))
+    builder.copy(privatiser.getDeallocRegion(), copy);
+}
+
+void privatiseInside(Operation *construct) {
+  Region &region = construct->getRegion(0);
+  Builder builder(construct->getLoc(), &region.front());
+  PrivateCopies copies(builder, construct);
+  for (Operation *exit : exitsOf(region)) {
+    builder.setInsertionPoint(exit);
+    copies.release(builder);
+  }
+}
+
+} // namespace ompjit::lowering

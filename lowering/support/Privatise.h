@@ -1,0 +1,31 @@
+#pragma once
+
+#include "lowering/support/Builder.h"
+
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+
+namespace ompjit::lowering {
+
+/// The private copies of one construct, made by inlining its privatisers.
+///
+///   omp.x private(@p %v -> %mine) { body }    =>    %mine = alloca; init(%v); copy(%v)
+///                                                   body
+///                                                   dealloc(%mine)
+class PrivateCopies {
+public:
+  /// Makes the copies at the builder's position, puts them in place of the clause's block
+  /// arguments, and removes the clause from `construct`.
+  PrivateCopies(Builder &builder, mlir::Operation *construct);
+
+  /// Runs each `dealloc` at the builder's position. Call it once for each way out.
+  void release(Builder &builder) const;
+
+private:
+  llvm::SmallVector<std::pair<mlir::omp::PrivateClauseOp, mlir::Value>> copies;
+};
+
+/// Applies the `private` clause at the start of the construct's region, and releases the copies at
+/// each exit. For a construct whose region takes ordinary code: not a loop wrapper or `sections`.
+void privatiseInside(mlir::Operation *construct);
+
+} // namespace ompjit::lowering
