@@ -1,8 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/lowering/devicelib/")
 
+add_subdirectory(devicelib)
+
 add_library(ompjit_lowering STATIC ${sources})
-target_link_libraries(ompjit_lowering PUBLIC ompjit_headers ompjit_llvm)
+target_link_libraries(ompjit_lowering PUBLIC ompjit_headers ompjit_llvm PRIVATE ompjit_devicelib)
 target_precompile_headers(ompjit_lowering PRIVATE
   <llvm/IR/IRBuilder.h>
   <llvm/IR/Dominators.h>

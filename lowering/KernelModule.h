@@ -17,7 +17,8 @@ constexpr llvm::StringLiteral entryAttribute = "ompjit.kernel";
 
 /// An integer attribute on a global or function: the slot that holds its address. A variable gets
 /// its address on the device, and is a declaration here. A function whose address is taken, or that
-/// an indirect call may reach, gets its host address, so function pointers mean the same everywhere.
+/// an indirect call may reach, gets its host address, so function pointers mean the same
+/// everywhere.
 constexpr llvm::StringLiteral slotAttribute = "ompjit.slot";
 
 /// A unit attribute on the `omp.loop_nest` whose iteration count the host computes for the launch.

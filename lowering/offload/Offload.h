@@ -12,8 +12,8 @@ namespace ompjit::lowering {
 /// conversion would forget.
 mlir::LogicalResult prepareMaps(mlir::ModuleOp module);
 
-/// Runs on the linked `omp` + `llvm` module. Fills in the program's kernels and sites, and leaves no
-/// `target`, data, map or mapper op behind.
+/// Runs on the linked `omp` + `llvm` module. Fills in the program's kernels and sites, and leaves
+/// no `target`, data, map or mapper op behind.
 mlir::LogicalResult lowerOffloading(mlir::ModuleOp module, Program &program);
 
 } // namespace ompjit::lowering

@@ -132,8 +132,8 @@ SmallVector<Value> Builder::move(Region &region, ValueRange arguments) {
   entry.eraseArguments(0, entry.getNumArguments());
 
   SmallVector<Operation *> exits = exitsOf(region);
-  if (region.hasOneBlock() && (entry.empty() || !entry.back().hasTrait<OpTrait::IsTerminator>() ||
-                               !exits.empty())) {
+  if (region.hasOneBlock() &&
+      (entry.empty() || !entry.back().hasTrait<OpTrait::IsTerminator>() || !exits.empty())) {
     SmallVector<Value> results;
     if (!exits.empty()) {
       results = exits[0]->getOperands();

@@ -2,10 +2,10 @@
 
 #include "ompjit/detail/Try.h"
 
+#include "mlir/IR/Verifier.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
-#include "mlir/IR/Verifier.h"
 
 #include <chrono>
 #include <csetjmp>

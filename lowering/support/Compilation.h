@@ -2,9 +2,9 @@
 
 #include "lowering/Lowering.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
-#include "mlir/IR/BuiltinOps.h"
 
 namespace ompjit::lowering {
 

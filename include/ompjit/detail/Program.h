@@ -19,8 +19,8 @@ struct ValueType {
 
   Form form = Form::Other;
   Element element = Element::Unknown;
-  std::vector<int64_t> shape;   ///< -1 where it is known only at run time.
-  std::vector<int64_t> strides; ///< Of a memref with a strided layout, likewise; else empty.
+  std::vector<int64_t> shape;        ///< -1 where it is known only at run time.
+  std::vector<int64_t> strides;      ///< Of a memref with a strided layout, likewise; else empty.
   std::optional<int64_t> offset = 0; ///< Of a memref; none where it is known only at run time.
   std::string name;                  ///< A Fortran dummy argument's.
   std::string text;                  ///< The type as MLIR prints it.

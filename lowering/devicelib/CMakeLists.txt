@@ -1,0 +1,36 @@
+# Compiles the device library to one bitcode file, for no target in particular.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set(flags -std=c++20 -O1 -fno-exceptions -fno-rtti -fno-threadsafe-statics -ffreestanding
+  -fno-strict-aliasing -fno-math-errno -ffp-contract=off -fno-jump-tables -fno-stack-protector
+  -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include)
+
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_custom_command(OUTPUT ${name}.bc DEPENDS ${source} DEPFILE ${name}.d
+    COMMAND ${OMPJIT_LLVM_BIN}/clang++ ${flags} -Xclang -disable-llvm-passes -emit-llvm
+      -MD -MF ${name}.d -c ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  list(APPEND parts ${name}.bc)
+endforeach()
+
+# Only tidied here: loops and branches are shaped later, for the kernel's target.
+add_custom_command(OUTPUT devicelib.bc DEPENDS ${parts}
+  COMMAND ${OMPJIT_LLVM_BIN}/llvm-link ${parts} -o linked.bc
+  COMMAND ${OMPJIT_LLVM_BIN}/opt "-passes=function(sroa,early-cse,simplifycfg)" linked.bc
+    -o devicelib.bc
+  VERBATIM)
+
+set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/devicelib.bc)
+file(CONFIGURE OUTPUT Embed.c CONTENT [[
+_Alignas(8) const unsigned char ompjitDeviceLibrary[] = {
+#embed "@bitcode@"
+};
+const unsigned long ompjitDeviceLibrarySize = sizeof ompjitDeviceLibrary;
+]] @ONLY)
+add_custom_command(OUTPUT Embed.o DEPENDS devicelib.bc ${CMAKE_CURRENT_BINARY_DIR}/Embed.c
+  COMMAND ${OMPJIT_LLVM_BIN}/clang -std=c23 -fPIC -fvisibility=hidden -c Embed.c -o Embed.o)
+add_library(ompjit_devicelib STATIC ${CMAKE_CURRENT_BINARY_DIR}/Embed.o)
+set_target_properties(ompjit_devicelib PROPERTIES LINKER_LANGUAGE C)
+
+# Never built: it puts the sources in compile_commands.json, for the linter.
+add_library(ompjit_devicelib_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+target_compile_options(ompjit_devicelib_sources PRIVATE ${flags})

@@ -1,0 +1,71 @@
+// The base of the device library: freestanding C++, compiled once to bitcode, and linked on demand
+// into kernels for every target.
+#pragma once
+
+#include "ompjit/detail/KernelAbi.h"
+
+#include <stddef.h>
+
+/// Defines what a kernel's call of the external function `name` runs, on every target.
+/// The routine takes the caller's `Context &` before the arguments that the caller wrote.
+#define ROUTINE(name) __ompjit_any_##name
+
+/// The same, where the host's own function is out of reach: on GPUs and `sim`. A variadic function
+/// gets the extra arguments as one array, each in the low bytes of a `uint64_t`.
+#define GPU_ROUTINE(name) __ompjit_gpu_##name
+
+namespace ompjit::device {
+
+/// What a team's threads share, beside the program's own variables.
+struct TeamState {
+  uint64_t nextIteration; ///< Of a dynamic schedule.
+  uint64_t orderedTurn;
+  uint32_t arrivals; ///< At the barriers of a region that has fewer threads than its team.
+  alignas(16) char exchange[32][16]; ///< A cell for each warp.
+};
+
+/// Where the running code stands. Every device function takes one, and each parallel region makes
+/// another. Once calls are inlined, its fields are just values.
+struct Context {
+  uint32_t thread, threads; ///< In the innermost parallel region.
+  uint32_t team, teams;
+  uint32_t teamThread, teamThreads; ///< In the grid, whatever the region.
+  uint32_t level, activeLevel;
+  uint32_t activeThreads;  ///< In the one enclosing region that has several threads, or 1.
+  uint32_t defaultThreads; ///< nthreads-var
+  uint32_t threadLimit;
+  uint32_t wholeTeam; ///< The region has all of the team's threads.
+  uint64_t devices;   ///< `abi::DevicesSlot`
+  abi::DeviceState *state;
+  abi::Scratch *scratch;
+  TeamState *shared;
+  const abi::ThreadPlace *place; ///< Null on a GPU.
+  void *const *addresses;        ///< Of the globals and functions that have slots.
+};
+
+/// Memory from the device's heap, aligned to 16. A full heap is a fault.
+void *allocate(const Context &context, size_t bytes);
+void release(const Context &context, void *block);
+
+/// Ends the kernel. What it has logged says why.
+[[noreturn]] void stop(const Context &context);
+
+/// Logs `message` as the kernel's error and stops. For GPUs and `sim`.
+[[noreturn]] void fault(const Context &context, const char *message);
+
+} // namespace ompjit::device
+
+// Each target defines these.
+extern "C" {
+bool __ompjit_is_gpu();
+uint32_t __ompjit_warp_width();
+/// For all threads of the team, and ordering their memory accesses.
+void __ompjit_team_barrier(const ompjit::abi::ThreadPlace *);
+uint32_t __ompjit_shuffle_down(const ompjit::abi::ThreadPlace *, uint32_t value, uint32_t distance);
+void __ompjit_pause(const ompjit::abi::ThreadPlace *);
+[[noreturn]] void __ompjit_exit_thread(const ompjit::abi::ThreadPlace *);
+/// Whether a warp's lanes cannot wait for one another.
+bool __ompjit_lockstep();
+/// Whether any thread of this kernel can reach `stop`.
+bool __ompjit_may_stop();
+}

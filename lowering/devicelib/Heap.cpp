@@ -1,0 +1,96 @@
+// The device's heap: blocks of 2^n bytes, cut from one arena and kept on lock-free stacks.
+#include "lowering/devicelib/Context.h"
+
+extern "C" void *malloc(size_t);
+extern "C" void free(void *);
+
+namespace ompjit::device {
+namespace {
+
+struct alignas(16) Header {
+  uint32_t sizeClass;
+  uint32_t below; ///< On a free stack: the handle of the next block.
+};
+
+// A stack's top is a handle (the block's offset in headers, plus one) under a count of changes,
+// which keeps a stale compare-and-swap from succeeding.
+uint64_t replaceTop(uint64_t top, uint32_t handle) { return ((top >> 32) + 1) << 32 | handle; }
+
+Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
+  uint64_t *stack = &state.freeBlocks[sizeClass];
+  uint64_t top = __atomic_load_n(stack, __ATOMIC_ACQUIRE);
+  while (auto handle = uint32_t(top)) {
+    Header *block = reinterpret_cast<Header *>(state.heap) + (handle - 1);
+    uint64_t next = replaceTop(top, __atomic_load_n(&block->below, __ATOMIC_RELAXED));
+    if (__atomic_compare_exchange_n(stack, &top, next, true, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE))
+      return block;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+[[gnu::noinline]] static void *allocateFromArena(abi::DeviceState &state, size_t bytes) {
+  if (bytes > state.heapSize)
+    return nullptr;
+  uint32_t sizeClass = bytes <= 16 ? 4 : 64 - __builtin_clzl(bytes - 1);
+  Header *block = pop(state, sizeClass);
+  if (!block) {
+    uint64_t size = sizeof(Header) + (uint64_t(1) << sizeClass);
+    uint64_t offset = __atomic_fetch_add(&state.heapUsed, size, __ATOMIC_RELAXED);
+    if (offset + size > state.heapSize)
+      return nullptr;
+    block = reinterpret_cast<Header *>(state.heap + offset);
+    block->sizeClass = sizeClass;
+  }
+  return block + 1;
+}
+
+[[gnu::noinline]] static void releaseToArena(abi::DeviceState &state, void *memory) {
+  // A program may free what a map gave it, as when it reallocates a mapped array.
+  if (uint64_t(static_cast<char *>(memory) - state.heap) >= state.heapSize)
+    return;
+  Header *block = static_cast<Header *>(memory) - 1;
+  auto handle = uint32_t(block - reinterpret_cast<Header *>(state.heap) + 1);
+  uint64_t *stack = &state.freeBlocks[block->sizeClass];
+  uint64_t top = __atomic_load_n(stack, __ATOMIC_RELAXED);
+  do
+    __atomic_store_n(&block->below, uint32_t(top), __ATOMIC_RELAXED);
+  while (!__atomic_compare_exchange_n(stack, &top, replaceTop(top, handle), true, __ATOMIC_RELEASE,
+                                      __ATOMIC_RELAXED));
+}
+
+void *allocate(const Context &context, size_t bytes) {
+  if (!__ompjit_is_gpu())
+    return malloc(bytes);
+  void *memory = allocateFromArena(*context.state, bytes);
+  if (!memory)
+    fault(context, "the device's heap is full; OMPJIT_HEAP_SIZE sets its size in bytes");
+  return memory;
+}
+
+void release(const Context &context, void *block) {
+  if (__ompjit_is_gpu())
+    releaseToArena(*context.state, block);
+  else
+    free(block);
+}
+
+extern "C" {
+
+void *GPU_ROUTINE(malloc)(const Context &context, size_t bytes) { return allocate(context, bytes); }
+
+void *GPU_ROUTINE(calloc)(const Context &context, size_t count, size_t size) {
+  return __builtin_memset(allocate(context, count * size), 0, count * size);
+}
+
+void GPU_ROUTINE(free)(const Context &context, void *block) { release(context, block); }
+
+void *ROUTINE(ompjit_allocate)(const Context &context, size_t bytes) {
+  return allocate(context, bytes);
+}
+
+void ROUTINE(ompjit_release)(const Context &context, void *block) { release(context, block); }
+
+} // extern "C"
+} // namespace ompjit::device
