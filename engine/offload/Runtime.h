@@ -1,0 +1,101 @@
+// The offloading runtime, as the rest of the engine sees it. All of it is thread-safe.
+#pragma once
+
+#include "devices/Device.h"
+#include "ompjit/Report.h"
+#include "ompjit/detail/Program.h"
+
+#include <atomic>
+
+namespace ompjit::engine {
+
+class DeviceTable;
+class ProgramState;
+
+/// Gives the image of one variant, from the compiler or from a cache.
+using KernelCompiler =
+    std::function<Result<Image>(const Kernel &, const TargetDescription &, const Variant &)>;
+
+/// Gives the image of one variant if that takes no compilation.
+using KernelFinder =
+    std::function<std::optional<Image>(const Kernel &, const TargetDescription &, const Variant &)>;
+
+struct RuntimeOptions {
+  std::string device = "auto"; ///< As `--device` takes it.
+  bool sync = false;           ///< Wait for each kernel, so that an error names the exact launch.
+  bool profile = false;        ///< Time each kernel, and count the traffic of each variable.
+  bool specialise = true;      ///< Build variants for exact values when they pay.
+  devices::ObjectLoader loader;
+  KernelCompiler compile;
+  KernelFinder findCached; ///< Optional. With it, a warm run takes exact variants sooner.
+  /// Optional, and used with `profile`: told of each finished kernel ("kernel") or construct that
+  /// maps data ("map"), with its duration in seconds.
+  std::function<void(std::string_view category, std::string_view name, std::string_view device,
+                     double seconds)>
+      observer;
+};
+
+/// One for each engine: its devices, and what has run on them. It outlives its programs.
+class Runtime {
+public:
+  static Result<std::unique_ptr<Runtime>> create(RuntimeOptions options);
+  ~Runtime();
+
+  /// The device that constructs use unless they name another. It may be the initial device.
+  devices::Device &defaultDevice();
+  /// By OpenMP's device number; the initial device is `deviceCount()`. Null if there is none.
+  devices::Device *device(int number);
+  int deviceCount() const;
+
+  /// Whether a kernel may still be running. One load.
+  bool busy() const { return pending.load(std::memory_order_acquire) != 0; }
+  /// Waits for all kernels. A return to the embedder must do this.
+  Status drain() { return busy() ? waitForDevices() : Status(); }
+
+  /// Leaves `kernelsCompiled` and `cacheHits` to whoever supplied `compile`.
+  Statistics statistics() const;
+  /// Covers the programs that are loaded.
+  Report report() const;
+
+  /// Overrides the default grid of later launches; 0 gives the choice back. Clauses still rule.
+  void setGrid(unsigned teams, unsigned threads);
+
+private:
+  friend class OffloadProgram;
+  Runtime();
+  Status waitForDevices();
+
+  std::atomic<uint64_t> pending = 0; ///< A bit for each device with a kernel in flight.
+  std::unique_ptr<DeviceTable> table;
+};
+
+/// The offloading side of one loaded program: its variants and its declare-target variables.
+/// Destroying it unloads its images and unmaps those variables.
+class OffloadProgram {
+public:
+  /// `program` must outlive this, and stay where it is. Its host object is not read.
+  OffloadProgram(Runtime &runtime, const Program &program);
+  ~OffloadProgram();
+
+  /// What to define, as absolute symbols private to this program, before its host object is linked.
+  /// All start with "__ompjit_". OpenMP's device routines need no symbols of their own.
+  std::vector<devices::Symbol> symbols();
+
+  /// Call once the host object is linked, before any of it runs. `find` gives the address of a
+  /// symbol that the object defines, or null.
+  Status start(const std::function<void *(const char *)> &find);
+
+  enum class Specialisation {
+    Automatic,
+    Pinned, ///< A constant from the first launch on, even if it is floating-point.
+    Exempt, ///< Never a constant.
+  };
+  /// Applies to the kernel parameters that come from the variable `name`: its value, or an array's
+  /// bounds and strides. An error if no kernel has one.
+  Status setSpecialisation(std::string_view name, Specialisation choice);
+
+private:
+  std::unique_ptr<ProgramState> state;
+};
+
+} // namespace ompjit::engine

@@ -1,0 +1,53 @@
+// What an engine has done so far, as data.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <cstdint>
+
+namespace ompjit {
+
+struct Statistics {
+  uint64_t launches = 0;
+  uint64_t kernelsCompiled = 0; ///< Variants that the compiler built.
+  uint64_t cacheHits = 0;       ///< Host objects and variants that came from the disk cache.
+  uint64_t copiesToDevice = 0, bytesToDevice = 0;
+  uint64_t copiesFromDevice = 0, bytesFromDevice = 0;
+  uint64_t deviceAllocations = 0;
+};
+
+/// One compiled form of a kernel on one device.
+struct VariantReport {
+  std::string reason; ///< Why it was built, and what it assumes.
+  uint64_t launches = 0;
+  double seconds = 0; ///< In all its launches. Measured only if the engine was asked to profile.
+  double compileSeconds = 0;
+  unsigned teams = 0, threads = 0; ///< Of its latest launch.
+  unsigned registers = 0;          ///< For each thread; 0 if the device does not say.
+  uint64_t teamMemory = 0;         ///< Bytes of shared memory for each team.
+};
+
+struct KernelReport {
+  std::string name, device, mode;
+  SourceLocation location;
+  std::vector<VariantReport> variants;
+};
+
+/// The traffic of one variable at one construct. Gathered only if the engine was asked to profile.
+struct VariableReport {
+  std::string name, device;
+  SourceLocation location;
+  uint64_t copiesToDevice = 0, bytesToDevice = 0;
+  uint64_t copiesFromDevice = 0, bytesFromDevice = 0;
+};
+
+struct Report {
+  std::vector<KernelReport> kernels;
+  std::vector<VariableReport> variables;
+  std::vector<std::string> hints; ///< Each starts with its source location.
+
+  /// Tables for people.
+  std::string str() const;
+};
+
+} // namespace ompjit
