@@ -1,7 +1,7 @@
 // What construct lowering tells the CPU optimiser, in LLVM IR.
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/IR/Module.h"
 
 namespace ompjit::lowering::markers {
 
@@ -26,5 +26,8 @@ constexpr llvm::StringLiteral sharedAlloca = "ompjit.shared";
 /// %sofar, the others from %identity, and `end` folds them with @combine.
 constexpr llvm::StringLiteral reductionStart = "ompjit.reduction.start.";
 constexpr llvm::StringLiteral reductionEnd = "ompjit.reduction.end.";
+
+/// Leaves plain LLVM IR with the same meaning.
+void removeAll(llvm::Module &module);
 
 } // namespace ompjit::lowering::markers
