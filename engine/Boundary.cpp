@@ -1,0 +1,139 @@
+#include "engine/Boundary.h"
+
+#include <cstdarg>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <unistd.h>
+
+using Microtask = void (*)(int32_t *, int32_t *, ...);
+extern "C" {
+void __kmpc_fork_call(void *place, int32_t count, Microtask, ...);
+void __kmpc_fork_call_if(void *place, int32_t count, Microtask, int32_t condition, void *shared);
+void __kmpc_fork_teams(void *place, int32_t count, Microtask, ...);
+int __kmp_invoke_microtask(Microtask, int global, int local, int count, void **, void **frame);
+int omp_in_explicit_task();
+}
+
+namespace ompjit::engine {
+
+constinit thread_local Call *currentCall = nullptr;
+
+namespace {
+
+/// The call whose boundary this thread may jump to; null inside a parallel region.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Call *serialCall = nullptr;
+
+std::atomic<FatalHandler> fatalHandler = nullptr;
+
+/// Only asked after an error, since the question starts libomp.
+bool canUnwind() { return serialCall && !omp_in_explicit_task(); }
+
+void record(Error &&error) {
+  if (!currentCall->claimed.exchange(true))
+    currentCall->error = std::move(error);
+  else
+    Error dropped = std::move(error); // Frees its text, which a jump would not.
+}
+
+/// A parallel or teams region on its way to the threads of its team.
+class Region {
+public:
+  explicit Region(Microtask body) : body(body), outer(std::exchange(serialCall, nullptr)) {}
+  ~Region() { serialCall = outer; }
+
+  /// A worker keeps `currentCall` afterwards, as it runs tasks in the region's closing barrier.
+  static void run(int32_t *global, int32_t *local, Region *region) {
+    currentCall = region->call;
+    void *frame = nullptr;
+    __kmp_invoke_microtask(region->body, *global, *local, static_cast<int>(region->shared.size()),
+                           region->shared.data(), &frame);
+  }
+
+  std::vector<void *> shared;
+
+private:
+  Microtask body;
+  Call *call = currentCall;
+  Call *outer;
+};
+
+Microtask regionMicrotask() {
+  return reinterpret_cast<Microtask>(reinterpret_cast<uintptr_t>(&Region::run));
+}
+
+template <auto Fork>
+void forkRegion(void *place, int32_t count, Microtask body, ...) {
+  Region region(body);
+  va_list arguments;
+  va_start(arguments, body);
+  for (int32_t i = 0; i < count; ++i)
+    region.shared.push_back(va_arg(arguments, void *));
+  va_end(arguments);
+  Fork(place, 1, regionMicrotask(), &region);
+}
+
+void forkRegionIf(void *place, int32_t, Microtask body, int32_t condition, void *shared) {
+  Region region(body);
+  if (shared)
+    region.shared.push_back(shared);
+  __kmpc_fork_call_if(place, 1, regionMicrotask(), condition, &region);
+}
+
+} // namespace
+
+Status runCall(void (*body)(void *), void *argument) {
+  Call call;
+  Call *const outer = std::exchange(currentCall, &call);
+  Call *const outerSerial = std::exchange(serialCall, &call);
+  if (_setjmp(call.boundary) == 0)
+    body(argument);
+  currentCall = outer;
+  serialCall = outerSerial;
+  if (call.claimed.load())
+    return std::move(*call.error);
+  return {};
+}
+
+void raise(Error &&error) {
+  if (!currentCall)
+    fatal(error);
+  record(std::move(error));
+  if (canUnwind())
+    _longjmp(serialCall->boundary, 1);
+}
+
+void stop(Error &&error) {
+  if (!canUnwind())
+    fatal(error);
+  record(std::move(error));
+  _longjmp(serialCall->boundary, 1);
+}
+
+void fatal(const Error &error) {
+  // Several threads of a team may get here. One reports, and the others wait for the end.
+  static std::atomic<bool> ending = false;
+  while (ending.exchange(true))
+    pause();
+  if (FatalHandler handler = fatalHandler.load())
+    handler(error);
+  else if (error.kind != ErrorKind::Stopped)
+    std::fprintf(stderr, "%s\n", error.str().c_str());
+  std::fflush(nullptr);
+  // Other threads are still running, so no destructor may.
+  std::_Exit(exitStatus(error));
+}
+
+void installFatalHandler(FatalHandler handler) { fatalHandler = handler; }
+
+void *findRegionEntry(std::string_view name) {
+  if (name == "__kmpc_fork_call")
+    return reinterpret_cast<void *>(&forkRegion<__kmpc_fork_call>);
+  if (name == "__kmpc_fork_teams")
+    return reinterpret_cast<void *>(&forkRegion<__kmpc_fork_teams>);
+  if (name == "__kmpc_fork_call_if")
+    return reinterpret_cast<void *>(&forkRegionIf);
+  return nullptr;
+}
+
+} // namespace ompjit::engine

@@ -1,0 +1,52 @@
+// The boundary of a call into compiled code, and how errors get back to it.
+#pragma once
+
+#include "ompjit/Error.h"
+#include "ompjit/FatalHandler.h"
+
+#include <atomic>
+#include <csetjmp>
+
+namespace ompjit::engine {
+
+/// One call from the embedder, shared by all the threads that work for it.
+struct Call {
+  std::atomic<bool> claimed = false; ///< A thread has begun to write `error`.
+  std::optional<Error> error;
+  std::jmp_buf boundary;
+};
+
+/// The call that this thread works for; null in a thread that ompjit does not know.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Call *currentCall;
+
+/// Runs `body(argument)` as a call, and gives the first error that was raised in it.
+Status runCall(void (*body)(void *), void *argument);
+
+template <typename Body>
+Status runCall(Body &&body) {
+  return runCall([](void *self) { (*static_cast<std::remove_reference_t<Body> *>(self))(); },
+                 &body);
+}
+
+/// Whether this thread's call has an error, so that its device operations should do nothing.
+inline bool failed() { return currentCall && currentCall->claimed.load(std::memory_order_relaxed); }
+
+/// Gives `error` to this thread's call. From serial host code it then jumps to the boundary and
+/// runs no destructor, so the caller holds no lock and owns nothing but the moved-from `error`.
+/// Inside a host parallel region or task it returns. With no call, the fatal handler runs.
+void raise(Error &&error);
+
+/// Like `raise`, for code that cannot go on: where that would return, the fatal handler runs.
+[[noreturn]] void stop(Error &&error);
+
+/// Ends the process through the fatal handler.
+[[noreturn]] void fatal(const Error &error);
+
+/// Null restores the default.
+void installFatalHandler(FatalHandler handler);
+
+/// The replacement for one of libomp's entry points, through which a team's threads learn their
+/// call and the boundary learns where it must not unwind; null for any other name.
+void *findRegionEntry(std::string_view name);
+
+} // namespace ompjit::engine
