@@ -1,6 +1,7 @@
 // The plugin interface. Every method may be called from any thread.
 #pragma once
 
+#include "devices/Activity.h"
 #include "devices/DataEnvironment.h"
 #include "ompjit/detail/Image.h"
 
@@ -21,21 +22,52 @@ struct DeviceInfo {
   uint64_t memory = 0;
 };
 
-/// A loaded image. Destroying it unloads the image once its launches have ended.
+/// A loaded image. Destroying it unloads the image once its launches have ended. It must not
+/// outlive its device.
 struct LoadedKernel {
+  explicit LoadedKernel(const Image &image)
+      : name(image.entry), teamMemory(image.teamMemory), scratchPerTeam(image.scratchPerTeam),
+        usesState(image.usesState || image.usesHeap || image.usesLog), usesHeap(image.usesHeap),
+        usesLog(image.usesLog) {}
   virtual ~LoadedKernel() = default;
 
-  unsigned maxThreads = 1; ///< The largest team that it can have.
-  unsigned registers = 0;  ///< For each thread; 0 if the device does not say.
-  uint64_t teamMemory = 0;
+  /// How many teams of this size the whole device runs at once; 0 if it does not say.
+  virtual unsigned residentTeams(unsigned /*threads*/) const { return 0; }
+
+  std::string name;
+  unsigned maxThreads = 1;  ///< The largest team that it can have.
+  unsigned bestThreads = 0; ///< The largest team that fills the device best; 0 if it does not say.
+  unsigned registers = 0;   ///< For each thread; 0 if the device does not say.
+  uint64_t teamMemory, scratchPerTeam;
+  bool usesState, usesHeap, usesLog;
 };
 
 struct Launch {
   LoadedKernel *kernel = nullptr;
   uint32_t teams = 1, threads = 1;
   std::span<uint64_t> slots; ///< With the header, whose state and scratch the plugin fills in.
-  const SourceLocation *location = nullptr; ///< The construct's, for errors. Outlives the launch.
+  const SourceLocation *location = nullptr; ///< The construct's, for errors. Outlives the kernel.
   bool onCaller = false; ///< For a CPU: too little work to wake a thread; run the teams in turn.
+  /// For `nowait`: starts after the stream's earlier work, but may run beside its later work and
+  /// beside other such kernels. It has ended when `launch` returns, with no need to `wait`.
+  bool aside = false;
+  uint64_t tag = 0; ///< Comes back in the kernel's `Event`.
+
+  Event event() const { return {.kind = Event::Kernel, .name = kernel->name.c_str(), .tag = tag}; }
+};
+
+struct Allocation {
+  static constexpr unsigned alignment = 16;
+
+  size_t bytes;
+  const char *name = ""; ///< The variable's. Valid during the call only.
+  unsigned skew = 0;     ///< The address wanted, modulo `alignment`.
+};
+
+/// `count` runs of `bytes` each, `pitch` apart on the host and on the device alike.
+struct Rows {
+  char *host, *device;
+  size_t bytes, count, pitch;
 };
 
 class Device {
@@ -45,13 +77,28 @@ public:
   virtual const DeviceInfo &info() const = 0;
   virtual DataEnvironment &data() = 0;
 
+  /// Maps and launches report here by themselves. Callers of the raw functions below do it for
+  /// them.
+  Activity activity;
+
   // Raw device memory. All of it is stream-ordered. `copyIn` has consumed its source when it
   // returns, and `copyOut` has delivered.
-  virtual Result<void *> allocate(size_t bytes) = 0;
+  virtual Result<void *> allocate(const Allocation &request) = 0;
   virtual void release(void *address) = 0;
   virtual Status copyIn(void *device, const void *host, size_t bytes) = 0;
   virtual Status copyOut(void *host, const void *device, size_t bytes) = 0;
   virtual Status copyWithin(void *to, const void *from, size_t bytes) = 0;
+  /// `direction` is `Event::CopyIn` or `Event::CopyOut`.
+  virtual Status copyRows(Event::Kind direction, const Rows &rows);
+  /// Copies from any other device, after that one's earlier work. It has consumed its source when
+  /// it returns.
+  virtual Status copyFrom(void *to, Device &source, const void *from, size_t bytes);
+
+  // The application's own streams (`CUstream`, `hipStream_t`). Null is its default stream.
+  /// This device's later work starts after what is now in `stream`.
+  virtual Status orderAfter(void * /*stream*/) { return {}; }
+  /// The later work of `stream` starts after what this device has been given so far.
+  virtual Status orderBefore(void * /*stream*/) { return wait(); }
 
   virtual Result<std::unique_ptr<LoadedKernel>> load(const Image &image) = 0;
   /// May return before the kernel ends.
