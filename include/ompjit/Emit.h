@@ -1,0 +1,28 @@
+// Looking at the code of kernels, with no device.
+#pragma once
+
+#include "ompjit/Source.h"
+
+namespace ompjit {
+
+enum class Stage { Mlir, Llvm, Assembly, Binary };
+
+struct EmitOptions {
+  std::string target = "cpu"; ///< "cpu", "sim", or a GPU such as "sm_90" or "gfx90a".
+  Stage stage = Stage::Assembly;
+  /// Assume what most launches have: unit strides and steps, 32-bit ranges, arrays that do not
+  /// overlap. Otherwise the code is right for any arguments.
+  bool typical = false;
+};
+
+struct EmittedKernel {
+  std::string name;
+  SourceLocation location;
+  std::string code;
+};
+
+/// Compiles every kernel of `sources` as far as `options.stage`.
+OMPJIT_API Result<std::vector<EmittedKernel>>
+emit(std::span<const Source> sources, const EmitOptions &options, const CompileOptions & = {});
+
+} // namespace ompjit

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ompjit/Module.h"
+#include "ompjit/Report.h"
+#include "ompjit/Source.h"
+#include "ompjit/System.h"
+
+namespace ompjit {
+
+/// Something that an engine has just finished, told on the thread that did it.
+struct Event {
+  std::string_view category; ///< "compile", "step" (of a compilation), "kernel" or "map".
+  std::string_view name;
+  std::string_view device; ///< Empty for compilation.
+  double seconds = 0;
+};
+
+struct EngineOptions {
+  /// "auto", "cpu", "sim[:N]", "cuda[:N]", "hip[:N]" or "omptarget[:N]".
+  std::string device = "auto";
+  CompileOptions compile;
+  std::vector<std::string> sharedLibraries; ///< Searched for the symbols that modules need.
+
+  bool sync = false;          ///< Wait for each kernel, so that an error names the exact launch.
+  bool profile = false;       ///< Time kernels and count each variable's traffic, for `report`.
+  bool specialise = true;     ///< Compile a kernel again for exact sizes when that pays.
+  bool cache = true;          ///< Keep compiled code on disk.
+  std::string cacheDirectory; ///< Empty for `OMPJIT_CACHE_DIR`, or else under `XDG_CACHE_HOME`.
+
+  /// Told of compilation and, with `profile`, of kernels and copies. Any thread may call it.
+  std::function<void(const Event &)> observer;
+  /// Told what is about to be compiled, and an empty string when that is done.
+  std::function<void(std::string_view)> progress;
+};
+
+/// A compiler and a set of devices. Copies of this handle share it, and its modules keep it alive.
+/// Any thread may use it, and a process may have several.
+class Engine {
+public:
+  OMPJIT_API static Result<Engine> create(EngineOptions options = {});
+
+  /// Compiles `sources` as one program. It may call the modules that are already loaded, and use
+  /// their Fortran modules; of two definitions, the newer counts.
+  OMPJIT_API Result<Module> load(std::span<const Source> sources) const;
+  OMPJIT_API Result<Module> loadFiles(std::span<const std::string> paths) const;
+  Result<Module> loadFile(const std::string &path) const { return loadFiles({&path, 1}); }
+  /// Loads MLIR text, MLIR bytecode or Fortran.
+  Result<Module> loadString(std::string bytes, std::string name = "<string>") const {
+    Source source{std::move(name), std::move(bytes)};
+    return load({&source, 1});
+  }
+
+  /// Gives the modules that are loaded from now on a function or variable of the host.
+  OMPJIT_API void define(std::string symbol, void *address) const;
+  template <typename R, typename... Parameters>
+  void define(std::string symbol, R (*function)(Parameters...)) const {
+    define(std::move(symbol), reinterpret_cast<void *>(function));
+  }
+
+  /// The device that constructs use unless they name another.
+  OMPJIT_API DeviceDescription device() const;
+  /// Sets the grid of later launches, where no clause does. 0 gives the choice back.
+  OMPJIT_API void setGrid(unsigned teams, unsigned threads) const;
+
+  OMPJIT_API Statistics statistics() const;
+  /// Covers the modules that are loaded.
+  OMPJIT_API Report report() const;
+
+private:
+  explicit Engine(std::shared_ptr<engine::EngineState> state) : state(std::move(state)) {}
+
+  std::shared_ptr<engine::EngineState> state;
+};
+
+} // namespace ompjit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ompjit/Function.h"
+
+#include <string_view>
+
+namespace ompjit {
+
+/// Loaded code. Copies of this handle share it. Its code and kernels are freed with the last
+/// handle, function handle or other module that uses it.
+class Module {
+public:
+  OMPJIT_API std::span<const Export> functions() const;
+
+  /// Finds a function by its name in the source. For Fortran, case does not matter, and
+  /// "module::procedure" may be "procedure" where only one module has it.
+  OMPJIT_API Result<AnyFunction> find(std::string_view name) const;
+
+  template <typename Signature>
+  Result<Function<Signature>> find(std::string_view name) const {
+    Result<AnyFunction> function = find(name);
+    if (!function)
+      return std::move(function.error());
+    return function->as<Signature>();
+  }
+
+  /// Runs `main`, or the Fortran program, and gives its exit status. The first argument is the
+  /// program's name.
+  OMPJIT_API Result<int> run(std::span<const std::string> arguments = {}) const;
+
+  /// Makes the variable `name` a constant of every kernel that uses it, from the first launch on.
+  /// Of an array, that means its bounds and strides.
+  OMPJIT_API Status pin(std::string_view name) const;
+  /// Keeps kernels from being compiled again for the value of the variable `name`.
+  OMPJIT_API Status exempt(std::string_view name) const;
+
+private:
+  friend class Engine;
+  explicit Module(std::shared_ptr<engine::ModuleState> state) : state(std::move(state)) {}
+
+  std::shared_ptr<engine::ModuleState> state;
+};
+
+} // namespace ompjit

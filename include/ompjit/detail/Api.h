@@ -1,0 +1,10 @@
+#pragma once
+
+/// Marks what libompjit.so exports.
+#define OMPJIT_API __attribute__((visibility("default")))
+
+namespace ompjit::engine {
+struct Callee;
+class EngineState;
+class ModuleState;
+} // namespace ompjit::engine
