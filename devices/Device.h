@@ -4,6 +4,7 @@
 #include "devices/Activity.h"
 #include "devices/DataEnvironment.h"
 #include "ompjit/detail/Image.h"
+#include "ompjit/detail/KernelAbi.h"
 
 #include <functional>
 #include <memory>
@@ -109,6 +110,7 @@ public:
   struct Log {
     std::string records;
     bool overflowed = false;
+    abi::Ending ending{};
   };
   /// Waits, takes what kernels have logged, and makes the `DeviceState` ready for the next kernel.
   virtual Result<Log> takeLog() = 0;

@@ -26,6 +26,15 @@ struct alignas(64) Scratch {
   uint32_t arrived;
 };
 
+/// Why the first thread that gave up did so. It is kept out of the log, which may be full.
+struct Ending {
+  enum Kind : uint32_t { None, Fault, Exit, Stop, ErrorStop } kind;
+  int32_t status;
+  uint32_t quiet;
+  uint32_t length;
+  char text[240];
+};
+
 /// One for each device, in its memory. All zero at first, apart from the addresses and sizes.
 struct DeviceState {
   char *heap; ///< May be null until a kernel with `Image::usesHeap` runs. Aligned to 16.
@@ -37,6 +46,7 @@ struct DeviceState {
   uint64_t logSize;
   uint64_t logUsed; ///< Past `logSize` if records were lost. The host reads the log and resets it.
   uint32_t stopped; ///< Set once a thread has given up. The host then resets the whole state.
+  Ending ending;
 
   uint32_t locks[61]; ///< For `critical`, by the hash of its name.
 };
