@@ -1,0 +1,14 @@
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ompjit::lowering {
+
+/// Moves the contents of every `omp` + `llvm` module into the first, as a static linker would.
+///
+/// Local symbols, privatisers, reductions and mappers get new names where they clash. Of the other
+/// symbols the strongest of each name stays, and is `declare target` if any of them was. Two strong
+/// definitions are an error.
+mlir::LogicalResult linkIntoFirst(llvm::ArrayRef<mlir::OwningOpRef<mlir::ModuleOp>> modules);
+
+} // namespace ompjit::lowering
