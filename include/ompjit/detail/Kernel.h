@@ -13,6 +13,7 @@ enum class SlotRole : uint8_t {
   Data,    ///< Floating-point or unknown bits: constant only if the user pins it.
   Integer, ///< A scalar, extent, bound or outer stride: constant in an exact variant.
   Class,   ///< Constant in any variant if it equals `usual`: a unit stride, a step, a lower bound.
+  Type,    ///< A descriptor's element length or type word: constant in any variant.
 };
 
 struct Slot {
@@ -44,7 +45,7 @@ struct Variant {
   std::vector<std::optional<uint64_t>> slots; ///< Empty, or for each slot its value if constant.
   unsigned maxThreads = 0; ///< No team has more threads; 0 for any number. 1 removes the barriers.
   bool narrow = false;     ///< The host-evaluated loop and the grid each count less than 2^31.
-  bool disjoint = false;   ///< No two address slots lead to the same memory.
+  bool disjoint = false;   ///< Memory that is written is reached through one address slot only.
   bool inOrder = false;    ///< A clause asked for one thread, so iterations may depend on others.
 
   bool operator==(const Variant &) const = default;
