@@ -111,6 +111,7 @@ Result<Device::Log> KernelResources::takeLog() {
   abi::DeviceState now;
   OMPJIT_TRY(device.copyOut(&now, state, sizeof now));
   log.overflowed = now.logUsed > initial.logSize;
+  log.ending = now.ending;
   log.records.resize(std::min(now.logUsed, initial.logSize));
   if (!log.records.empty())
     OMPJIT_TRY(device.copyOut(log.records.data(), initial.log, log.records.size()));

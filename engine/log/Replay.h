@@ -9,8 +9,8 @@ namespace ompjit::engine {
 using RuntimeLookup = std::function<Result<void *>(const char *symbol)>;
 
 /// Prints what the kernel printed. A `STOP` or `exit` prints its message and gives
-/// `ErrorKind::Stopped` with the status; a fault gives `ErrorKind::Fault`, located at `construct`
-/// unless the log knows better. Nothing in the log makes this function end the process.
+/// `ErrorKind::Stopped` with the status; a fault gives `ErrorKind::Fault`, located at `construct`.
+/// Nothing in the log makes this function end the process.
 Status replayLog(const devices::Device::Log &log, const SourceLocation &construct,
                  const RuntimeLookup &findInRuntime);
 

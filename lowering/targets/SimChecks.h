@@ -5,7 +5,14 @@
 namespace ompjit::lowering {
 
 /// Puts a call of `sim`'s checker, with the source line, before each access to memory that is not
-/// plainly the thread's own. Runs after SROA and before any pass that could speculate a load.
+/// plainly the thread's own, and before each barrier and each growth of the stack.
+///
+///   %v = load %p                %origin = call @load(@check.1, %p, 8)
+///                               %v = load %p
+///   store %v, %q         =>     call @store(@check.2, %q, 8, %origin)
+///                               store %v, %q
+///
+/// Runs after SROA and before any pass that could speculate a load. SimAbi.h lists the calls.
 void insertSimChecks(llvm::Module &module);
 
 } // namespace ompjit::lowering

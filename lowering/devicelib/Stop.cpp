@@ -1,0 +1,69 @@
+// The ways in which a kernel gives up: a fault, `exit`, `abort`, and Fortran's STOP.
+#include "lowering/devicelib/Bytes.h"
+#include "lowering/devicelib/Context.h"
+
+namespace ompjit::device {
+namespace {
+
+using abi::Ending;
+
+[[gnu::noinline]] void record(abi::DeviceState &state, Ending::Kind kind, int status, bool quiet,
+                              const char *text, size_t length) {
+  if (__atomic_exchange_n(&state.stopped, 1, __ATOMIC_ACQ_REL))
+    return;
+  Ending &ending = state.ending;
+  ending.status = status;
+  ending.quiet = quiet;
+  ending.length = length < sizeof ending.text ? length : sizeof ending.text;
+  __builtin_memcpy(ending.text, text, ending.length);
+  ending.kind = kind;
+}
+
+[[noreturn]] void end(const Context &context, Ending::Kind kind, int status, bool quiet = false,
+                      const char *text = nullptr, size_t length = 0) {
+  record(*context.state, kind, status, quiet, text, length);
+  stop(context);
+}
+
+} // namespace
+
+void stop(const Context &context) {
+  __atomic_store_n(&context.state->stopped, 1, __ATOMIC_RELEASE);
+  __ompjit_exit_thread(context.place);
+}
+
+void fault(const Context &context, const char *message) {
+  end(context, Ending::Fault, 0, false, message, lengthOf(message));
+}
+
+extern "C" {
+
+void GPU_ROUTINE(exit)(const Context &context, int status) { end(context, Ending::Exit, status); }
+
+void GPU_ROUTINE(abort)(const Context &context) { fault(context, "the kernel called 'abort'"); }
+
+void GPU_ROUTINE(_FortranAExit)(const Context &context, int status) {
+  end(context, Ending::Exit, status);
+}
+
+void GPU_ROUTINE(_FortranAAbort)(const Context &context) {
+  fault(context, "the kernel called 'abort'");
+}
+
+void GPU_ROUTINE(_FortranAStopStatement)(const Context &context, int code, bool isError,
+                                         bool quiet) {
+  end(context, isError ? Ending::ErrorStop : Ending::Stop, code, quiet);
+}
+
+void GPU_ROUTINE(_FortranAStopStatementText)(const Context &context, const char *text,
+                                             size_t length, bool isError, bool quiet) {
+  end(context, isError ? Ending::ErrorStop : Ending::Stop, isError, quiet, text, length);
+}
+
+void GPU_ROUTINE(_FortranAReportFatalUserError)(const Context &context, const char *message,
+                                                const char *, int) {
+  fault(context, message);
+}
+
+} // extern "C"
+} // namespace ompjit::device
