@@ -6,6 +6,12 @@
 
 namespace ompjit::devices {
 
+Status Launch::badGrid(unsigned maxThreads, uint64_t maxTeams) const {
+  return makeError(ErrorKind::Device, "cannot launch ", teams, " teams of ", threads,
+                   " threads: the limits here are ", maxTeams, " teams and ", maxThreads,
+                   " threads");
+}
+
 Status Device::copyRows(Event::Kind direction, const Rows &rows) {
   for (size_t row = 0; row < rows.count; ++row) {
     char *host = rows.host + row * rows.pitch, *device = rows.device + row * rows.pitch;

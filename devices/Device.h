@@ -16,9 +16,10 @@ struct DeviceInfo {
   std::string name;  ///< As `--device` takes it: "cpu", "sim:0", "cuda:1".
   std::string model; ///< For people.
   TargetDescription target;
-  bool ownsMemory = false;   ///< False where maps move nothing.
-  unsigned computeUnits = 1; ///< Multiprocessors, or the host threads that a launch may use.
-  unsigned maxThreads = 1;   ///< In a team.
+  bool ownsMemory = false;        ///< False where maps move nothing.
+  bool reachesHostMemory = false; ///< Kernels can use any host address, as unified memory needs.
+  unsigned computeUnits = 1;      ///< Multiprocessors, or the host threads that a launch may use.
+  unsigned maxThreads = 1;        ///< In a team.
   uint64_t maxTeams = 1;
   uint64_t memory = 0;
 };
@@ -55,10 +56,21 @@ struct Launch {
   uint64_t tag = 0; ///< Comes back in the kernel's `Event`.
 
   Event event() const { return {.kind = Event::Kernel, .name = kernel->name.c_str(), .tag = tag}; }
+  /// An error if the grid is empty or past these limits.
+  Status check(unsigned maxThreads, uint64_t maxTeams) const {
+    return threads - 1 < maxThreads && teams - 1 < maxTeams ? Status()
+                                                            : badGrid(maxThreads, maxTeams);
+  }
+
+private:
+  Status badGrid(unsigned maxThreads, uint64_t maxTeams) const;
 };
 
 struct Allocation {
   static constexpr unsigned alignment = 16;
+  static void *unskewed(void *address) {
+    return reinterpret_cast<void *>(uintptr_t(address) / alignment * alignment);
+  }
 
   size_t bytes;
   const char *name = ""; ///< The variable's. Valid during the call only.

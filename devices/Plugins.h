@@ -18,7 +18,9 @@ std::vector<PluginReport> surveyDevices();
 /// context before it is used.
 struct DeviceSet {
   std::vector<std::unique_ptr<Device>> devices;
-  unsigned chosen = 0; ///< The N of "cuda:N".
+  /// The N of "cuda:N". Without one, the process's MPI rank on this machine, modulo the count.
+  unsigned chosen = 0;
+  std::string warning; ///< For the user, if "auto" passed over a GPU that does not work.
 };
 
 /// Opens "auto", "cpu", "sim[:N]", "cuda[:N]", "hip[:N]" or "omptarget[:N]".

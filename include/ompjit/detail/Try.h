@@ -19,6 +19,12 @@
     return std::move(name##OrError.error());                                                       \
   auto &name = *name##OrError // NOLINT(bugprone-macro-parentheses)
 
+/// Keeps the guard in a `Result` to the end of the block, or returns its error.
+#define OMPJIT_HOLD(expression)                                                                    \
+  auto heldOrError = (expression);                                                                 \
+  if (!heldOrError)                                                                                \
+  return std::move(heldOrError.error())
+
 namespace ompjit {
 
 /// Joins strings and numbers.

@@ -1,0 +1,118 @@
+#include "devices/Plugins.h"
+
+#include "devices/cpu/Cpu.h"
+#include "devices/cuda/CudaDriver.h"
+#include "devices/gpu/Diagnosis.h"
+#include "devices/gpu/GpuDevice.h"
+#include "devices/hip/HipDriver.h"
+#include "devices/sim/Sim.h"
+#include "devices/support/Settings.h"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace ompjit::devices {
+namespace {
+
+using Devices = std::vector<std::unique_ptr<Device>>;
+
+template <typename Vendor>
+Result<Devices> openGpus(const ObjectLoader & /*loader*/) {
+  OMPJIT_ASSIGN(driver, Vendor::open());
+  return gpu::openDevices(driver);
+}
+
+struct Plugin {
+  std::string_view name;
+  Result<Devices> (*open)(const ObjectLoader &);
+  bool isGpu = false;
+  const char *needs = nullptr; ///< "auto" loads no large runtime unless this file exists.
+};
+
+constexpr Plugin plugins[] = {
+    {"cpu", cpu::openDevices},
+    {"sim", sim::openDevices},
+    {"cuda", openGpus<cuda::CudaDriver>, true},
+    {"hip", openGpus<hip::HipDriver>, true, "/dev/kfd"},
+};
+
+/// The process's rank among those that its MPI launcher started on this machine.
+uint64_t localRank() {
+  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
+    if (const char *text = std::getenv(name))
+      if (std::optional<uint64_t> rank = parseNumber(text))
+        return *rank;
+  return 0;
+}
+
+DeviceSet chooseByRank(Devices devices) {
+  unsigned chosen = localRank() % devices.size();
+  return {std::move(devices), chosen};
+}
+
+std::string whyAbsent(const Plugin &plugin, const Error &error) {
+  bool unexplained = plugin.isGpu && error.kind == ErrorKind::Environment;
+  std::string diagnosis = unexplained ? gpu::diagnose(plugin.name) : "";
+  return diagnosis.empty() ? error.cause : concat(error.cause, "; ", diagnosis);
+}
+
+Result<DeviceSet> openBest(const ObjectLoader &loader) {
+  std::string warning;
+  for (const Plugin &plugin : plugins) {
+    if (!plugin.isGpu || (plugin.needs && access(plugin.needs, F_OK) != 0))
+      continue;
+    Result<Devices> devices = plugin.open(loader);
+    if (devices)
+      return chooseByRank(std::move(*devices));
+    if (devices.error().kind != ErrorKind::Environment)
+      warning = concat("running on cpu, since ", plugin.name, " fails: ", devices.error().cause);
+  }
+  OMPJIT_ASSIGN(host, cpu::openDevices(loader));
+  return DeviceSet{std::move(host), 0, warning};
+}
+
+} // namespace
+
+std::vector<PluginReport> surveyDevices() {
+  std::vector<PluginReport> reports;
+  for (const Plugin &plugin : plugins) {
+    PluginReport &report = reports.emplace_back(std::string(plugin.name));
+    if (Result<Devices> devices = plugin.open({}))
+      for (const auto &device : *devices)
+        report.devices.push_back(device->info());
+    else
+      report.problem = whyAbsent(plugin, devices.error());
+  }
+  return reports;
+}
+
+Result<DeviceSet> openDevices(std::string_view name, const ObjectLoader &loader) {
+  if (name == "auto")
+    return openBest(loader);
+
+  size_t colon = name.find(':');
+  bool numbered = colon != std::string_view::npos;
+  std::optional<uint64_t> number = numbered ? parseNumber(name.substr(colon + 1)) : std::nullopt;
+  const Plugin *plugin = std::ranges::find(plugins, name.substr(0, colon), &Plugin::name);
+  if (plugin == std::end(plugins) || (numbered && !number)) {
+    Error error = makeError(ErrorKind::Device, "there is no device '", name, "'");
+    error.notes.emplace_back(
+        "the choices are auto, cpu, sim[:N], cuda[:N], hip[:N] and omptarget[:N]");
+    return error;
+  }
+
+  Result<Devices> devices = plugin->open(loader);
+  if (!devices)
+    return makeError(
+        devices.error().kind == ErrorKind::Input ? ErrorKind::Input : ErrorKind::Device,
+        "the device '", name, "' is not available: ", whyAbsent(*plugin, devices.error()));
+  if (!number)
+    return chooseByRank(std::move(*devices));
+  if (*number >= devices->size())
+    return makeError(ErrorKind::Device, "there is no device '", name, "': ", plugin->name, " has ",
+                     devices->size(), ", numbered from 0");
+  return DeviceSet{std::move(*devices), unsigned(*number)};
+}
+
+} // namespace ompjit::devices

@@ -1,0 +1,97 @@
+#include "devices/cpu/Cpu.h"
+
+#include "devices/cpu/Grid.h"
+#include "devices/mapping/Rules.h"
+
+#include <cstring>
+
+namespace ompjit::devices::cpu {
+namespace {
+
+/// All of the host's memory is present, at its own address.
+class HostData final : public DataEnvironment {
+public:
+  Status enter(std::span<MapEntry> entries) override {
+    for (MapEntry &entry : entries)
+      entry.device = entry.begin;
+    return {};
+  }
+  Status exit(std::span<const MapEntry>) override { return {}; }
+  Status update(std::span<const MapEntry>) override { return {}; }
+  void *find(const void *host) override { return const_cast<void *>(host); }
+  Status associate(const void *, void *, size_t, const char *) override { return refusal(); }
+  Status disassociate(const void *) override { return refusal(); }
+
+private:
+  static Error refusal() {
+    return makeError(ErrorKind::Mapping, "cpu shares the host's memory, so it has no associations");
+  }
+};
+
+struct CpuKernel final : LoadedKernel {
+  CpuKernel(const Image &image, std::unique_ptr<LinkedObject> linked)
+      : LoadedKernel(image), entry(reinterpret_cast<abi::HostEntry>(linked->entry)),
+        object(std::move(linked)) {
+    maxThreads = abi::maxTeamThreads;
+  }
+
+  abi::HostEntry entry;
+  std::unique_ptr<LinkedObject> object;
+};
+
+class CpuDevice final : public Device {
+public:
+  explicit CpuDevice(ObjectLoader loader) : loader(std::move(loader)) {}
+
+  const DeviceInfo &info() const override { return description; }
+  DataEnvironment &data() override { return hostData; }
+
+  Result<void *> allocate(const Allocation &request) override {
+    void *memory = nullptr;
+    if (request.bytes > PTRDIFF_MAX || posix_memalign(&memory, 64, request.bytes + request.skew))
+      return outOfMemory(request, description);
+    return static_cast<char *>(memory) + request.skew;
+  }
+  void release(void *address) override { std::free(Allocation::unskewed(address)); }
+
+  Status copyIn(void *device, const void *host, size_t bytes) override {
+    return copyWithin(device, host, bytes);
+  }
+  Status copyOut(void *host, const void *device, size_t bytes) override {
+    return copyWithin(host, device, bytes);
+  }
+  Status copyWithin(void *to, const void *from, size_t bytes) override {
+    if (bytes)
+      std::memmove(to, from, bytes);
+    return {};
+  }
+
+  Result<std::unique_ptr<LoadedKernel>> load(const Image &image) override {
+    OMPJIT_ASSIGN(object, loader(image, {}));
+    return std::make_unique<CpuKernel>(image, std::move(object));
+  }
+  Status launch(const Launch &launch) override {
+    std::optional<Activity::Scope> scope;
+    if (activity.listener)
+      scope.emplace(activity, launch.event());
+    return runGrid(static_cast<CpuKernel *>(launch.kernel)->entry, launch,
+                   description.computeUnits);
+  }
+  Status wait() override { return {}; }
+  Result<Log> takeLog() override { return Log(); }
+
+private:
+  DeviceInfo description = describeHost();
+  ObjectLoader loader;
+  HostData hostData;
+};
+
+} // namespace
+
+Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loader) {
+  std::vector<std::unique_ptr<Device>> devices;
+  devices.push_back(std::make_unique<CpuDevice>(loader));
+  return devices;
+}
+
+} // namespace ompjit::devices::cpu

@@ -1,0 +1,16 @@
+// Runs a grid of CPU code on libomp's threads.
+#pragma once
+
+#include "devices/Device.h"
+#include "ompjit/detail/KernelAbi.h"
+
+namespace ompjit::devices::cpu {
+
+/// Describes the host's processors, without starting libomp where its settings allow.
+DeviceInfo describeHost();
+
+/// Runs every team on up to `workers` threads (more if one team needs more), and returns when all
+/// have ended. Teams shrink if libomp gives fewer threads than one needs.
+Status runGrid(abi::HostEntry entry, const Launch &launch, unsigned workers);
+
+} // namespace ompjit::devices::cpu

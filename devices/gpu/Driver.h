@@ -1,0 +1,104 @@
+// What the CUDA driver and the HIP runtime have in common, which is nearly all that ompjit uses.
+#pragma once
+
+#include "devices/Device.h"
+#include "devices/support/Library.h"
+
+namespace ompjit::devices::gpu {
+
+using Code = int;      ///< A driver's result. Both vendors use the same numbers.
+using Handle = void *; ///< A context, stream, event, module or function.
+
+// Tests hold these numbers and signatures against both vendors' headers.
+enum : Code { success = 0, noMemory = 2, noDevice = 100 };
+enum : unsigned { streamNonBlocking = 1, eventWithoutTiming = 2 };
+enum : int { functionMaxThreads = 0, functionSharedBytes = 1, functionRegisters = 4 };
+enum : int { jitErrorLog = 5, jitErrorLogSize = 6 };
+
+/// `X(member, CUDA's symbol, HIP's symbol, type)`. Device addresses are pointers here.
+// clang-format off
+#define OMPJIT_GPU_SYMBOLS(X)                                                                      \
+  X(init, cuInit, hipInit, Code(unsigned))                                                         \
+  X(version, cuDriverGetVersion, hipRuntimeGetVersion, Code(int *))                                \
+  X(deviceCount, cuDeviceGetCount, hipGetDeviceCount, Code(int *))                                 \
+  X(deviceGet, cuDeviceGet, hipDeviceGet, Code(int *, int))                                        \
+  X(deviceName, cuDeviceGetName, hipDeviceGetName, Code(char *, int, int))                         \
+  X(deviceMemory, cuDeviceTotalMem_v2, hipDeviceTotalMem, Code(size_t *, int))                     \
+  X(deviceAttribute, cuDeviceGetAttribute, hipDeviceGetAttribute, Code(int *, int, int))           \
+  X(allocate, cuMemAlloc_v2, hipMalloc, Code(void **, size_t))                                     \
+  X(free, cuMemFree_v2, hipFree, Code(void *))                                                     \
+  X(allocatePinned, cuMemHostAlloc, hipHostMalloc, Code(void **, size_t, unsigned))                \
+  X(freePinned, cuMemFreeHost, hipHostFree, Code(void *))                                          \
+  X(copyIn, cuMemcpyHtoDAsync_v2, hipMemcpyHtoDAsync, Code(void *, const void *, size_t, Handle))  \
+  X(copyOut, cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync, Code(void *, const void *, size_t, Handle)) \
+  X(copyWithin, cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync,                                          \
+    Code(void *, const void *, size_t, Handle))                                                    \
+  X(streamCreate, cuStreamCreate, hipStreamCreateWithFlags, Code(Handle *, unsigned))              \
+  X(streamDestroy, cuStreamDestroy_v2, hipStreamDestroy, Code(Handle))                             \
+  X(streamWait, cuStreamSynchronize, hipStreamSynchronize, Code(Handle))                           \
+  X(streamAwaitEvent, cuStreamWaitEvent, hipStreamWaitEvent, Code(Handle, Handle, unsigned))       \
+  X(eventCreate, cuEventCreate, hipEventCreateWithFlags, Code(Handle *, unsigned))                 \
+  X(eventDestroy, cuEventDestroy_v2, hipEventDestroy, Code(Handle))                                \
+  X(eventRecord, cuEventRecord, hipEventRecord, Code(Handle, Handle))                              \
+  X(eventWait, cuEventSynchronize, hipEventSynchronize, Code(Handle))                              \
+  X(eventInterval, cuEventElapsedTime, hipEventElapsedTime, Code(float *, Handle, Handle))         \
+  X(moduleLoad, cuModuleLoadDataEx, hipModuleLoadDataEx,                                           \
+    Code(Handle *, const void *, unsigned, int *, void **))                                        \
+  X(moduleUnload, cuModuleUnload, hipModuleUnload, Code(Handle))                                   \
+  X(moduleFunction, cuModuleGetFunction, hipModuleGetFunction,                                     \
+    Code(Handle *, Handle, const char *))                                                          \
+  X(functionAttribute, cuFuncGetAttribute, hipFuncGetAttribute, Code(int *, int, Handle))          \
+  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                                        \
+    hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, Code(int *, Handle, int, size_t))          \
+  X(launch, cuLaunchKernel, hipModuleLaunchKernel,                                                 \
+    Code(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,     \
+         void **, void **))
+// clang-format on
+
+/// The shared functions, and a method for each thing that the vendors do differently.
+class Driver {
+public:
+  virtual ~Driver() = default;
+
+#define OMPJIT_DECLARE(member, cuda, hip, ...) OMPJIT_DECLARE_SYMBOL(member, , __VA_ARGS__)
+  OMPJIT_GPU_SYMBOLS(OMPJIT_DECLARE)
+#undef OMPJIT_DECLARE
+
+  /// "cuda" or "hip".
+  virtual const char *plugin() const = 0;
+  /// The code's name and meaning, and what to do about it where that is known.
+  virtual std::string explain(Code code) const = 0;
+  /// Fills in the target and the limits.
+  virtual Status describe(int device, DeviceInfo &info) const = 0;
+
+  /// The context is the one that the application's own GPU code uses, and is never null.
+  virtual Code retainContext(Handle *context, int device) const = 0;
+  virtual void releaseContext(int device) const = 0;
+  /// The calling thread's; null if it has none.
+  virtual Code currentContext(Handle *context) const = 0;
+  virtual Code setContext(Handle context) const = 0;
+  /// For the current context.
+  virtual Code setStackSize(size_t bytes) const = 0;
+
+  virtual Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const = 0;
+  /// The current context is `toContext`.
+  virtual Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext,
+                        size_t bytes, Handle stream) const = 0;
+
+  /// An image as the ELF file that libomptarget wants, for the current context.
+  virtual Result<std::string> assemble(const std::string &image) const { return image; }
+
+  /// An error that says "cannot `action`", unless `code` is success.
+  Status check(Code code, std::string_view action) const;
+  /// Initialises the driver and describes its devices, in the order of their ordinals.
+  Result<std::vector<DeviceInfo>> survey() const;
+
+protected:
+  /// Reads several attributes of a device.
+  Status readAttributes(int device, std::initializer_list<std::pair<int, int *>> wanted) const;
+};
+
+/// Whether a kernel has gone wrong in a way that makes its context useless.
+bool isFault(Code code);
+
+} // namespace ompjit::devices::gpu

@@ -1,0 +1,179 @@
+#include "devices/gpu/GpuDevice.h"
+
+#include "devices/gpu/GpuKernel.h"
+#include "devices/gpu/MemoryPool.h"
+#include "devices/gpu/Staging.h"
+#include "devices/gpu/Stopwatch.h"
+#include "devices/mapping/PresentTable.h"
+#include "devices/support/KernelResources.h"
+#include "devices/support/Parameters.h"
+
+#include <list>
+
+namespace ompjit::devices::gpu {
+namespace {
+
+class GpuDevice final : public Device {
+public:
+  GpuDevice(std::shared_ptr<Driver> driver, int ordinal, DeviceInfo info)
+      : description(std::move(info)), context(std::move(driver), ordinal, description) {}
+  ~GpuDevice() override {
+    if (auto scope = context.enterToClean())
+      for (SideStream &side : idleSides)
+        context.driver.streamDestroy(side.stream);
+  }
+
+  const DeviceInfo &info() const override { return description; }
+  DataEnvironment &data() override { return table; }
+
+  Result<void *> allocate(const Allocation &request) override { return pool.allocate(request); }
+  void release(void *address) override { pool.release(address); }
+
+  Status copyIn(void *device, const void *host, size_t bytes) override {
+    return staging.copyIn(static_cast<char *>(device), static_cast<const char *>(host), bytes);
+  }
+  Status copyOut(void *host, const void *device, size_t bytes) override {
+    return staging.copyOut(static_cast<char *>(host), static_cast<const char *>(device), bytes);
+  }
+  Status copyWithin(void *to, const void *from, size_t bytes) override {
+    if (!bytes)
+      return {};
+    return enqueue("copy within its memory",
+                   [&] { return context.driver.copyWithin(to, from, bytes, context.stream); });
+  }
+
+  Status copyRows(Event::Kind direction, const Rows &rows) override {
+    if (rows.count < 4 || !rows.bytes || rows.pitch < rows.bytes || rows.pitch > INT32_MAX)
+      return Device::copyRows(direction, rows);
+    OMPJIT_TRY(enqueue("copy a strided section",
+                       [&] { return context.driver.copyRows(direction, rows, context.stream); }));
+    return context.wait();
+  }
+
+  Status copyFrom(void *to, Device &source, const void *from, size_t bytes) override {
+    auto *peer = dynamic_cast<GpuDevice *>(&source);
+    if (!peer || peer == this || &peer->context.driver != &context.driver || !bytes)
+      return Device::copyFrom(to, source, from, bytes);
+    OMPJIT_TRY(peer->context.enter());
+    OMPJIT_TRY(peer->context.wait());
+    OMPJIT_TRY(enqueue("copy from another GPU", [&] {
+      return context.driver.copyPeer(to, context.handle, from, peer->context.handle, bytes,
+                                     context.stream);
+    }));
+    return context.wait();
+  }
+
+  Status orderAfter(void *stream) override {
+    OMPJIT_HOLD(context.enter());
+    OMPJIT_TRY(context.order(stream, context.stream));
+    context.submit();
+    return {};
+  }
+  Status orderBefore(void *stream) override {
+    OMPJIT_HOLD(context.enter());
+    return context.order(context.stream, stream);
+  }
+
+  Result<std::unique_ptr<LoadedKernel>> load(const Image &image) override {
+    auto kernel = std::make_unique<GpuKernel>(context, image);
+    OMPJIT_TRY(kernel->load(image));
+    return kernel;
+  }
+
+  Status launch(const Launch &launch) override {
+    OMPJIT_TRY(launch.check(launch.kernel->maxThreads, description.maxTeams));
+    // The state is reset between kernels, so those that use it take turns.
+    if (launch.aside && !launch.kernel->usesState)
+      return launchAside(launch);
+    {
+      OMPJIT_HOLD(resources.prepare(launch));
+      OMPJIT_TRY(withDirectSlots(*this, launch.slots, [&](std::span<uint64_t> slots) {
+        return start(launch, slots, context.stream);
+      }));
+    }
+    return launch.aside ? wait() : Status();
+  }
+
+  Status wait() override {
+    OMPJIT_TRY(context.wait());
+    return activity.listener ? stopwatch.report() : Status();
+  }
+  Result<Log> takeLog() override { return resources.takeLog(); }
+
+private:
+  struct SideStream {
+    explicit SideStream(Device &device) : scratch(device) {}
+    Handle stream = nullptr;
+    ScratchBuffer scratch;
+  };
+
+  template <typename Call>
+  Status enqueue(const char *action, const Call &call) {
+    OMPJIT_HOLD(context.enter());
+    OMPJIT_TRY(context.check(call(), action));
+    context.submit();
+    return {};
+  }
+
+  Status start(const Launch &launch, std::span<uint64_t> slots, Handle stream) {
+    auto &kernel = *static_cast<GpuKernel *>(launch.kernel);
+    if (!activity.listener)
+      return kernel.start(launch, slots, stream);
+    OMPJIT_HOLD(context.enter());
+    return stopwatch.time(launch, stream, [&] { return kernel.start(launch, slots, stream); });
+  }
+
+  Status launchAside(const Launch &launch) {
+    std::list<SideStream> taken;
+    {
+      std::lock_guard lock(sidesMutex);
+      if (idleSides.empty())
+        taken.emplace_back(*this);
+      else
+        taken.splice(taken.end(), idleSides, idleSides.begin());
+    }
+    Status status = runOn(taken.front(), launch);
+    if (taken.front().stream) {
+      std::lock_guard lock(sidesMutex);
+      idleSides.splice(idleSides.begin(), taken);
+    }
+    return status;
+  }
+
+  Status runOn(SideStream &side, const Launch &launch) {
+    OMPJIT_HOLD(context.enter());
+    if (!side.stream)
+      OMPJIT_TRY(context.check(context.driver.streamCreate(&side.stream, streamNonBlocking),
+                               "make a stream"));
+    OMPJIT_TRY(side.scratch.provide(launch));
+    return withDirectSlots(*this, launch.slots, [&](std::span<uint64_t> slots) -> Status {
+      OMPJIT_TRY(context.order(context.stream, side.stream));
+      Status started = start(launch, slots, side.stream);
+      OMPJIT_TRY(context.waitAside(side.stream, static_cast<GpuKernel *>(launch.kernel)->suspect));
+      return started;
+    });
+  }
+
+  DeviceInfo description;
+  Context context;
+  MemoryPool pool{context};
+  Staging staging{context};
+  Stopwatch stopwatch{context, activity};
+  KernelResources resources{*this};
+  PresentTable table{*this};
+  std::mutex sidesMutex;
+  std::list<SideStream> idleSides;
+};
+
+} // namespace
+
+Result<std::vector<std::unique_ptr<Device>>> openDevices(const std::shared_ptr<Driver> &driver) {
+  OMPJIT_ASSIGN(found, driver->survey());
+  std::vector<std::unique_ptr<Device>> devices;
+  devices.reserve(found.size());
+  for (DeviceInfo &info : found)
+    devices.push_back(std::make_unique<GpuDevice>(driver, devices.size(), std::move(info)));
+  return devices;
+}
+
+} // namespace ompjit::devices::gpu

@@ -1,0 +1,36 @@
+// A module with one kernel, loaded on a GPU.
+#pragma once
+
+#include "devices/gpu/Context.h"
+#include "ompjit/detail/KernelAbi.h"
+
+#include <array>
+
+namespace ompjit::devices::gpu {
+
+class GpuKernel final : public LoadedKernel {
+public:
+  GpuKernel(Context &context, const Image &image);
+  ~GpuKernel() override;
+
+  Status load(const Image &image);
+  unsigned residentTeams(unsigned threads) const override;
+
+  /// Puts the kernel in `stream`, with one call of the driver.
+  Status start(const Launch &launch, std::span<uint64_t> slots, Handle stream);
+
+  Suspect suspect;
+
+private:
+  static constexpr unsigned step = 32; ///< No warp is narrower.
+
+  Status measure();
+
+  Context &context;
+  Handle module = nullptr, function = nullptr;
+  std::once_flag located;
+  /// Teams on one multiprocessor, by their size in steps. Launches must not ask the driver.
+  std::array<unsigned, abi::maxTeamThreads / step + 1> occupancy = {};
+};
+
+} // namespace ompjit::devices::gpu

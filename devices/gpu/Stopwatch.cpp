@@ -1,0 +1,67 @@
+#include "devices/gpu/Stopwatch.h"
+
+namespace ompjit::devices::gpu {
+
+Stopwatch::~Stopwatch() {
+  if (auto scope = context.enterToClean())
+    for (Handle event : events)
+      context.driver.eventDestroy(event);
+}
+
+Result<Handle> Stopwatch::record(Handle stream) {
+  if (used == events.size()) {
+    Handle event = nullptr;
+    OMPJIT_TRY(context.check(context.driver.eventCreate(&event, 0), "make an event"));
+    events.push_back(event);
+  }
+  OMPJIT_TRY(context.check(context.driver.eventRecord(events[used], stream), "time a kernel"));
+  return events[used++];
+}
+
+Status Stopwatch::time(const Launch &launch, Handle stream, const std::function<Status()> &start) {
+  constexpr size_t mostLaps = 1024;
+  std::lock_guard lock(mutex);
+  if (laps.size() == mostLaps)
+    OMPJIT_TRY(reportLocked());
+  OMPJIT_ASSIGN(begin, record(stream));
+  OMPJIT_TRY(start());
+  OMPJIT_ASSIGN(end, record(stream));
+  laps.push_back({launch.kernel->name, launch.tag, begin, end});
+  return {};
+}
+
+Status Stopwatch::report() {
+  std::lock_guard lock(mutex);
+  return laps.empty() ? Status() : reportLocked();
+}
+
+Status Stopwatch::reportLocked() {
+  auto check = [&](Code code) { return context.check(code, "time a kernel"); };
+  auto interval = [&](Handle from, Handle to) -> Result<Event::Clock::duration> {
+    float milliseconds = 0;
+    OMPJIT_TRY(check(context.driver.eventInterval(&milliseconds, from, to)));
+    return std::chrono::nanoseconds(int64_t(double(milliseconds) * 1e6));
+  };
+  OMPJIT_HOLD(context.enter());
+  std::vector<Lap> finished = std::exchange(laps, {});
+  for (const Lap &lap : finished)
+    OMPJIT_TRY(check(context.driver.eventWait(lap.end)));
+
+  // An event in the idle stream ties the GPU's clock to the host's.
+  OMPJIT_ASSIGN(anchor, record(context.stream));
+  used = 0;
+  OMPJIT_TRY(check(context.driver.eventWait(anchor)));
+  Event::Clock::time_point now = Event::Clock::now();
+  for (const Lap &lap : finished) {
+    OMPJIT_ASSIGN(age, interval(lap.begin, anchor));
+    OMPJIT_ASSIGN(duration, interval(lap.begin, lap.end));
+    activity.listener({.kind = Event::Kernel,
+                       .name = lap.name.c_str(),
+                       .tag = lap.tag,
+                       .start = now - age,
+                       .duration = duration});
+  }
+  return {};
+}
+
+} // namespace ompjit::devices::gpu

@@ -1,0 +1,60 @@
+// AMD's HIP runtime, `libamdhip64.so`. Tests hold these declarations against its headers.
+#pragma once
+
+#include "devices/gpu/Driver.h"
+
+namespace ompjit::devices::hip {
+
+using gpu::Code;
+using gpu::Handle;
+
+enum Attribute : int {
+  maxBlockThreads = 56,
+  multiprocessors = 63,
+  pageableMemoryAccess = 65,
+  warpWidth = 87,
+};
+enum : int { limitStackSize = 0, copyToDevice = 1, copyToHost = 2 };
+
+/// `hipDeviceProp_t` has had two layouts, each with a symbol of its own. Only its `gcnArchName`,
+/// which no attribute gives, is read.
+constexpr size_t archOffsetBefore6 = 396, archOffsetSince6 = 1160, propertiesRoom = 4096;
+
+// clang-format off
+#define OMPJIT_HIP_SYMBOLS(X)                                                                      \
+  X(errorName, hipGetErrorName, const char *(Code))                                                \
+  X(errorText, hipGetErrorString, const char *(Code))                                              \
+  X(getDevice, hipGetDevice, Code(int *))                                                          \
+  X(setDevice, hipSetDevice, Code(int))                                                            \
+  X(copy2D, hipMemcpy2DAsync,                                                                      \
+    Code(void *, size_t, const void *, size_t, size_t, size_t, int, Handle))                       \
+  X(copyBetween, hipMemcpyPeerAsync, Code(void *, int, const void *, int, size_t, Handle))
+// clang-format on
+
+/// HIP has a current device where CUDA has a context, so a context here is an ordinal plus one.
+class HipDriver final : public gpu::Driver {
+public:
+  static Result<std::shared_ptr<gpu::Driver>> open();
+
+  const char *plugin() const override { return "hip"; }
+  std::string explain(Code code) const override;
+  Status describe(int device, DeviceInfo &info) const override;
+
+  Code retainContext(Handle *context, int device) const override;
+  void releaseContext(int /*device*/) const override {}
+  Code currentContext(Handle *context) const override;
+  Code setContext(Handle context) const override;
+  Code setStackSize(size_t bytes) const override;
+
+  Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const override;
+  Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext, size_t bytes,
+                Handle stream) const override;
+
+private:
+  OMPJIT_HIP_SYMBOLS(OMPJIT_DECLARE_SYMBOL)
+  Code (*properties)(void *, int) = nullptr;
+  size_t archOffset = 0;
+  Code (*setLimit)(int, size_t) = nullptr; ///< Null before ROCm 5.3.
+};
+
+} // namespace ompjit::devices::hip

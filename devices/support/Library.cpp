@@ -1,0 +1,24 @@
+#include "devices/support/Library.h"
+
+namespace ompjit::devices {
+
+Result<Library> Library::open(std::span<const std::string> names) {
+  std::string problem;
+  for (const std::string &name : names) {
+    if (void *handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL))
+      return Library(handle, name);
+    std::string reason = dlerror();
+    if (problem.empty() && !reason.starts_with(name + ": cannot open shared object file"))
+      problem = concat(name, " does not load: ", reason);
+  }
+  return makeError(ErrorKind::Environment,
+                   problem.empty() ? names.front() + " was not found" : problem);
+}
+
+Status Library::complete() const {
+  if (missing)
+    return makeError(ErrorKind::Device, name, " is too old: it has no ", missing);
+  return {};
+}
+
+} // namespace ompjit::devices
