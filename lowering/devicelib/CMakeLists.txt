@@ -1,5 +1,5 @@
 # Compiles the device library to one bitcode file, for no target in particular.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(flags -std=c++20 -O1 -fno-exceptions -fno-rtti -fno-threadsafe-statics -ffreestanding
   -fno-strict-aliasing -fno-math-errno -ffp-contract=off -fno-jump-tables -fno-stack-protector
   -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include

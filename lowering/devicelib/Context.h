@@ -45,6 +45,8 @@ struct Context {
 
 /// Memory from the device's heap, aligned to 16. A full heap is a fault.
 void *allocate(const Context &context, size_t bytes);
+/// The same, but a full heap gives null.
+void *tryAllocate(const Context &context, size_t bytes);
 void release(const Context &context, void *block);
 
 /// Ends the kernel. What it has logged says why.
@@ -63,6 +65,8 @@ uint32_t __ompjit_warp_width();
 void __ompjit_team_barrier(const ompjit::abi::ThreadPlace *);
 uint32_t __ompjit_shuffle_down(const ompjit::abi::ThreadPlace *, uint32_t value, uint32_t distance);
 void __ompjit_pause(const ompjit::abi::ThreadPlace *);
+/// A marker that the compiler erases: the host must read the log after this kernel.
+void __ompjit_uses_log();
 [[noreturn]] void __ompjit_exit_thread(const ompjit::abi::ThreadPlace *);
 /// Whether a warp's lanes cannot wait for one another.
 bool __ompjit_lockstep();

@@ -60,11 +60,13 @@ Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
                                       __ATOMIC_RELAXED));
 }
 
+void *tryAllocate(const Context &context, size_t bytes) {
+  return __ompjit_is_gpu() ? allocateFromArena(*context.state, bytes) : malloc(bytes);
+}
+
 void *allocate(const Context &context, size_t bytes) {
-  if (!__ompjit_is_gpu())
-    return malloc(bytes);
-  void *memory = allocateFromArena(*context.state, bytes);
-  if (!memory)
+  void *memory = tryAllocate(context, bytes);
+  if (!memory && __ompjit_is_gpu())
     fault(context, "the device's heap is full; OMPJIT_HEAP_SIZE sets its size in bytes");
   return memory;
 }

@@ -1,6 +1,6 @@
 // Output from kernels, as records in the device's log. The host does the formatting.
 #include "lowering/devicelib/Bytes.h"
-#include "lowering/devicelib/Descriptor.h"
+#include "lowering/devicelib/fortran/Descriptor.h"
 #include "ompjit/detail/LogRecord.h"
 
 namespace ompjit::device {
@@ -13,6 +13,7 @@ using Chain = const void *;
 
 /// Room for a record, or null if the log is full. Makes `chain` of it if that is null.
 LogRecord *reserve(abi::DeviceState &state, Chain &chain, uint64_t bytes, uint32_t detail) {
+  __ompjit_uses_log();
   uint64_t size = abi::logRecordSize(bytes);
   uint64_t offset = __atomic_fetch_add(&state.logUsed, size, __ATOMIC_RELAXED);
   if (!chain)

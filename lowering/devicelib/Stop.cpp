@@ -9,6 +9,7 @@ using abi::Ending;
 
 [[gnu::noinline]] void record(abi::DeviceState &state, Ending::Kind kind, int status, bool quiet,
                               const char *text, size_t length) {
+  __ompjit_uses_log();
   if (__atomic_exchange_n(&state.stopped, 1, __ATOMIC_ACQ_REL))
     return;
   Ending &ending = state.ending;
