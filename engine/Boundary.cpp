@@ -1,5 +1,7 @@
 #include "engine/Boundary.h"
 
+#include "ompjit/detail/Try.h"
+
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
@@ -18,16 +20,13 @@ int omp_in_explicit_task();
 namespace ompjit::engine {
 
 constinit thread_local Call *currentCall = nullptr;
+constinit thread_local Call *serialCall = nullptr;
+
+bool canUnwind() { return serialCall && !omp_in_explicit_task(); }
 
 namespace {
 
-/// The call whose boundary this thread may jump to; null inside a parallel region.
-[[gnu::tls_model("initial-exec")]] constinit thread_local Call *serialCall = nullptr;
-
 std::atomic<FatalHandler> fatalHandler = nullptr;
-
-/// Only asked after an error, since the question starts libomp.
-bool canUnwind() { return serialCall && !omp_in_explicit_task(); }
 
 void record(Error &&error) {
   if (!currentCall->claimed.exchange(true))
@@ -39,8 +38,7 @@ void record(Error &&error) {
 /// A parallel or teams region on its way to the threads of its team.
 class Region {
 public:
-  explicit Region(Microtask body) : body(body), outer(std::exchange(serialCall, nullptr)) {}
-  ~Region() { serialCall = outer; }
+  explicit Region(Microtask body) : body(body) {}
 
   /// A worker keeps `currentCall` afterwards, as it runs tasks in the region's closing barrier.
   static void run(int32_t *global, int32_t *local, Region *region) {
@@ -55,7 +53,7 @@ public:
 private:
   Microtask body;
   Call *call = currentCall;
-  Call *outer;
+  NoUnwind guard;
 };
 
 Microtask regionMicrotask() {
@@ -108,6 +106,12 @@ void stop(Error &&error) {
     fatal(error);
   record(std::move(error));
   _longjmp(serialCall->boundary, 1);
+}
+
+void stopWithStatus(int status) {
+  Error error = makeError(ErrorKind::Stopped, "the program stopped with status ", status);
+  error.status = status;
+  stop(std::move(error));
 }
 
 void fatal(const Error &error) {

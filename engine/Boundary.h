@@ -19,6 +19,23 @@ struct Call {
 /// The call that this thread works for; null in a thread that ompjit does not know.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Call *currentCall;
 
+/// The call whose boundary this thread may jump to; null inside a parallel region or a kernel.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Call *serialCall;
+
+/// While this lives, no error jumps out of this thread's frames.
+class NoUnwind {
+public:
+  NoUnwind() = default;
+  NoUnwind(const NoUnwind &) = delete;
+  ~NoUnwind() { serialCall = outer; }
+
+private:
+  Call *outer = std::exchange(serialCall, nullptr);
+};
+
+/// Whether an error would jump to the boundary. Ask only after one, since this starts libomp.
+bool canUnwind();
+
 /// Runs `body(argument)` as a call, and gives the first error that was raised in it.
 Status runCall(void (*body)(void *), void *argument);
 
@@ -38,6 +55,9 @@ void raise(Error &&error);
 
 /// Like `raise`, for code that cannot go on: where that would return, the fatal handler runs.
 [[noreturn]] void stop(Error &&error);
+
+/// What `exit` and Fortran's `STOP` come to in compiled code.
+[[noreturn]] void stopWithStatus(int status);
 
 /// Ends the process through the fatal handler.
 [[noreturn]] void fatal(const Error &error);

@@ -85,6 +85,19 @@ constexpr void fillStrides(std::span<const int64_t> sizes, Order order,
   }
 }
 
+/// Whether an array has no gaps. The stride of a dimension with one element does not matter.
+constexpr bool isContiguous(std::span<const int64_t> sizes, std::span<const int64_t> strides,
+                            Order order) {
+  int64_t stride = 1;
+  bool matches = true;
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    size_t dimension = order == Order::ColumnMajor ? i : sizes.size() - 1 - i;
+    matches &= strides[dimension] == stride || sizes[dimension] == 1;
+    stride *= sizes[dimension];
+  }
+  return matches || stride == 0;
+}
+
 /// A strided array in memory that someone else owns. Strides count elements. Dimension `d` is
 /// dimension `d` of a memref and dimension `d + 1` of a Fortran array.
 template <typename T, size_t Rank = 1>
@@ -159,7 +172,7 @@ struct Array {
   OMPJIT_API void *at(int64_t index) const;
   /// From the lowest element to the end of the highest.
   OMPJIT_API std::span<std::byte> bytes() const;
-  OMPJIT_API bool isContiguous(Order order) const;
+  bool isContiguous(Order order) const { return ompjit::isContiguous(sizes, strides, order); }
   /// A contiguous copy.
   OMPJIT_API Result<Array> copy(Order order) const;
   /// "f64[3,4]", or "f64" for a scalar.

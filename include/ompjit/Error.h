@@ -19,7 +19,7 @@ struct SourceLocation {
   std::string str() const {
     if (line == 0)
       return file;
-    return file + ":" + std::to_string(line) + ":" + std::to_string(column);
+    return file + ":" + std::to_string(line) + (column ? ":" + std::to_string(column) : "");
   }
 };
 

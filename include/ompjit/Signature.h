@@ -23,6 +23,7 @@ struct ValueType {
   std::vector<int64_t> shape;        ///< -1 where it is known only at run time.
   std::vector<int64_t> strides;      ///< Of a memref with a strided layout, likewise; else empty.
   std::optional<int64_t> offset = 0; ///< Of a memref; none where it is known only at run time.
+  bool contiguous = false;           ///< A Fortran dummy argument that is declared so.
   std::string name;                  ///< A Fortran dummy argument's.
   std::string text;                  ///< The type as MLIR prints it.
 };
@@ -33,6 +34,7 @@ struct Export {
   std::string symbol; ///< In the host object.
   std::vector<ValueType> parameters, results;
   SourceLocation location;
+  bool fromFortran = false; ///< So complex values travel as in C, not as two numbers.
 };
 
 } // namespace ompjit

@@ -28,6 +28,10 @@ struct PluginDescription {
 
 OMPJIT_API std::vector<PluginDescription> listDevices();
 
+/// Writes out what compiled code has printed and C or Fortran has buffered. `Module::run`, an error
+/// and unloading do this by themselves.
+OMPJIT_API void flushOutput();
+
 /// For the whole process. Null restores the default, which prints the error.
 OMPJIT_API void setFatalHandler(FatalHandler handler);
 

@@ -72,7 +72,8 @@ void describeFortranVariable(Type type, ValueType &value) {
   Type data = fir::unwrapRefType(type);
   value.form = Form::Pointer;
   if (auto box = dyn_cast<fir::BaseBoxType>(data)) {
-    value.form = Form::Descriptor;
+    // A caller's array is neither an allocatable nor a pointer, and has one rank.
+    value.form = data == type && !box.isAssumedRank() ? Form::Descriptor : Form::Other;
     data = fir::unwrapRefType(box.getEleTy());
   }
   if (auto array = dyn_cast<fir::SequenceType>(data)) {
@@ -127,9 +128,11 @@ void describeExports(ModuleOp module, std::vector<Export> &exports) {
     function->setAttr(exportAttribute, mlir::Builder(module).getI64IntegerAttr(exports.size()));
     Export &entry = exports.emplace_back();
     entry.name = sourceName(function);
+    entry.fromFortran = function.getName().starts_with("_Q") || function->hasAttr("fir.internal_name") || function->hasAttr("fir.bindc_name");
     entry.location = toSourceLocation(function.getLoc());
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
       entry.parameters.push_back(describe(type));
+      entry.parameters.back().contiguous = !!function.getArgAttr(index, "fir.contiguous");
       if (auto name = function.getArgAttrOfType<StringAttr>(index, "fir.bindc_name"))
         entry.parameters.back().name = name.str();
     }

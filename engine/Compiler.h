@@ -1,0 +1,40 @@
+// The engine's way to the front ends and the compiler.
+#pragma once
+
+#include "engine/flang/FrontEnd.h"
+#include "lowering/Lowering.h"
+#include "ompjit/Engine.h"
+
+#include <atomic>
+
+namespace ompjit::engine {
+
+struct CompiledProgram {
+  Program program;
+  ModuleFiles modules; ///< The Fortran modules that it defines.
+};
+
+/// Thread-safe.
+class Compiler {
+public:
+  /// `options` must outlive it.
+  explicit Compiler(const EngineOptions &options);
+
+  Result<CompiledProgram> compileProgram(std::span<const Source> sources, ModuleFiles givenModules,
+                                         bool withHost = true);
+  Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
+                              const Variant &variant,
+                              lowering::Stage stage = lowering::Stage::Binary);
+
+  std::atomic<uint64_t> kernelsCompiled = 0, cacheHits = 0;
+
+private:
+  class Phase;
+  Result<CompiledProgram> lower(std::span<const Source> sources, const FortranJob &job,
+                                bool withHost);
+
+  const EngineOptions &options;
+  lowering::Options loweringOptions;
+};
+
+} // namespace ompjit::engine

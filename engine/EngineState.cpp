@@ -1,0 +1,73 @@
+#include "engine/EngineState.h"
+
+#include "engine/ModuleState.h"
+#include "engine/link/FortranRuntime.h"
+#include "ompjit/detail/Try.h"
+
+namespace ompjit::engine {
+
+void *findAmong(std::span<const devices::Symbol> symbols, std::string_view name) {
+  auto found = std::ranges::find(symbols, name, &devices::Symbol::name);
+  return found == symbols.end() ? nullptr : found->address;
+}
+
+Status EngineState::start() {
+  for (const std::string &library : options.sharedLibraries)
+    OMPJIT_TRY(symbols.openLibrary(library));
+
+  RuntimeOptions settings{.device = options.device,
+                          .sync = options.sync,
+                          .profile = options.profile,
+                          .specialise = options.specialise};
+  settings.loader = std::bind_front(&EngineState::linkKernel, this);
+  settings.compile = [this](const auto &...what) { return compiler.compileKernel(what...); };
+  if (options.observer)
+    settings.observer = [this](auto... fields) { options.observer({fields...}); };
+  OMPJIT_ASSIGN(created, Runtime::create(std::move(settings)));
+  offloadRuntime = std::move(created);
+  return {};
+}
+
+Status EngineState::finishCall(Status status) {
+  Status drained = offloadRuntime->drain();
+  if (status && drained)
+    return {};
+  flushProgramOutput();
+  // A program that stops with success has still failed if a kernel of it has.
+  bool onlyStopped = !status && status.error().kind == ErrorKind::Stopped;
+  return status || (onlyStopped && !drained) ? drained : status;
+}
+
+Modules EngineState::modules() {
+  Modules result;
+  std::lock_guard lock(mutex);
+  for (auto weak = loaded.rbegin(); weak != loaded.rend(); ++weak)
+    if (std::shared_ptr<ModuleState> module = weak->lock())
+      result.push_back(std::move(module));
+  return result;
+}
+
+void EngineState::addModule(const std::shared_ptr<ModuleState> &module) {
+  std::lock_guard lock(mutex);
+  std::erase_if(loaded, [](const auto &weak) { return weak.expired(); });
+  loaded.push_back(module);
+}
+
+Result<std::unique_ptr<devices::LinkedObject>>
+EngineState::linkKernel(const Image &image, std::span<const devices::Symbol> provided) {
+  SymbolSource source;
+  source.resolve = [&](const std::string &name) -> Result<void *> {
+    if (void *address = findAmong(provided, name))
+      return address;
+    if (void *address = symbols.findDefined(name))
+      return address;
+    return symbols.findExternal(name);
+  };
+  OMPJIT_ASSIGN(code, LinkedCode::link(image.bytes, source));
+  code->entry = code->find(image.entry);
+  if (!code->entry)
+    return makeError(ErrorKind::Internal, "a kernel's image lacks its entry '", image.entry, "'");
+  return std::move(code);
+}
+
+} // namespace ompjit::engine

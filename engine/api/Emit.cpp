@@ -1,0 +1,49 @@
+#include "ompjit/Emit.h"
+
+#include "engine/Compiler.h"
+#include "engine/Sources.h"
+#include "ompjit/detail/Try.h"
+
+namespace ompjit {
+namespace {
+
+Variant typicalVariant(const Kernel &kernel) {
+  Variant variant{.narrow = true, .disjoint = true};
+  for (const Slot &slot : kernel.slots)
+    variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual) : std::nullopt);
+  return variant;
+}
+
+} // namespace
+
+Result<std::vector<Source>> readSources(std::span<const std::string> paths) {
+  std::vector<Source> sources;
+  for (const std::string &path : paths) {
+    OMPJIT_ASSIGN(source, engine::readSource(path));
+    sources.push_back(std::move(source));
+  }
+  return sources;
+}
+
+Language languageOf(const Source &source) { return engine::detectLanguage(source); }
+
+Result<std::vector<EmittedKernel>> emit(std::span<const Source> sources, const EmitOptions &options,
+                                        const CompileOptions &compileOptions) {
+  constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
+                                        lowering::Stage::Assembly, lowering::Stage::Binary};
+  OMPJIT_ASSIGN(target, lowering::parseTarget(options.target));
+  EngineOptions engineOptions{.compile = compileOptions, .cache = false};
+  engine::Compiler compiler(engineOptions);
+  OMPJIT_ASSIGN(compiled, compiler.compileProgram(sources, {}, /*withHost=*/false));
+
+  std::vector<EmittedKernel> kernels;
+  for (const Kernel &kernel : compiled.program.kernels) {
+    OMPJIT_ASSIGN(image, compiler.compileKernel(kernel, target,
+                                                options.typical ? typicalVariant(kernel) : Variant(),
+                                                stages[static_cast<size_t>(options.stage)]));
+    kernels.push_back({kernel.name, kernel.location, std::move(image.bytes)});
+  }
+  return kernels;
+}
+
+} // namespace ompjit

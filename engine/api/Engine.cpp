@@ -1,0 +1,46 @@
+#include "ompjit/Engine.h"
+
+#include "engine/ModuleState.h"
+#include "engine/api/Describe.h"
+#include "ompjit/detail/Try.h"
+
+namespace ompjit {
+
+Result<Engine> Engine::create(EngineOptions options) {
+  auto state = std::make_shared<engine::EngineState>(std::move(options));
+  OMPJIT_TRY(state->start());
+  return Engine(std::move(state));
+}
+
+Result<Module> Engine::load(std::span<const Source> sources) const {
+  OMPJIT_ASSIGN(module, engine::ModuleState::load(state, sources));
+  return Module(std::move(module));
+}
+
+Result<Module> Engine::loadFiles(std::span<const std::string> paths) const {
+  OMPJIT_ASSIGN(sources, readSources(paths));
+  return load(sources);
+}
+
+void Engine::define(std::string symbol, void *address) const {
+  state->symbols.define(std::move(symbol), address);
+}
+
+DeviceDescription Engine::device() const {
+  return engine::describe(state->runtime().defaultDevice().info());
+}
+
+void Engine::setGrid(unsigned teams, unsigned threads) const {
+  state->runtime().setGrid(teams, threads);
+}
+
+Statistics Engine::statistics() const {
+  Statistics statistics = state->runtime().statistics();
+  statistics.kernelsCompiled = state->compiler.kernelsCompiled;
+  statistics.cacheHits = state->compiler.cacheHits;
+  return statistics;
+}
+
+Report Engine::report() const { return state->runtime().report(); }
+
+} // namespace ompjit

@@ -1,0 +1,46 @@
+// Calling a function whose signature is known only at run time, on x86-64.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+namespace ompjit::engine {
+
+/// Sorts arguments into the integer registers, the vector registers and the stack.
+class ArgumentWords {
+public:
+  static constexpr size_t integerRegisters = 6, realRegisters = 8;
+  static constexpr size_t registers = integerRegisters + realRegisters;
+
+  /// `words` has room for the registers and for every argument.
+  explicit ArgumentWords(uint64_t *words) : words(words) {}
+
+  void addInteger(uint64_t bits) {
+    words[integers < integerRegisters ? integers++ : registers + stacked++] = bits;
+  }
+  void addAddress(const void *address) { addInteger(reinterpret_cast<uintptr_t>(address)); }
+  void addReal(uint64_t bits) {
+    words[reals < realRegisters ? integerRegisters + reals++ : registers + stacked++] = bits;
+  }
+  /// A C struct of two doubles goes whole to the registers or whole to the stack.
+  void addRealPair(uint64_t first, uint64_t second) {
+    bool fits = reals + 2 <= realRegisters;
+    for (uint64_t bits : {first, second})
+      words[fits ? integerRegisters + reals++ : registers + stacked++] = bits;
+  }
+
+  uint64_t *words;
+  size_t integers = 0, reals = 0, stacked = 0;
+};
+
+/// LLVM returns a struct in these if it fits, and else through a hidden first argument.
+struct ResultRegisters {
+  uint64_t integers[3]; ///< rax, rdx, rcx
+  uint64_t reals[2];    ///< xmm0, xmm1
+};
+
+extern "C" void ompjitCallWithWords(void *function, const uint64_t *words, size_t stacked,
+                                    ResultRegisters *results);
+
+} // namespace ompjit::engine

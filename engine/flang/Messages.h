@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <string_view>
+
+namespace ompjit::engine {
+
+/// The first error among flang's messages, with those that follow as notes. Flang may print an
+/// error and still exit with 0, having dropped the construct.
+std::optional<Error> findFlangError(std::string_view messages);
+
+} // namespace ompjit::engine

@@ -1,0 +1,121 @@
+#include "engine/link/HostSymbols.h"
+
+#include "engine/Boundary.h"
+#include "engine/link/FortranRuntime.h"
+#include "engine/link/RunnerUtils.h"
+#include "ompjit/detail/Try.h"
+
+#include <dlfcn.h>
+
+// LLVM calls these, which compiler-rt has and libgcc_s lacks. Only their addresses are taken.
+extern "C" {
+void __extendbfsf2();
+void __extendhfdf2();
+void __mulodi4();
+void __muloti4();
+void __truncdfbf2();
+void __truncsfbf2();
+}
+
+namespace ompjit::engine {
+namespace {
+
+void abortProgram() { stop(makeError(ErrorKind::Fault, "the program aborted")); }
+
+/// What must not reach the real routine, whichever library has one.
+void *findReplacement(const std::string &name) {
+  if (name == "exit")
+    return reinterpret_cast<void *>(&stopWithStatus);
+  if (name == "abort")
+    return reinterpret_cast<void *>(&abortProgram);
+  return findRegionEntry(name);
+}
+
+void *findBuiltin(std::string_view name) {
+  constexpr std::pair<std::string_view, void (*)()> builtins[] = {
+      {"__extendbfsf2", __extendbfsf2}, {"__extendhfdf2", __extendhfdf2},
+      {"__mulodi4", __mulodi4},         {"__muloti4", __muloti4},
+      {"__truncdfbf2", __truncdfbf2},   {"__truncsfbf2", __truncsfbf2}};
+  for (auto [builtin, address] : builtins)
+    if (builtin == name)
+      return reinterpret_cast<void *>(address);
+  return nullptr;
+}
+
+void *findIn(const char *library, const std::string &name) {
+  void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+  return handle ? dlsym(handle, name.c_str()) : nullptr;
+}
+
+/// The system's library for a family of names. The process may lack it, or hold a rival: libgomp.
+const char *homeOf(const std::string &name) {
+  constexpr std::pair<std::string_view, const char *> homes[] = {{"__kmpc_", "libomp.so.5"},
+                                                                 {"kmp_", "libomp.so.5"},
+                                                                 {"omp_", "libomp.so.5"},
+                                                                 {"_ZGV", "libmvec.so.1"},
+                                                                 {"__atomic_", "libatomic.so.1"}};
+  for (auto [prefix, library] : homes)
+    if (name.starts_with(prefix))
+      return library;
+  return nullptr;
+}
+
+} // namespace
+
+void HostSymbols::define(std::string name, void *address) {
+  std::lock_guard lock(mutex);
+  defined[std::move(name)] = address;
+}
+
+Status HostSymbols::openLibrary(const std::string &path) {
+  // A bare name is sought as the system does, and then in the current folder.
+  void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  std::error_code ignored;
+  if (!handle && !path.starts_with("/") && std::filesystem::exists(path, ignored))
+    handle = dlopen(("./" + path).c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (!handle)
+    return makeError(ErrorKind::Environment, "cannot open a shared library: ", dlerror());
+  std::lock_guard lock(mutex);
+  if (std::ranges::find(libraries, handle) == libraries.end())
+    libraries.push_back(handle);
+  return {};
+}
+
+void *HostSymbols::findDefined(const std::string &name) const {
+  std::lock_guard lock(mutex);
+  auto found = defined.find(name);
+  return found == defined.end() ? nullptr : found->second;
+}
+
+void *HostSymbols::findInLibraries(const std::string &name) const {
+  std::lock_guard lock(mutex);
+  for (void *library : libraries)
+    if (void *address = dlsym(library, name.c_str()))
+      return address;
+  return nullptr;
+}
+
+Result<void *> HostSymbols::findExternal(const std::string &name) const {
+  if (void *address = findReplacement(name))
+    return address;
+  if (name.starts_with("_Fortran"))
+    return findInFortranRuntime(name.c_str());
+  if (const char *home = homeOf(name))
+    if (void *address = findIn(home, name))
+      return address;
+  if (void *address = findInLibraries(name))
+    return address;
+  for (auto find : {findRunnerUtility, findBuiltin})
+    if (void *address = find(name))
+      return address;
+  if (void *address = dlsym(RTLD_DEFAULT, name.c_str()))
+    return address;
+  for (const char *library : {"libm.so.6", "libgcc_s.so.1"})
+    if (void *address = findIn(library, name))
+      return address;
+  // It also has plain names, such as `flush_`.
+  Result<void *> address = findInFortranRuntime(name.c_str());
+  return address ? *address : nullptr;
+}
+
+} // namespace ompjit::engine

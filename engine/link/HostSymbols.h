@@ -1,0 +1,31 @@
+// The symbols that compiled code finds outside any module.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <map>
+#include <mutex>
+
+namespace ompjit::engine {
+
+/// One engine's. Thread-safe.
+class HostSymbols {
+public:
+  void define(std::string name, void *address);
+  /// Libraries stay open for good, since they may have threads or exit handlers.
+  Status openLibrary(const std::string &path);
+
+  /// Among what the embedder defined; else null.
+  void *findDefined(const std::string &name) const;
+  /// In the libraries that were opened; else null.
+  void *findInLibraries(const std::string &name) const;
+  /// In the libraries, the runtimes that come with ompjit, and the process; else null.
+  Result<void *> findExternal(const std::string &name) const;
+
+private:
+  mutable std::mutex mutex;
+  std::map<std::string, void *> defined;
+  std::vector<void *> libraries;
+};
+
+} // namespace ompjit::engine

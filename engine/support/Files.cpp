@@ -1,0 +1,86 @@
+#include "engine/support/Files.h"
+
+#include "ompjit/detail/Try.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+#include <cstring>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace ompjit::engine {
+
+Error fileError(std::string_view action, const Path &path) {
+  std::string reason = std::generic_category().message(errno);
+  return makeError(ErrorKind::Input, "cannot ", action, " '", path.string(), "': ", reason);
+}
+
+Result<std::string> readAll(int descriptor, const std::string &name) {
+  struct stat status{};
+  size_t expected = fstat(descriptor, &status) == 0 ? status.st_size : 0;
+  std::string bytes;
+  size_t used = 0;
+  while (std::max(used, expected) <= maxFileBytes) {
+    if (used == bytes.size())
+      bytes.resize(std::min(std::max(expected + 1, 2 * used + 4096), maxFileBytes + 1));
+    ssize_t count = read(descriptor, bytes.data() + used, bytes.size() - used);
+    if (count < 0 && errno != EINTR)
+      return fileError("read", name);
+    if (count == 0) {
+      bytes.resize(used);
+      return bytes;
+    }
+    used += std::max<ssize_t>(count, 0);
+  }
+  return makeError(ErrorKind::Input, "'", name, "' is larger than the limit of ",
+                   maxFileBytes >> 20, " MiB");
+}
+
+Result<std::string> readFile(const Path &path) {
+  int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return fileError("read", path);
+  llvm::scope_exit closer([&] { close(descriptor); });
+  return readAll(descriptor, path);
+}
+
+Status writeFile(const Path &path, std::string_view bytes) {
+  int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (descriptor < 0)
+    return fileError("write", path);
+  llvm::scope_exit closer([&] { close(descriptor); });
+  while (!bytes.empty()) {
+    ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR)
+      return fileError("write", path);
+    bytes.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  return {};
+}
+
+Result<TemporaryFolder> TemporaryFolder::create() {
+  const char *parent = std::getenv("TMPDIR");
+  std::error_code ignored;
+  std::string name =
+      std::filesystem::weakly_canonical(parent && *parent ? parent : "/tmp", ignored) /
+      "ompjit-XXXXXX";
+  if (!mkdtemp(name.data()))
+    return fileError("create the temporary folder", name);
+  return TemporaryFolder(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  if (!path.empty())
+    std::filesystem::remove_all(path, ignored);
+}
+
+Path ownFolder() {
+  Dl_info info{};
+  dladdr(reinterpret_cast<void *>(&ownFolder), &info);
+  return Path(info.dli_fname).parent_path();
+}
+
+} // namespace ompjit::engine

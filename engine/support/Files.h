@@ -1,0 +1,41 @@
+// Files and folders, with errors as values.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <filesystem>
+#include <string_view>
+
+namespace ompjit::engine {
+
+using Path = std::filesystem::path;
+
+/// No source file or cache entry is larger.
+constexpr size_t maxFileBytes = size_t{256} << 20;
+
+/// Reads to the end of `descriptor`. Errors call it `name`.
+Result<std::string> readAll(int descriptor, const std::string &name);
+Result<std::string> readFile(const Path &path);
+/// Creates or replaces a file that only its owner can read.
+Status writeFile(const Path &path, std::string_view bytes);
+
+/// "cannot ACTION 'PATH': " and the text of `errno`.
+Error fileError(std::string_view action, const Path &path);
+
+/// A private folder, removed with its contents.
+class TemporaryFolder {
+public:
+  static Result<TemporaryFolder> create();
+  TemporaryFolder(TemporaryFolder &&other) noexcept : path(std::exchange(other.path, {})) {}
+  ~TemporaryFolder();
+
+  Path path;
+
+private:
+  explicit TemporaryFolder(Path path) : path(std::move(path)) {}
+};
+
+/// The folder of the library or program that holds this code.
+Path ownFolder();
+
+} // namespace ompjit::engine
