@@ -168,12 +168,12 @@ Result<int> ModuleState::runMain(std::span<const std::string> arguments) {
 
   auto *entry = reinterpret_cast<int (*)(int64_t, char **, char **)>(linked->find(main->symbol));
   int status = 0;
-  Status outcome =
+  Status ending =
       engine->finishCall(runCall([&] { status = entry(std::ssize(arguments), words, environ); }));
   flushProgramOutput();
-  if (!outcome && outcome.error().kind == ErrorKind::Stopped)
-    return outcome.error().status;
-  OMPJIT_TRY(std::move(outcome));
+  if (!ending && ending.error().kind == ErrorKind::Stopped)
+    return ending.error().status;
+  OMPJIT_TRY(std::move(ending));
   if (main->results.empty())
     return 0;
   switch (main->results.front().element) { // The rest of the register is undefined.

@@ -10,7 +10,8 @@ namespace {
 Variant typicalVariant(const Kernel &kernel) {
   Variant variant{.narrow = true, .disjoint = true};
   for (const Slot &slot : kernel.slots)
-    variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual) : std::nullopt);
+    variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual)
+                                                         : std::nullopt);
   return variant;
 }
 
@@ -38,11 +39,15 @@ Result<std::vector<EmittedKernel>> emit(std::span<const Source> sources, const E
 
   std::vector<EmittedKernel> kernels;
   for (const Kernel &kernel : compiled.program.kernels) {
-    OMPJIT_ASSIGN(image, compiler.compileKernel(kernel, target,
-                                                options.typical ? typicalVariant(kernel) : Variant(),
-                                                stages[static_cast<size_t>(options.stage)]));
+    if (kernel.name.find(options.kernel) == std::string::npos)
+      continue;
+    OMPJIT_ASSIGN(image, compiler.compileKernel(
+                             kernel, target, options.typical ? typicalVariant(kernel) : Variant(),
+                             stages[static_cast<size_t>(options.stage)]));
     kernels.push_back({kernel.name, kernel.location, std::move(image.bytes)});
   }
+  if (kernels.empty() && !options.kernel.empty())
+    return makeError(ErrorKind::Symbol, "no kernel has '", options.kernel, "' in its name");
   return kernels;
 }
 

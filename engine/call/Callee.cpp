@@ -13,7 +13,6 @@
 namespace ompjit::engine {
 namespace {
 
-namespace iso = Fortran::ISO;
 using detail::Argument;
 using detail::PassedType;
 using Form = ValueType::Form;
@@ -22,7 +21,7 @@ bool isComplex(Element element) { return element >= Element::C32; }
 bool isReal(Element element) { return element >= Element::F32; }
 
 constexpr size_t wordsOfDescriptor(size_t rank) {
-  return (offsetof(iso::CFI_cdesc_t, dim) + rank * sizeof(iso::CFI_dim_t)) / sizeof(uint64_t);
+  return (offsetof(CFI_cdesc_t, dim) + rank * sizeof(CFI_dim_t)) / sizeof(uint64_t);
 }
 
 template <typename T>
@@ -91,13 +90,14 @@ const char *passMemref(const ValueType &type, const Argument &array, ArgumentWor
 
 const char *passDescriptor(const ValueType &type, const Argument &array, uint64_t *&room,
                            ArgumentWords &words) {
-  constexpr iso::CFI_type_t codes[] = {
-      CFI_type_other,   CFI_type_Bool,  CFI_type_int8_t, CFI_type_int16_t,       CFI_type_int32_t,
-      CFI_type_int64_t, CFI_type_float, CFI_type_double, CFI_type_float_Complex, CFI_type_double_Complex};
+  constexpr CFI_type_t codes[] = {CFI_type_other,         CFI_type_Bool,    CFI_type_int8_t,
+                                  CFI_type_int16_t,       CFI_type_int32_t, CFI_type_int64_t,
+                                  CFI_type_float,         CFI_type_double,  CFI_type_float_Complex,
+                                  CFI_type_double_Complex};
   size_t rank = type.shape.size();
   if (type.contiguous && !isPacked(array, rank, Order::ColumnMajor))
     return "declared contiguous, so the array must be contiguous and column-major";
-  auto *descriptor = reinterpret_cast<iso::CFI_cdesc_t *>(room);
+  auto *descriptor = reinterpret_cast<CFI_cdesc_t *>(room);
   room += wordsOfDescriptor(rank);
   auto bytes = static_cast<int64_t>(sizeOf(type.element));
   // An empty span may have no address, which Fortran would take for an absent array.
@@ -108,7 +108,7 @@ const char *passDescriptor(const ValueType &type, const Argument &array, uint64_
   descriptor->type = codes[static_cast<size_t>(type.element)];
   descriptor->attribute = CFI_attribute_other;
   descriptor->extra = 0;
-  auto *dimensions = reinterpret_cast<iso::CFI_dim_t *>(&descriptor->dim);
+  auto *dimensions = reinterpret_cast<CFI_dim_t *>(&descriptor->dim);
   for (size_t d = 0; d < rank; ++d) {
     if (array.sizes[d] < 0)
       return "but the array has a negative size";
@@ -170,13 +170,15 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
       addPieces(1, isReal(result.element), bytes);
   }
   size_t reals = std::ranges::count(resultPieces, true, &Piece::isReal);
-  resultsInMemory = reals > std::extent_v<decltype(ResultRegisters::reals)> ||
-                    resultPieces.size() - reals > std::extent_v<decltype(ResultRegisters::integers)>;
+  resultsInMemory =
+      reals > std::extent_v<decltype(ResultRegisters::reals)> ||
+      resultPieces.size() - reals > std::extent_v<decltype(ResultRegisters::integers)>;
 }
 
 Status Callee::invoke(const PassedType *types, const Argument *arguments,
                       uint64_t *resultWords) const {
-  auto *room = static_cast<uint64_t *>(alloca((argumentWords + descriptorWords) * sizeof(uint64_t)));
+  auto *room =
+      static_cast<uint64_t *>(alloca((argumentWords + descriptorWords) * sizeof(uint64_t)));
   ArgumentWords words(room);
   room += argumentWords;
   alignas(16) char resultMemory[detail::maxResultWords * sizeof(uint64_t)];

@@ -7,7 +7,8 @@ struct FortranExits {
   /// Neither returns. `file` may be null.
   void (*stopped)(int status);
   void (*crashed)(const char *file, int line, const char *message);
-  /// Whether the program's thread can go back to its caller, so that the runtime will be used again.
+  /// Whether the program's thread can go back to its caller, so that the runtime will be used
+  /// again.
   bool (*canUnwind)();
 };
 

@@ -67,7 +67,9 @@ private:
       char *next = code.memory.get();
       for (bool writable : {false, true})
         for (auto &[group, segment] : layout.segments()) {
-          auto has = [&](orc::MemProt bit) { return (group.getMemProt() & bit) == bit; };
+          auto has = [&](orc::MemProt bit) {
+            return (unsigned(group.getMemProt()) & unsigned(bit)) != 0;
+          };
           if (has(orc::MemProt::Write) != writable)
             continue;
           segment.WorkingMem = reinterpret_cast<char *>(alignAddr(next, alignmentOf(segment)));
@@ -100,7 +102,8 @@ private:
     }
     llvm::Error notifyResolved(jitlink::LinkGraph &) override { return llvm::Error::success(); }
     void notifyFinalized(jitlink::JITLinkMemoryManager::FinalizedAlloc) override {}
-    llvm::Error modifyPassConfig(jitlink::LinkGraph &, jitlink::PassConfiguration &passes) override {
+    llvm::Error modifyPassConfig(jitlink::LinkGraph &,
+                                 jitlink::PassConfiguration &passes) override {
       passes.PrePrunePasses.emplace_back([this](auto &graph) { return job.shareCommons(graph); });
       passes.PostFixupPasses.emplace_back([this](auto &graph) { return job.harvest(graph); });
       return llvm::Error::success();
@@ -151,14 +154,15 @@ private:
 
   Error describe(const std::set<std::string> &missing) const {
     const std::string &first = *missing.begin();
-    Error result = source.undefined ? source.undefined(first)
-                                    : makeError(ErrorKind::Symbol, "undefined symbol '", first, "'");
+    Error result = source.undefined
+                       ? source.undefined(first)
+                       : makeError(ErrorKind::Symbol, "undefined symbol '", first, "'");
     constexpr size_t maxListed = 10;
     if (missing.size() > 1) {
       auto end = std::next(missing.begin(), std::min(missing.size(), maxListed + 1));
-      result.notes.push_back(concat("also undefined: ",
-                                    llvm::join(std::next(missing.begin()), end, ", "),
-                                    end == missing.end() ? "" : ", ..."));
+      result.notes.push_back(
+          concat("also undefined: ", llvm::join(std::next(missing.begin()), end, ", "),
+                 end == missing.end() ? "" : ", ..."));
     }
     return result;
   }

@@ -12,11 +12,6 @@
 
 namespace ompjit::engine {
 
-Error fileError(std::string_view action, const Path &path) {
-  std::string reason = std::generic_category().message(errno);
-  return makeError(ErrorKind::Input, "cannot ", action, " '", path.string(), "': ", reason);
-}
-
 Result<std::string> readAll(int descriptor, const std::string &name) {
   struct stat status{};
   size_t expected = fstat(descriptor, &status) == 0 ? status.st_size : 0;

@@ -19,9 +19,6 @@ Result<std::string> readFile(const Path &path);
 /// Creates or replaces a file that only its owner can read.
 Status writeFile(const Path &path, std::string_view bytes);
 
-/// "cannot ACTION 'PATH': " and the text of `errno`.
-Error fileError(std::string_view action, const Path &path);
-
 /// A private folder, removed with its contents.
 class TemporaryFolder {
 public:

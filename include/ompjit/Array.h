@@ -4,6 +4,7 @@
 #include "ompjit/Signature.h"
 #include "ompjit/detail/Api.h"
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <memory>
@@ -12,6 +13,10 @@
 namespace ompjit {
 
 using Element = ValueType::Element;
+
+constexpr std::array allElements{Element::I1,  Element::I8,  Element::I16,
+                                 Element::I32, Element::I64, Element::F32,
+                                 Element::F64, Element::C32, Element::C64};
 
 /// The element type that stands for `T`. MLIR's integers have no sign, and `index` is `I64`.
 template <typename T>

@@ -7,12 +7,22 @@ namespace ompjit {
 
 enum class Stage { Mlir, Llvm, Assembly, Binary };
 
+/// Reads "mlir", "llvm", "asm" or "binary".
+inline std::optional<Stage> parseStage(std::string_view name) {
+  constexpr std::string_view names[] = {"mlir", "llvm", "asm", "binary"};
+  for (size_t i = 0; i < std::size(names); ++i)
+    if (name == names[i])
+      return static_cast<Stage>(i);
+  return std::nullopt;
+}
+
 struct EmitOptions {
   std::string target = "cpu"; ///< "cpu", "sim", or a GPU such as "sm_90" or "gfx90a".
   Stage stage = Stage::Assembly;
   /// Assume what most launches have: unit strides and steps, 32-bit ranges, arrays that do not
   /// overlap. Otherwise the code is right for any arguments.
   bool typical = false;
+  std::string kernel; ///< Only the kernels whose names contain this.
 };
 
 struct EmittedKernel {

@@ -13,6 +13,7 @@ struct Event {
   std::string_view name;
   std::string_view device; ///< Empty for compilation.
   double seconds = 0;
+  std::chrono::steady_clock::time_point end = std::chrono::steady_clock::now();
 };
 
 struct EngineOptions {

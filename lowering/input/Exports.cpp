@@ -128,7 +128,9 @@ void describeExports(ModuleOp module, std::vector<Export> &exports) {
     function->setAttr(exportAttribute, mlir::Builder(module).getI64IntegerAttr(exports.size()));
     Export &entry = exports.emplace_back();
     entry.name = sourceName(function);
-    entry.fromFortran = function.getName().starts_with("_Q") || function->hasAttr("fir.internal_name") || function->hasAttr("fir.bindc_name");
+    entry.fromFortran = function.getName().starts_with("_Q") ||
+                        function->hasAttr("fir.internal_name") ||
+                        function->hasAttr("fir.bindc_name");
     entry.location = toSourceLocation(function.getLoc());
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
       entry.parameters.push_back(describe(type));

@@ -3,7 +3,9 @@
 
 #include "ompjit/Error.h"
 
+#include <cerrno>
 #include <string_view>
+#include <system_error>
 
 /// Returns the error of a failed `Result` from the enclosing function.
 #define OMPJIT_TRY(expression)                                                                     \
@@ -45,6 +47,12 @@ std::string concat(const Parts &...parts) {
 template <typename... Parts>
 Error makeError(ErrorKind kind, const Parts &...parts) {
   return Error{kind, concat(parts...)};
+}
+
+/// "cannot ACTION 'PATH': " and the text of `errno`.
+inline Error fileError(std::string_view action, const std::string &path) {
+  std::string reason = std::generic_category().message(errno);
+  return makeError(ErrorKind::Input, "cannot ", action, " '", path, "': ", reason);
 }
 
 } // namespace ompjit

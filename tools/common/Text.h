@@ -1,0 +1,36 @@
+// Small helpers for reading and writing text.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <charconv>
+#include <cstdint>
+#include <string_view>
+
+namespace ompjit::tools {
+
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The number that is all of `text`, if it fits `T`.
+template <typename T>
+std::optional<T> parseNumber(std::string_view text) {
+  T value;
+  const char *end = text.data() + text.size();
+  auto [stop, problem] = std::from_chars(text.data(), end, value);
+  return problem == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+/// "1.25 ms"
+std::string formatSeconds(double seconds);
+/// "3.5 MiB"
+std::string formatBytes(uint64_t bytes);
+
+using Table = std::vector<std::vector<std::string>>;
+/// Lines whose columns are aligned.
+std::string formatTable(const Table &rows);
+
+/// Writes a file, or standard output for "-".
+Status writeOutput(const std::string &path, std::string_view bytes);
+
+} // namespace ompjit::tools

@@ -1,0 +1,100 @@
+#include "ompjit/detail/Try.h"
+#include "tools/common/CommandLine.h"
+#include "tools/common/Text.h"
+#include "tools/ompjit/Commands.h"
+
+#include <filesystem>
+#include <unistd.h>
+
+using namespace ompjit;
+using namespace ompjit::tools;
+
+namespace {
+
+CLI::App *addRun(CLI::App &app, RunRequest &request) {
+  CLI::App *run = app.add_subcommand("run", "Compile and run a program; its arguments follow '--'");
+  run->add_option("FILE", request.files, "MLIR or Fortran; '-' is standard input")->required();
+  addEngineFlags(*run, request.engine);
+  CLI::Option *entry = run->add_option("-e,--entry", request.entry, "Call this function, not main");
+  run->add_option("--input", request.inputs,
+                  "Its next argument: 2.5, [1,2,3], data.npy, zeros:3x4, range:f32:100, ...")
+      ->type_name("VALUE")
+      ->allow_extra_args(false)
+      ->needs(entry);
+  run->add_option("--output", request.outputs,
+                  "Afterwards, print an argument (by number or name) or a result (result1, ...), "
+                  "or save it")
+      ->type_name("WHAT[=FILE.npy]")
+      ->allow_extra_args(false)
+      ->needs(entry);
+  run->add_flag("--report", request.report, "Print each kernel's time and each variable's traffic");
+  run->add_option("--stats", request.statisticsFile, "Write counters as JSON")->type_name("FILE");
+  run->add_option("--trace", request.traceFile, "Write a Chrome trace")->type_name("FILE");
+  return run;
+}
+
+CLI::App *addEmit(CLI::App &app, EmitRequest &request) {
+  CLI::App *emit = app.add_subcommand("emit", "Write the code of each kernel, with no device");
+  emit->add_option("FILE", request.files, "MLIR or Fortran; '-' is standard input")->required();
+  emit->add_option("--target", request.emit.target, "cpu, sim, sm_90, gfx90a, ...");
+  emit->add_option_function<std::string>(
+          "--stage", [&](const std::string &name) { request.emit.stage = *parseStage(name); },
+          "How far to compile; asm by default")
+      ->check(CLI::IsMember({"mlir", "llvm", "asm", "binary"}));
+  emit->add_flag("--typical", request.emit.typical,
+                 "Assume unit strides, 32-bit ranges and arrays that do not overlap");
+  emit->add_option("--kernel", request.emit.kernel, "Only kernels with this in their names")
+      ->type_name("NAME");
+  emit->add_option("-o", request.output, "The output, or a folder for one file a kernel")
+      ->type_name("FILE");
+  addCompileFlags(*emit, request.compile);
+  return emit;
+}
+
+/// Becomes the program `ompjit-COMMAND` that stands beside this one.
+Error handOver(char **words) {
+  std::error_code ignored;
+  std::string program =
+      concat(std::filesystem::read_symlink("/proc/self/exe", ignored).string(), "-", words[0]);
+  words[0] = program.data();
+  execv(program.c_str(), words);
+  return fileError("run", program);
+}
+
+int finish(const Error &error) {
+  std::cerr << error.str() << '\n';
+  return exitStatus(error);
+}
+
+int finish(const Status &status) { return status ? 0 : finish(status.error()); }
+
+} // namespace
+
+int main(int count, char **words) {
+  std::vector<std::string> arguments(words, words + count);
+  if (count > 1 && (arguments[1] == "repl" || arguments[1] == "bench"))
+    return finish(handOver(words + 1));
+
+  CLI::App app("Runs OpenMP programs, given as MLIR or Fortran, on CPUs and GPUs.", "ompjit");
+  app.set_version_flag("--version", "ompjit " + version());
+  app.require_subcommand(1);
+  RunRequest runRequest;
+  EmitRequest emitRequest;
+  CLI::App *run = addRun(app, runRequest);
+  CLI::App *emit = addEmit(app, emitRequest);
+  app.add_subcommand("devices", "List the devices, and why any cannot be used");
+  app.add_subcommand("repl", "Define and call kernels at a prompt");
+  app.add_subcommand("bench", "Time the benchmark suite, or a file");
+
+  auto separator = std::ranges::find(arguments, "--");
+  if (separator != arguments.end())
+    runRequest.arguments.assign(separator + 1, arguments.end());
+  if (std::optional<int> status = parseArguments(app, separator - arguments.begin(), words))
+    return *status;
+
+  if (run->parsed()) {
+    Result<int> status = runProgram(std::move(runRequest));
+    return status ? *status : finish(status.error());
+  }
+  return finish(emit->parsed() ? emitKernels(emitRequest) : showDevices());
+}

@@ -1,0 +1,56 @@
+#include "ompjit/detail/Try.h"
+#include "tools/common/Progress.h"
+#include "tools/common/Text.h"
+#include "tools/ompjit/Commands.h"
+#include "tools/ompjit/Json.h"
+
+#include <iostream>
+
+namespace ompjit::tools {
+namespace {
+
+/// Under MPI, "%r" in the name of an output file is the rank.
+std::string forThisRank(std::string path) {
+  const char *rank = std::getenv("OMPI_COMM_WORLD_RANK");
+  if (size_t at = path.find("%r"); at != path.npos)
+    path.replace(at, 2, rank ? rank : "0");
+  return path;
+}
+
+Result<int> start(const Module &module, RunRequest &request) {
+  if (!request.entry.empty() && request.entry != "main")
+    return callEntry(module, request);
+  request.arguments.insert(request.arguments.begin(), request.files.front());
+  return module.run(request.arguments);
+}
+
+} // namespace
+
+Result<int> runProgram(RunRequest request) {
+  OMPJIT_ASSIGN(sources, readSources(request.files));
+  Trace trace;
+  if (!request.traceFile.empty()) {
+    OMPJIT_TRY(trace.open(forThisRank(request.traceFile)));
+    request.engine.observer = std::bind_front(&Trace::add, &trace);
+  }
+  request.engine.profile = request.report || !request.traceFile.empty();
+  request.engine.progress = progressLine();
+
+  OMPJIT_ASSIGN(engine, Engine::create(request.engine));
+  OMPJIT_ASSIGN(module, engine.load(sources));
+  Result<int> status = start(module, request);
+
+  // A failed run is reported on too, and its error comes first.
+  if (request.report)
+    std::cerr << engine.report().str();
+  Status traced = trace.close(), counted;
+  if (!request.statisticsFile.empty())
+    counted = writeOutput(forThisRank(request.statisticsFile), toJson(engine.statistics()));
+  if (status) {
+    OMPJIT_TRY(std::move(traced));
+    OMPJIT_TRY(std::move(counted));
+  }
+  return status;
+}
+
+} // namespace ompjit::tools
