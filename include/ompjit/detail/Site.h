@@ -134,8 +134,8 @@ struct Site {
   std::vector<Map> maps;
   bool unifiedMemory = false; ///< The program requires `unified_shared_memory`.
 
-  /// For `Data`: the address of each `Lookup` map is written to a value, from this one on.
-  uint32_t firstResult = 0;
+  /// For `Data`: the device addresses of the last maps are written to these values.
+  uint32_t firstResult = 0, resultCount = 0;
   /// For `Mapper`: it copies all of its type, so `maps` lists only what lies behind pointers.
   bool copiesWhole = false;
 
@@ -143,6 +143,7 @@ struct Site {
   uint32_t kernel = 0;
   std::vector<Parameter> parameters; ///< One for each of the kernel's own slots.
   GridClauses grid;
+  bool nowait = false;
   bool flat = false;        ///< The kernel reaches memory only within the maps that it is passed.
   bool rawPointers = false; ///< It may reach memory that the engine does not own.
 };

@@ -1,0 +1,22 @@
+// Variables that travel in a kernel's slots.
+#pragma once
+
+#include "lowering/offload/Accesses.h"
+#include "lowering/offload/Entry.h"
+#include "lowering/offload/Maps.h"
+
+namespace ompjit::lowering {
+
+/// Larger objects are copied to device memory instead.
+constexpr uint64_t largestByValue = 512;
+
+/// Puts a copy of the host's object of `type` at `address` in place of `variable`.
+void passCopy(Entry &entry, mlir::Value variable, mlir::Value address, mlir::Type type,
+              const std::string &name, bool optional);
+
+/// Puts a copy of the item's descriptor in place of `variable`, with the address of `map` as its
+/// base. Gives that address.
+mlir::Value passDescriptor(Entry &entry, mlir::Value variable, const MapItem &item, Operand source,
+                           uint32_t map);
+
+} // namespace ompjit::lowering
