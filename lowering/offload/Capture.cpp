@@ -128,8 +128,9 @@ private:
 
   void captureHostValues() {
     DenseMap<Value, Value> captured;
-    for (auto [host, argument] :
-         llvm::zip(target.getHostEvalVars(), clauses.getHostEvalBlockArgs())) {
+    // Copied, since parameters are added to the same block.
+    SmallVector<BlockArgument> evaluated(clauses.getHostEvalBlockArgs());
+    for (auto [host, argument] : llvm::zip(target.getHostEvalVars(), evaluated)) {
       bool isStep = llvm::any_of(argument.getUsers(), [argument = argument](Operation *user) {
         auto loop = dyn_cast<omp::LoopNestOp>(user);
         return loop && llvm::is_contained(loop.getLoopSteps(), argument);

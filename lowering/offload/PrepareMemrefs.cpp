@@ -49,6 +49,9 @@ LogicalResult prepare(omp::MapInfoOp map, const LLVMTypeConverter &types) {
     return map.emitError("a map of ") << map.getVarPtr().getType() << " is not supported";
   if (map.getVarPtrPtr() || !map.getMembers().empty() || map.getMapperId())
     return map.emitError("members, mappers and 'var_ptr_ptr' are not supported on a memref");
+  if (auto count = std::ssize(map.getBounds()); count > 1 && count != type.getRank())
+    return map.emitError("a map of ")
+           << type << " needs a bound for each dimension, one for all elements, or none";
 
   for (Operation *user : llvm::SetVector<Operation *>(map->user_begin(), map->user_end())) {
     SmallVector<std::pair<Value, BlockArgument>> pairs;
