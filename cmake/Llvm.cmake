@@ -11,7 +11,7 @@ add_link_options(-B${OMPJIT_LLVM_BIN} -fuse-ld=lld LINKER:--gc-sections LINKER:-
 
 # The packaged CMake targets all lead to libLLVM.so, so the archives are named directly.
 set(patterns LLVM* MLIR* FIR* HLFIR* CUF* MIF* Flang* flangPasses FortranSupport FortranUtils
-  FortranEvaluate FortranParser FortranDecimal FortranSemantics lldELF lldCommon Polly*)
+  FortranEvaluate FortranParser FortranDecimal FortranSemantics lldELF lldCommon)
 list(TRANSFORM patterns REPLACE "(.+)" "${OMPJIT_LLVM_LIB}/lib\\1.a")
 file(GLOB archives ${patterns})
 list(FILTER archives EXCLUDE REGEX "Test|CAPI|TableGen|Tblgen|Lsp|Exegesis|BOLT|Main\\.a")

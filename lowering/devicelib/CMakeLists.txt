@@ -2,7 +2,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(flags -std=c++20 -O1 -fno-exceptions -fno-rtti -fno-threadsafe-statics -ffreestanding
   -fno-strict-aliasing -fno-math-errno -ffp-contract=off -fno-jump-tables -fno-stack-protector
-  -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+  -Wall -Wextra -Werror -Wno-missing-field-initializers
+  -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
   -isystem ${OMPJIT_LLVM_PREFIX}/include)
 
 foreach(source ${sources})

@@ -19,8 +19,7 @@ namespace ompjit::device {
 /// What a team's threads share, beside the program's own variables.
 struct TeamState {
   uint64_t nextIteration; ///< Of a dynamic schedule.
-  uint64_t orderedTurn;
-  uint32_t arrivals; ///< At the barriers of a region that has fewer threads than its team.
+  uint32_t arrivals;      ///< At the barriers of a region that has fewer threads than its team.
   alignas(16) char exchange[32][16]; ///< A cell for each warp.
 };
 
@@ -65,11 +64,15 @@ uint32_t __ompjit_warp_width();
 void __ompjit_team_barrier(const ompjit::abi::ThreadPlace *);
 uint32_t __ompjit_shuffle_down(const ompjit::abi::ThreadPlace *, uint32_t value, uint32_t distance);
 void __ompjit_pause(const ompjit::abi::ThreadPlace *);
-/// A marker that the compiler erases: the host must read the log after this kernel.
-void __ompjit_uses_log();
 [[noreturn]] void __ompjit_exit_thread(const ompjit::abi::ThreadPlace *);
 /// Whether a warp's lanes cannot wait for one another.
 bool __ompjit_lockstep();
 /// Whether any thread of this kernel can reach `stop`.
 bool __ompjit_may_stop();
+/// `__ompjit_exit_thread` for a thread that did not itself cause the stop.
+[[noreturn]] void __ompjit_follow_stop(const ompjit::abi::ThreadPlace *);
+
+// The compiler notes in the image whether a call of these is reachable, and erases it.
+void __ompjit_uses_heap();
+void __ompjit_uses_log();
 }

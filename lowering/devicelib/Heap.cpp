@@ -31,6 +31,7 @@ Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
 } // namespace
 
 [[gnu::noinline]] static void *allocateFromArena(abi::DeviceState &state, size_t bytes) {
+  __ompjit_uses_heap();
   if (bytes > state.heapSize)
     return nullptr;
   uint32_t sizeClass = bytes <= 16 ? 4 : 64 - __builtin_clzl(bytes - 1);
@@ -93,6 +94,24 @@ void *ROUTINE(ompjit_allocate)(const Context &context, size_t bytes) {
 }
 
 void ROUTINE(ompjit_release)(const Context &context, void *block) { release(context, block); }
+
+/// A variable too large for the stack. A function chains its own from `*top`, newest first.
+void *ROUTINE(ompjit_push)(const Context &context, void **top, size_t bytes, size_t alignment) {
+  size_t room = alignment < 16 ? 16 : alignment;
+  auto *link = static_cast<void **>(allocate(context, room + bytes));
+  *link = *top;
+  *top = link;
+  return __builtin_align_up(reinterpret_cast<char *>(link + 1), room);
+}
+
+/// Releases the variables pushed since `*top` was `mark`.
+void ROUTINE(ompjit_pop)(const Context &context, void **top, void *mark) {
+  while (*top != mark) {
+    void *link = *top;
+    *top = *static_cast<void **>(link);
+    release(context, link);
+  }
+}
 
 } // extern "C"
 } // namespace ompjit::device

@@ -1,0 +1,175 @@
+// The pipeline from one kernel's module to the image of one variant for one target.
+
+#include "lowering/Lowering.h"
+#include "lowering/constructs/Addresses.h"
+#include "lowering/constructs/Constructs.h"
+#include "lowering/kernel/Checks.h"
+#include "lowering/kernel/Context.h"
+#include "lowering/kernel/Contraction.h"
+#include "lowering/kernel/Entry.h"
+#include "lowering/kernel/Library.h"
+#include "lowering/kernel/NoAlias.h"
+#include "lowering/kernel/Primitives.h"
+#include "lowering/kernel/Translate.h"
+#include "lowering/support/Compilation.h"
+#include "lowering/support/Machine.h"
+#include "lowering/targets/Math.h"
+#include "lowering/team/Captures.h"
+#include "lowering/team/Forks.h"
+#include "lowering/team/Spill.h"
+#include "lowering/team/TeamMemory.h"
+#include "lowering/team/Widen.h"
+#include "ompjit/detail/Try.h"
+
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Parser/Parser.h"
+
+namespace ompjit::lowering {
+namespace {
+
+/// Inlines, and puts scalars and contexts in SSA form. It neither moves nor speculates an access,
+/// so it may run before the team passes, and at -O0 too.
+constexpr llvm::StringLiteral simplification =
+    "globaldce,cgscc(inline,function(sroa<modify-cfg>,early-cse,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,simplifycfg),function-attrs),globaldce";
+
+template <typename Module>
+std::string print(Module &&module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
+}
+
+class KernelPipeline {
+public:
+  KernelPipeline(Compilation &compilation, Target &target, const Variant &variant, Image &image)
+      : compilation(compilation), target(target), variant(variant), image(image) {}
+
+  Status run(const Kernel &kernel, const llvm::DataLayout &hostLayout, Stage stage) {
+    const bool gpu = target.traits.gpu;
+    OMPJIT_TRY(compilation.step("read-kernel", source, [&] { return read(kernel); }));
+    if (stage == Stage::Mlir) {
+      image.bytes = print(*source) + "\n";
+      return {};
+    }
+    SymbolUses uses(*source);
+
+    mlir::FailureOr<llvm::SmallVector<unsigned>> addressSlots;
+    OMPJIT_TRY(compilation.step("constructs", source, [&] {
+      image.scratchPerTeam =
+          lowerConstructs(*source, {hostLayout, gpu, variant.narrow, variant.inOrder});
+      // After outlining, so that a region finds an address itself instead of capturing it.
+      addressSlots = lowerAddresses(*source, gpu);
+      return mlir::LogicalResult(addressSlots);
+    }));
+    OMPJIT_TRY(compilation.step("translate", module, [&] {
+      module = translateKernel(*source, compilation.llvm, hostLayout, target);
+      return mlir::success(module != nullptr);
+    }));
+    OMPJIT_TRY(step("contract", [&] { decideContraction(*module); }));
+
+    const bool sharesStacks = sharesPrivateVariables(*module);
+    OMPJIT_TRY(step("entry", [&]() -> Status {
+      if (gpu)
+        exposeRuntimeCalls(*module);
+      std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm);
+      OMPJIT_TRY(passContext(*module, *library, gpu));
+      entry = buildEntry(*module, kernel.name, target, variant, *addressSlots);
+      linkWhatIsNeeded(*module, std::move(library));
+      foldTargetConstants(*module, target);
+      return {};
+    }));
+    OMPJIT_TRY(step("forks", [&] { chooseWideRegions(*entry); }));
+    OMPJIT_TRY(step("simplify", [&] { simplify(); }));
+
+    if (findSequentialStart(*entry)) {
+      OMPJIT_TRY(step("captures", [&] {
+        passCapturesByValue(*entry);
+        runPasses(*module, *target.machine, "function(sroa<modify-cfg>,early-cse,simplifycfg)");
+      }));
+      // A CPU's threads can reach the leader's stack.
+      if (gpu)
+        OMPJIT_TRY(step("team-memory", [&] {
+          spillVariables(*entry, placeTeamVariables(*entry, target), sharesStacks);
+        }));
+      OMPJIT_TRY(step("widen", [&] { widenEntry(*entry, target); }));
+      OMPJIT_TRY(step("merge", [&] {
+        linkDeviceLibrary(*module);
+        foldTargetConstants(*module, target);
+        simplify();
+      }));
+    }
+
+    if (gpu)
+      OMPJIT_TRY(uses.checkSelfContained(*module));
+    OMPJIT_TRY(step("target", [&]() -> Status {
+      noteNeeds(*entry, *target.machine, image);
+      if (variant.disjoint)
+        markDisjointAddresses(*entry);
+      entry = fitEntryToAbi(*entry, target);
+      OMPJIT_TRY(target.prepare(*entry, variant.maxThreads));
+      expandPrimitives(*module, target);
+      return compilation.options.verify ? checkAllocas(*module) : Status();
+    }));
+    OMPJIT_TRY(step("optimise", [&] { target.optimise(*module); }));
+    if (stage == Stage::Llvm) {
+      image.bytes = print(*module);
+      return {};
+    }
+    return step("emit", [&] { return target.emit(*module, stage, image); });
+  }
+
+private:
+  mlir::LogicalResult read(const Kernel &kernel) {
+    compilation.mlir
+        .loadDialect<mlir::LLVM::LLVMDialect, mlir::omp::OpenMPDialect, mlir::DLTIDialect>();
+    mlir::ParserConfig config(&compilation.mlir, /*verifyAfterParse=*/false);
+    source = mlir::parseSourceString<mlir::ModuleOp>(kernel.bytecode, config);
+    return source ? checkKernel(*source) : mlir::failure();
+  }
+
+  void simplify() { runPasses(*module, *target.machine, simplification); }
+
+  /// A step on LLVM IR, whose action gives a `Status` or nothing.
+  template <typename Action>
+  Status step(llvm::StringRef name, Action action) {
+    return compilation.step(name, module, [&] {
+      if constexpr (std::is_void_v<decltype(action())>) {
+        action();
+        return mlir::success();
+      } else {
+        Status status = action();
+        return status ? mlir::success() : compilation.report(std::move(status.error()));
+      }
+    });
+  }
+
+  Compilation &compilation;
+  Target &target;
+  const Variant &variant;
+  Image &image;
+  mlir::OwningOpRef<mlir::ModuleOp> source;
+  std::unique_ptr<llvm::Module> module;
+  llvm::Function *entry = nullptr;
+};
+
+} // namespace
+
+Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &description,
+                            const Variant &variant, const Options &options, Stage stage) {
+  Image image{.entry = kernel.name};
+  Status status = Compilation::run(options, [&](Compilation &compilation) -> Status {
+    OMPJIT_ASSIGN(target, Target::create(description, options.optLevel));
+    static const llvm::DataLayout hostLayout = (*createHostMachine(0))->createDataLayout();
+    return KernelPipeline(compilation, *target, variant, image).run(kernel, hostLayout, stage);
+  });
+  if (status)
+    return image;
+  if (status.error().location.line == 0)
+    status.error().location = kernel.location;
+  return std::move(status.error());
+}
+
+} // namespace ompjit::lowering

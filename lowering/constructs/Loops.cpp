@@ -1,0 +1,160 @@
+// `distribute`, `wsloop`, `simd` and `taskloop`, in any combination, around one `loop_nest`.
+#include "lowering/KernelModule.h"
+#include "lowering/constructs/Lanes.h"
+#include "lowering/support/Privatise.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering::constructs {
+namespace {
+
+/// A variable of a `linear` clause.
+struct Linear {
+  Value original, copy, start, step;
+};
+
+template <typename Wrapper>
+void privatiseLinear(Builder &builder, Wrapper wrapper, SmallVectorImpl<Linear> &linears) {
+  for (auto [index, original, step] :
+       llvm::enumerate(wrapper.getLinearVars(), wrapper.getLinearStepVars())) {
+    Type type = step.getType();
+    if (auto types = wrapper.getLinearVarTypes(); types && index < types->size())
+      type = cast<TypeAttr>((*types)[index]).getValue();
+    Linear linear{original, builder.allocate(type), builder.load(type, original), step};
+    replaceAllUsesInRegionWith(original, linear.copy, wrapper.getRegion());
+    linears.push_back(linear);
+  }
+}
+
+void setLinear(Builder &builder, const Linear &linear, Value iteration) {
+  Type type = linear.start.getType();
+  Value offset =
+      builder.make<LLVM::MulOp>(iteration, builder.resize(linear.step, builder.getI64Type()));
+  builder.store(isa<IntegerType>(type)
+                    ? builder.make<LLVM::AddOp>(linear.start, builder.resize(offset, type))
+                    : builder.element(builder.getI8Type(), linear.start, offset),
+                linear.copy);
+}
+
+/// `lower + counter * step`. Widening it again costs nothing when the truncation is known exact.
+Value inductionValue(Builder &builder, Value counter, Value lower, Value step) {
+  Type type = lower.getType();
+  if (type.getIntOrFloatBitWidth() >= counter.getType().getIntOrFloatBitWidth()) {
+    counter = builder.resize(counter, type, /*isSigned=*/false);
+    return builder.make<LLVM::AddOp>(lower, builder.make<LLVM::MulOp>(counter, step));
+  }
+  auto exact = LLVM::IntegerOverflowFlags::nsw;
+  Value offset = builder.make<LLVM::MulOp>(counter, builder.resize(step, counter.getType()), exact);
+  Value value = builder.make<LLVM::AddOp>(builder.resize(lower, counter.getType()), offset, exact);
+  return builder.make<LLVM::TruncOp>(type, value, exact);
+}
+
+/// Runs one iteration's code, and gives back the stack that it took.
+void runBody(Builder &builder, omp::LoopNestOp nest, ValueRange inductionValues) {
+  bool growsStack = llvm::any_of(nest.getRegion().getOps<LLVM::AllocaOp>(), [](auto alloca) {
+    return !matchPattern(alloca.getArraySize(), m_Constant());
+  });
+  Value stack = growsStack ? builder.make<LLVM::StackSaveOp>(builder.pointerType()) : Value();
+  builder.move(nest.getRegion(), inductionValues);
+  if (stack)
+    builder.make<LLVM::StackRestoreOp>(stack);
+}
+
+void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace &space,
+                   ArrayRef<Linear> linears, ValueRange counters) {
+  SmallVector<Value> inductionValues;
+  for (auto [counter, lower, step] :
+       llvm::zip(counters, nest.getLoopLowerBounds(), nest.getLoopSteps()))
+    inductionValues.push_back(inductionValue(builder, counter, lower, step));
+  if (linears.empty())
+    return runBody(builder, nest, inductionValues);
+
+  Value iteration = builder.i64(0);
+  for (auto [counter, extent] : llvm::zip(counters, space.extents))
+    iteration = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(iteration, extent),
+                                          builder.resize(counter, extent.getType(), false));
+  for (const Linear &linear : linears)
+    setLinear(builder, linear, iteration);
+  runBody(builder, nest, inductionValues);
+  Value last = builder.make<LLVM::SubOp>(space.total, builder.i64(1));
+  builder.ifThen(builder.compare(LLVM::ICmpPredicate::eq, iteration, last), [&] {
+    for (const Linear &linear : llvm::reverse(linears))
+      builder.store(builder.load(linear.start.getType(), linear.copy), linear.original);
+  });
+}
+
+IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
+                         ArrayRef<omp::LoopWrapperInterface> wrappers) {
+  IterationSpace space{.total = builder.i64(1)};
+  for (auto [lower, upper, step] :
+       llvm::zip(nest.getLoopLowerBounds(), nest.getLoopUpperBounds(), nest.getLoopSteps())) {
+    space.extents.push_back(builder.tripCount(lower, upper, step, nest.getLoopInclusive()));
+    space.total = builder.make<LLVM::MulOp>(space.total, space.extents.back());
+  }
+  for (Operation *wrapper : wrappers) {
+    if (auto distribute = dyn_cast<omp::DistributeOp>(wrapper))
+      space.distribute = distribute;
+    if (auto wsloop = dyn_cast<omp::WsloopOp>(wrapper))
+      space.wsloop = wsloop;
+  }
+  space.narrow = state.options.narrow && nest->hasAttr(countedAttribute);
+  space.independentIn = findIndependence(state, nest, space);
+  return space;
+}
+
+} // namespace
+
+void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
+  auto nest = cast<omp::LoopNestOp>(outermost.getWrappedLoop());
+  SmallVector<omp::LoopWrapperInterface> wrappers;
+  nest.gatherWrappers(wrappers);
+  Builder builder(outermost);
+  IterationSpace space = normalise(state, builder, nest, wrappers);
+
+  // Lowering the clauses replaces the copies, and a use follows such a replacement.
+  SmallVector<ReductionItem> accumulators;
+  if (space.independentIn)
+    accumulators = findAccumulators(nest);
+  auto tracker = builder.make<UnrealizedConversionCastOp>(
+      TypeRange(), llvm::map_to_vector(accumulators, [](auto &item) { return item.copy; }));
+
+  SmallVector<PrivateCopies> copies;
+  SmallVector<Linear> linears;
+  std::optional<Reductions> reductions;
+  for (Operation *wrapper : llvm::reverse(wrappers)) {
+    bool wait = copiesNeedBarrier(wrapper);
+    copies.emplace_back(builder, wrapper);
+    if (auto simd = dyn_cast<omp::SimdOp>(wrapper))
+      privatiseLinear(builder, simd, linears);
+    if (wrapper != space.wsloop) {
+      reduceInPlace(wrapper);
+    } else {
+      privatiseLinear(builder, space.wsloop, linears);
+      reductions.emplace(state, builder, wrapper);
+    }
+    // The last iteration writes originals that a slower thread may still have to read.
+    if (space.wsloop && (wait || (wrapper == space.wsloop && !linears.empty())))
+      barrier(builder);
+  }
+  for (auto [item, copy] : llvm::zip(accumulators, tracker.getInputs()))
+    item.copy = copy;
+  tracker.erase();
+
+  withLaneAccumulators(state, builder, accumulators, [&] {
+    forEachIteration(state, builder, space, [&](ValueRange counters) {
+      emitIteration(builder, nest, space, linears, counters);
+    });
+  });
+
+  if (reductions)
+    reductions->finishInTeam(builder);
+  for (const PrivateCopies &made : llvm::reverse(copies))
+    made.release(builder);
+  if (space.wsloop && !space.wsloop.getNowait())
+    closingBarrier(builder, outermost);
+}
+
+} // namespace ompjit::lowering::constructs

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "lowering/constructs/State.h"
+
+namespace ompjit::lowering::constructs {
+
+constexpr uint64_t cellSize = 16;
+
+/// One item of a `reduction` clause.
+struct ReductionItem {
+  mlir::omp::DeclareReductionOp declaration;
+  bool byReference;
+  mlir::Value original;
+  mlir::Value copy; ///< What the construct's body accumulates in.
+};
+
+/// The items of a construct's `reduction` clause, with its block arguments as the copies.
+llvm::SmallVector<ReductionItem> reductionsOf(mlir::Operation *construct);
+
+/// Lets a construct that runs on one thread accumulate straight into the originals.
+void reduceInPlace(mlir::Operation *construct);
+
+/// The private copies of a construct's reduction variables, and their way back to the originals.
+///
+/// Threads and teams exchange a *cell* of at most 16 bytes for each: a small value itself, or else
+/// the addresses of a copy and of the heap block that holds it, which any thread can reach.
+class Reductions {
+public:
+  /// Makes and initialises the copies, in place of the clause's block arguments.
+  Reductions(State &state, Builder &builder, mlir::Operation *construct);
+
+  /// Every thread of the region calls this. Thread 0 updates the originals.
+  void finishInTeam(Builder &builder);
+  /// Every team calls this. The last to arrive folds all teams' cells, in a fixed order.
+  void finishInLeague(Builder &builder);
+
+private:
+  struct Variable : ReductionItem {
+    mlir::Value block; ///< On the heap; null if the cell is the value.
+    bool sharedByTeams;
+  };
+
+  void initialise(Builder &builder, Variable &variable);
+  mlir::Type cellType(Builder &builder, const Variable &variable);
+  mlir::Value makeCell(Builder &builder, const Variable &variable);
+  /// Folds the cells of all threads, or of all teams, into the original.
+  void fold(Builder &builder, const Variable &variable, llvm::StringRef routine, mlir::Value cell,
+            mlir::ValueRange more = {});
+
+  State &state;
+  llvm::SmallVector<Variable> variables;
+};
+
+} // namespace ompjit::lowering::constructs

@@ -1,0 +1,214 @@
+#include "lowering/constructs/Schedules.h"
+
+#include "lowering/cpu/Markers.h"
+#include "lowering/devicelib/Chunks.h"
+
+using namespace mlir;
+using LLVM::ICmpPredicate;
+
+namespace ompjit::lowering::constructs {
+namespace {
+
+using Body = function_ref<void(ValueRange)>;
+using device::Schedule;
+
+/// The counters of iteration `index`.
+SmallVector<Value> toCounters(Builder &builder, Value index, ArrayRef<Value> extents) {
+  SmallVector<Value> counters(extents.size());
+  for (size_t i = extents.size() - 1; i > 0; --i) {
+    counters[i] = builder.make<LLVM::URemOp>(index, extents[i]);
+    index = builder.make<LLVM::UDivOp>(index, extents[i]);
+  }
+  counters[0] = index;
+  return counters;
+}
+
+/// Runs iterations `begin`, `begin + stride`, ... below `end`. The counters of a nest advance by
+/// addition with carry, so the loop itself never divides.
+Operation *walk(Builder &builder, ArrayRef<Value> extents, Value begin, Value end, Value stride,
+                Body body) {
+  if (extents.size() == 1)
+    return builder.loop(begin, end, stride, [&](Value index) { body(index); });
+
+  Operation *latch = nullptr;
+  Type type = begin.getType();
+  builder.ifThen(builder.compare(ICmpPredicate::ult, begin, end), [&] {
+    SmallVector<Value> slots;
+    for (Value counter : toCounters(builder, begin, extents))
+      builder.store(counter, slots.emplace_back(builder.allocate(type)));
+    SmallVector<Value> steps = toCounters(builder, stride, extents);
+    latch = builder.loop(begin, end, stride, [&](Value) {
+      auto counters = llvm::map_to_vector(slots, [&](Value at) { return builder.load(type, at); });
+      body(counters);
+      Value carry = builder.constant(type, 0);
+      for (size_t i = extents.size(); i-- > 0;) {
+        Value next =
+            builder.make<LLVM::AddOp>(builder.make<LLVM::AddOp>(counters[i], steps[i]), carry);
+        if (i > 0) {
+          Value wraps = builder.compare(ICmpPredicate::uge, next, extents[i]);
+          next = builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]),
+                                              next);
+          carry = builder.resize(wraps, type, /*isSigned=*/false);
+        }
+        builder.store(next, slots[i]);
+      }
+    });
+  });
+  return latch;
+}
+
+struct Workers {
+  Value self, count;
+};
+
+Workers workersOf(Builder &builder, const IterationSpace &space, Type type) {
+  Workers workers{builder.constant(type, 0), builder.constant(type, 1)};
+  auto include = [&](StringRef self, StringRef count) {
+    auto flags = LLVM::IntegerOverflowFlags::nuw | LLVM::IntegerOverflowFlags::nsw;
+    Value size = builder.resize(query(builder, count), type, /*isSigned=*/false);
+    Value position = builder.resize(query(builder, self), type, /*isSigned=*/false);
+    workers.self = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(workers.self, size, flags),
+                                             position, flags);
+    workers.count = builder.make<LLVM::MulOp>(workers.count, size, flags);
+  };
+  if (space.distribute)
+    include("ompjit_team", "ompjit_teams");
+  if (space.wsloop)
+    include("ompjit_thread", "ompjit_threads");
+  return workers;
+}
+
+/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce.
+void emitGridStride(Builder &builder, const IterationSpace &space, Body body) {
+  Type type = builder.getIntegerType(space.narrow ? 32 : 64);
+  auto extents = llvm::map_to_vector(space.extents,
+                                     [&](Value extent) { return builder.resize(extent, type); });
+  Workers workers = workersOf(builder, space, type);
+  Operation *latch =
+      walk(builder, extents, workers.self, builder.resize(space.total, type), workers.count, body);
+
+  // The loop mostly runs once, and unrolling would divide to count its trips.
+  MLIRContext *context = builder.getContext();
+  auto rolled =
+      LLVM::LoopUnrollAttr::get(context, builder.getBoolAttr(true), {}, {}, {}, {}, {}, {});
+  cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
+      context, {}, {}, {}, rolled, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
+}
+
+/// Each worker takes a rectangular block, and runs it as a nest.
+void emitBlock(Builder &builder, const IterationSpace &space, Body body) {
+  Type i64 = builder.getI64Type();
+  Workers workers = workersOf(builder, space, i64);
+  Value block = builder.allocate(i64, sizeof(device::Block) / 8);
+  auto field = [&](int offset) { return builder.element(builder.getI8Type(), block, offset); };
+  builder.store(workers.self, field(offsetof(device::Block, self)));
+  builder.store(workers.count, field(offsetof(device::Block, workers)));
+
+  SmallVector<std::pair<Value, Value>> ranges;
+  for (auto [index, extent] : llvm::enumerate(space.extents)) {
+    builder.call("ompjit_cut_block",
+                 {block, extent, builder.i1(index + 1 == space.extents.size())});
+    Value begin = builder.load(i64, field(offsetof(device::Block, begin)));
+    ranges.emplace_back(begin, builder.load(i64, field(offsetof(device::Block, end))));
+  }
+
+  SmallVector<Value> counters;
+  std::function<void()> nest = [&] {
+    if (counters.size() == ranges.size())
+      return body(counters);
+    auto [begin, end] = ranges[counters.size()];
+    Operation *latch = builder.loop(begin, end, builder.i64(1), [&](Value counter) {
+      counters.push_back(counter);
+      nest();
+    });
+    if (space.independentIn) {
+      Builder atLatch(latch);
+      atLatch.call(markers::independentLoop, atLatch.i32(*space.independentIn));
+    }
+  };
+  nest();
+}
+
+/// Runs `body` on each chunk of [begin, end) that the schedule gives to this worker.
+void forEachChunk(Builder &builder, Schedule schedule, Value chunk, Value begin, Value end,
+                  function_ref<void(Value, Value)> body) {
+  Type i64 = builder.getI64Type();
+  Value chunks = builder.allocate(i64, sizeof(device::Chunks) / 8);
+  Value kind = builder.i32(static_cast<int>(schedule));
+  builder.call("ompjit_start_chunks",
+               {chunks, kind, begin, end, chunk ? builder.resize(chunk, i64) : builder.i64(0)});
+  Block *head = builder.getInsertionBlock();
+  Block *rest = builder.split();
+  Block *test = builder.createBlock(rest);
+  Value more = builder.call("ompjit_next_chunk", {chunks, kind}, builder.getI1Type());
+  Block *work = builder.createBlock(rest);
+  builder.setInsertionPoint(builder.make<LLVM::BrOp>(test));
+  auto field = [&](int offset) {
+    return builder.load(i64, builder.element(builder.getI8Type(), chunks, offset));
+  };
+  Value first = field(offsetof(device::Chunks, begin));
+  body(first, field(offsetof(device::Chunks, end)));
+
+  builder.setInsertionPointToEnd(head);
+  builder.make<LLVM::BrOp>(test);
+  builder.setInsertionPointToEnd(test);
+  builder.make<LLVM::CondBrOp>(more, work, rest);
+  builder.setInsertionPointToStart(rest);
+}
+
+/// Nothing where the clause leaves the choice to the implementation.
+std::optional<Schedule> scheduleOf(omp::WsloopOp wsloop) {
+  if (!wsloop)
+    return std::nullopt;
+  if (wsloop.getOrdered())
+    return Schedule::InTurn;
+  switch (wsloop.getScheduleKind().value_or(omp::ClauseScheduleKind::Auto)) {
+  case omp::ClauseScheduleKind::Static:
+    return Schedule::Static;
+  case omp::ClauseScheduleKind::Dynamic:
+    return Schedule::Dynamic;
+  case omp::ClauseScheduleKind::Guided:
+    return Schedule::Guided;
+  default:
+    return std::nullopt;
+  }
+}
+
+void emitScheduled(State &state, Builder &builder, const IterationSpace &space, Body body) {
+  auto run = [&](Value begin, Value end) {
+    walk(builder, space.extents, begin, end, builder.i64(1), body);
+  };
+  auto shareInTeam = [&](Value begin, Value end) {
+    omp::WsloopOp wsloop = space.wsloop;
+    if (!wsloop)
+      return run(begin, end);
+    std::optional<Schedule> schedule = scheduleOf(wsloop);
+    Value chunk = wsloop.getScheduleChunk();
+    if (!schedule)
+      chunk = builder.i64(state.options.gpu ? 1 : 0);
+    forEachChunk(builder, schedule.value_or(Schedule::Static), chunk, begin, end, run);
+  };
+  omp::DistributeOp distribute = space.distribute;
+  if (!distribute)
+    return shareInTeam(builder.i64(0), space.total);
+  forEachChunk(builder, Schedule::Distribute, distribute.getDistScheduleChunkSize(), builder.i64(0),
+               space.total, shareInTeam);
+}
+
+} // namespace
+
+bool hasFreeSchedule(const IterationSpace &space) {
+  omp::DistributeOp distribute = space.distribute;
+  return !scheduleOf(space.wsloop) && !(distribute && distribute.getDistScheduleStatic());
+}
+
+void forEachIteration(State &state, Builder &builder, const IterationSpace &space, Body body) {
+  if (!hasFreeSchedule(space))
+    emitScheduled(state, builder, space, body);
+  else if (state.options.gpu && (space.distribute || space.wsloop))
+    emitGridStride(builder, space, body);
+  else
+    emitBlock(builder, space, body);
+}
+
+} // namespace ompjit::lowering::constructs

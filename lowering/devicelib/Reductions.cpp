@@ -1,0 +1,121 @@
+// Folding one cell from each thread or team into thread 0's, in an order that only their number
+// decides.
+#include "lowering/devicelib/Team.h"
+
+namespace ompjit::device {
+namespace {
+
+struct alignas(16) Cell {
+  uint32_t words[4];
+};
+
+struct Folder {
+  void (*combine)(const Context &, Cell *into, const Cell *from);
+  uint32_t size;
+  bool isIndirect; ///< The cells point at memory, which `combine` changes in place.
+
+  INLINE void copy(void *to, const void *from) const { __builtin_memcpy(to, from, size); }
+};
+
+/// Folds the cells of a warp's first `count` lanes into lane 0's.
+INLINE inline void foldWarp(const Context &context, Cell &cell, Folder folder, uint32_t count) {
+  uint32_t lane = context.thread % __ompjit_warp_width();
+  for (uint32_t distance = __ompjit_warp_width() / 2; distance > 0; distance /= 2) {
+    auto fetch = [&](uint32_t word) __attribute__((always_inline)) {
+      return 4 * word < folder.size
+                 ? __ompjit_shuffle_down(context.place, cell.words[word], distance)
+                 : 0;
+    };
+    Cell other{{fetch(0), fetch(1), fetch(2), fetch(3)}};
+    if (lane < distance && lane + distance < count)
+      folder.combine(context, &cell, &other);
+    if (folder.isIndirect)
+      barrier(context);
+  }
+}
+
+INLINE inline void foldByShuffles(const Context &context, Cell &cell, Folder folder,
+                                  uint32_t count) {
+  uint32_t width = __ompjit_warp_width();
+  uint32_t warp = context.thread / width, warps = (count + width - 1) / width;
+  foldWarp(context, cell, folder, count - min(count, warp * width));
+  if (context.thread % width == 0 && warp < warps)
+    folder.copy(context.shared->exchange[warp], &cell);
+  barrier(context);
+  if (context.thread < warps)
+    folder.copy(&cell, context.shared->exchange[context.thread]);
+  barrier(context);
+  if (warp == 0 || folder.isIndirect)
+    foldWarp(context, cell, folder, warp == 0 ? warps : 0);
+}
+
+INLINE inline void foldThroughMemory(const Context &context, Cell &cell, Folder folder,
+                                     uint32_t count) {
+  constexpr uint32_t batch = sizeof(TeamState::exchange) / sizeof(Cell);
+  for (uint32_t first = 1; first < count; first += batch) {
+    uint32_t size = min(batch, count - first);
+    if (context.thread - first < size)
+      folder.copy(context.shared->exchange[context.thread - first], &cell);
+    barrier(context);
+    if (context.thread == 0) {
+#pragma nounroll
+      for (uint32_t i = 0; i < size; ++i)
+        folder.combine(context, &cell, reinterpret_cast<Cell *>(context.shared->exchange[i]));
+    }
+    barrier(context);
+  }
+}
+
+/// Folds the cells of the region's first `count` threads.
+INLINE inline void foldThreads(const Context &context, Cell &cell, Folder folder, uint32_t count) {
+  if (context.threads == 1)
+    return;
+  if (__ompjit_warp_width() == 1 || context.threads % __ompjit_warp_width() != 0)
+    return foldThroughMemory(context, cell, folder, count);
+  if (folder.isIndirect)
+    barrier(context);
+  foldByShuffles(context, cell, folder, count);
+}
+
+INLINE inline Cell *leagueCell(const Context &context, uint32_t team, uint32_t variable) {
+  return reinterpret_cast<Cell *>(context.scratch + 1) + size_t(variable) * context.teams + team;
+}
+
+} // namespace
+
+extern "C" {
+
+using Combine = decltype(Folder::combine);
+
+INLINE void ROUTINE(ompjit_fold_team)(const Context &context, Cell &cell, uint32_t size,
+                                      Combine combine, bool isIndirect) {
+  foldThreads(context, cell, {combine, size, isIndirect}, context.threads);
+}
+
+INLINE void *ROUTINE(ompjit_league_cell)(const Context &context, uint32_t team, uint32_t variable) {
+  return leagueCell(context, team, variable);
+}
+
+/// Publishes this team's cells. True for the last team to do so.
+INLINE bool ROUTINE(ompjit_arrive_last)(const Context &context) {
+  if (__atomic_add_fetch(&context.scratch->arrived, 1, __ATOMIC_ACQ_REL) != context.teams)
+    return false;
+  __atomic_store_n(&context.scratch->arrived, 0, __ATOMIC_RELAXED);
+  return true;
+}
+
+INLINE void ROUTINE(ompjit_fold_league)(const Context &context, Cell &cell, uint32_t size,
+                                        Combine combine, bool isIndirect, uint32_t variable) {
+  Folder folder{combine, size, isIndirect};
+  cell = {};
+  if (context.thread < context.teams)
+    folder.copy(&cell, leagueCell(context, context.thread, variable));
+#pragma nounroll
+  for (uint32_t team = context.thread + context.threads; team < context.teams;
+       team += context.threads)
+    combine(context, &cell, leagueCell(context, team, variable));
+  foldThreads(context, cell, folder, min(context.threads, context.teams));
+}
+
+} // extern "C"
+} // namespace ompjit::device

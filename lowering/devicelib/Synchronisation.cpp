@@ -1,0 +1,99 @@
+// Barriers and locks.
+#include "lowering/devicelib/Team.h"
+
+namespace ompjit::device {
+namespace {
+
+/// Leaves the kernel if another thread has stopped it, as this one might wait for it for ever.
+INLINE inline void followStop(const Context &context) {
+  if (__ompjit_may_stop() && __atomic_load_n(&context.state->stopped, __ATOMIC_RELAXED))
+    __ompjit_follow_stop(context.place);
+}
+
+INLINE inline bool tryLock(uint32_t *lock) { // NOLINT(readability-non-const-parameter)
+  return __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0;
+}
+
+INLINE inline void acquire(const Context &context, uint32_t *lock) {
+  while (!tryLock(lock))
+    do
+      relax(context);
+    while (__atomic_load_n(lock, __ATOMIC_RELAXED));
+}
+
+INLINE inline void unlock(uint32_t *lock) { __atomic_store_n(lock, 0, __ATOMIC_RELEASE); }
+
+} // namespace
+
+INLINE void relax(const Context &context) {
+  __ompjit_pause(context.place);
+  followStop(context);
+}
+
+extern "C" INLINE void ROUTINE(ompjit_sync_team)(const Context &context) {
+  __ompjit_team_barrier(context.place);
+  followStop(context);
+}
+
+INLINE void barrier(const Context &context) {
+  if (context.wholeTeam)
+    return ROUTINE(ompjit_sync_team)(context);
+  if (context.threads == 1)
+    return;
+  // The hardware's barrier would wait for the spare threads too. No thread takes a branch of its
+  // own here, so lanes in lockstep cannot starve one another.
+  uint32_t *arrivals = &context.shared->arrivals;
+  uint32_t ticket = __atomic_fetch_add(arrivals, 1, __ATOMIC_ACQ_REL);
+  uint32_t goal = (ticket / context.threads + 1) * context.threads;
+  while (int32_t(__atomic_load_n(arrivals, __ATOMIC_ACQUIRE) - goal) < 0)
+    relax(context);
+}
+
+extern "C" {
+
+INLINE void ROUTINE(ompjit_barrier)(const Context &context) { barrier(context); }
+
+/// A lane that spun on a lock would hold up the lane beside it that owns it, so lanes in lockstep
+/// take turns.
+INLINE uint32_t ROUTINE(ompjit_lock_turns)(const Context &) {
+  return __ompjit_lockstep() ? __ompjit_warp_width() : 1;
+}
+
+/// Takes the lock if it is this thread's turn.
+INLINE bool ROUTINE(ompjit_lock)(const Context &context, uint32_t lock, uint32_t turn) {
+  if (__ompjit_lockstep()) {
+    __ompjit_pause(context.place); // Keeps the turns from being merged.
+    if (context.teamThread % __ompjit_warp_width() != turn)
+      return false;
+  }
+  acquire(context, &context.state->locks[lock]);
+  return true;
+}
+
+INLINE void ROUTINE(ompjit_unlock)(const Context &context, uint32_t lock) {
+  unlock(&context.state->locks[lock]);
+}
+
+/// Gives every thread of the region thread 0's `address`. A barrier must follow.
+INLINE void *ROUTINE(ompjit_share_private)(const Context &context, void *address) {
+  if (context.threads == 1)
+    return address;
+  auto *cell = reinterpret_cast<void **>(context.shared->exchange);
+  if (context.thread == 0)
+    *cell = address;
+  barrier(context);
+  return *cell;
+}
+
+void GPU_ROUTINE(omp_init_lock)(const Context &, uint32_t *lock) { *lock = 0; }
+void GPU_ROUTINE(omp_destroy_lock)(const Context &, uint32_t *) {}
+void GPU_ROUTINE(omp_unset_lock)(const Context &, uint32_t *lock) { unlock(lock); }
+int32_t GPU_ROUTINE(omp_test_lock)(const Context &, uint32_t *lock) { return tryLock(lock); }
+void GPU_ROUTINE(omp_set_lock)(const Context &context, uint32_t *lock) {
+  if (__ompjit_lockstep() && context.activeLevel)
+    fault(context, "omp_set_lock could hang lanes that run in lockstep; use 'critical'");
+  acquire(context, lock);
+}
+
+} // extern "C"
+} // namespace ompjit::device

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include "llvm/IR/Module.h"
+
+namespace ompjit::lowering {
+
+/// The attribute of a function whose first parameter is a `device::Context`.
+constexpr llvm::StringLiteral contextAttribute = "ompjit.context";
+
+/// Points calls at the device library's routines, and hands each the caller's context. A function
+/// that needs one gets it as a parameter; a parallel region makes its own copy.
+///
+///   define @f(%x) {                     define @f(ptr %context, %x) {
+///     call @omp_get_thread_num()   =>     call @__ompjit_any_omp_get_thread_num(%context)
+Status passContext(llvm::Module &module, llvm::Module &library, bool gpu);
+
+} // namespace ompjit::lowering

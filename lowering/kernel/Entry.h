@@ -1,0 +1,25 @@
+// The kernel's entry function, in two stages.
+#pragma once
+
+#include "lowering/targets/Target.h"
+
+namespace ompjit::lowering {
+
+/// A call that ends the code that every thread runs for itself. What follows is the team's
+/// leader's. Its arguments are the thread's number in its team and the thread's own context.
+constexpr llvm::StringLiteral sequentialMarker = "ompjit.sequential";
+
+/// Metadata on an alloca of the entry that each thread fills in for itself.
+constexpr llvm::StringLiteral ownAlloca = "ompjit.own";
+
+/// Builds the function that makes the context and calls the body with the variant's constants. It
+/// takes the thread's place and then each slot, the header's first. `addressSlots` go in the
+/// context.
+llvm::Function *buildEntry(llvm::Module &module, llvm::StringRef name, Target &target,
+                           const Variant &variant, llvm::ArrayRef<unsigned> addressSlots);
+
+/// Gives the entry the signature that KernelAbi.h promises. A slot that then lies in memory is
+/// loaded once, at the start.
+llvm::Function *fitEntryToAbi(llvm::Function &entry, const Target &target);
+
+} // namespace ompjit::lowering

@@ -1,0 +1,70 @@
+#include "lowering/kernel/Library.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Linker/Linker.h"
+
+extern "C" const char ompjitDeviceLibrary[];
+extern "C" const unsigned long ompjitDeviceLibrarySize;
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+// As devicelib/Context.h spells them.
+constexpr StringLiteral anyPrefix = "__ompjit_any_", gpuPrefix = "__ompjit_gpu_";
+
+void internalise(Module &module, const StringSet<> &linked) {
+  for (const auto &name : linked) {
+    auto *object = dyn_cast_if_present<GlobalObject>(module.getNamedValue(name.getKey()));
+    if (!object || object->isDeclaration())
+      continue;
+    object->setVisibility(GlobalValue::DefaultVisibility);
+    object->setLinkage(GlobalValue::InternalLinkage);
+    object->setComdat(nullptr);
+  }
+}
+
+} // namespace
+
+std::unique_ptr<Module> openDeviceLibrary(LLVMContext &context) {
+  MemoryBufferRef bitcode(StringRef(ompjitDeviceLibrary, ompjitDeviceLibrarySize), "devicelib");
+  return cantFail(getLazyBitcodeModule(bitcode, context));
+}
+
+Function *findRoutine(Module &library, StringRef name, bool gpu) {
+  Function *routine = library.getFunction((anyPrefix + name).str());
+  return routine || !gpu ? routine : library.getFunction((gpuPrefix + name).str());
+}
+
+CallInst *callRoutine(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> arguments,
+                      Type *result) {
+  auto types = map_to_vector(arguments, [](Value *argument) { return argument->getType(); });
+  auto *type = FunctionType::get(result ? result : builder.getVoidTy(), types, false);
+  Module *module = builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module->getOrInsertFunction((anyPrefix + name).str(), type), arguments);
+}
+
+void linkDeviceLibrary(Module &module) {
+  if (any_of(module, [](const Function &function) {
+        return function.isDeclaration() && function.getName().starts_with(anyPrefix);
+      }))
+    linkWhatIsNeeded(module, openDeviceLibrary(module.getContext()));
+}
+
+void linkWhatIsNeeded(Module &module, std::unique_ptr<Module> library) {
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  cantFail(library->materializeMetadata());
+  for (NamedMDNode &node : make_early_inc_range(library->named_metadata()))
+    node.eraseFromParent();
+  for (Function &function : *library)
+    for (StringRef attribute : {"target-cpu", "tune-cpu", "target-features",
+                                "min-legal-vector-width", "no-builtins", "frame-pointer"})
+      function.removeFnAttr(attribute);
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, internalise))
+    reportFatalInternalError("a library does not link with the kernel");
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,24 @@
+// The device library, as the kernel passes use it.
+#pragma once
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace ompjit::lowering {
+
+/// The embedded bitcode of devicelib/, read lazily.
+std::unique_ptr<llvm::Module> openDeviceLibrary(llvm::LLVMContext &context);
+
+/// The routine that stands in for the external function `name`, or null.
+llvm::Function *findRoutine(llvm::Module &library, llvm::StringRef name, bool gpu);
+
+/// Calls a `ROUTINE` of the library, which must then be linked. The context is the first argument.
+llvm::CallInst *callRoutine(llvm::IRBuilder<> &builder, llvm::StringRef name,
+                            llvm::ArrayRef<llvm::Value *> arguments, llvm::Type *result = nullptr);
+
+/// Links the routines that `module` calls and does not have yet.
+void linkDeviceLibrary(llvm::Module &module);
+
+/// Links what `module` uses of `library`, as internal code for the module's own target.
+void linkWhatIsNeeded(llvm::Module &module, std::unique_ptr<llvm::Module> library);
+
+} // namespace ompjit::lowering

@@ -1,0 +1,108 @@
+#include "lowering/kernel/Translate.h"
+
+#include "lowering/KernelModule.h"
+#include "lowering/cpu/Markers.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+
+namespace ompjit::lowering {
+namespace {
+
+/// Whole procedures are worth inlining: their loops and accesses then meet the kernel's constants.
+constexpr llvm::StringLiteral inlineThreshold = "2000";
+
+void dropOpenMpAttributes(mlir::Operation *op) {
+  for (mlir::NamedAttribute attribute : llvm::to_vector(op->getDiscardableAttrs()))
+    if (attribute.getName().strref().starts_with("omp."))
+      op->removeAttr(attribute.getName());
+}
+
+/// A call with no location cannot be inlined into code that has them.
+void fillInLocations(llvm::Function &function) {
+  if (llvm::DISubprogram *scope = function.getSubprogram())
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (!instruction.getDebugLoc())
+        instruction.setDebugLoc(llvm::DILocation::get(function.getContext(), 0, 0, scope));
+}
+
+void markLoops(llvm::Function &marker) {
+  llvm::LLVMContext &context = marker.getContext();
+  for (llvm::User *user : llvm::make_early_inc_range(marker.users())) {
+    auto *call = llvm::cast<llvm::CallInst>(user);
+    llvm::Metadata *property =
+        llvm::MDNode::get(context, {llvm::MDString::get(context, markers::independentLoop),
+                                    llvm::ValueAsMetadata::get(call->getArgOperand(0))});
+    llvm::MDNode *loop = llvm::MDNode::getDistinct(context, {nullptr, property});
+    loop->replaceOperandWith(0, loop);
+    call->getParent()->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, loop);
+    call->eraseFromParent();
+  }
+  marker.eraseFromParent();
+}
+
+void tidy(llvm::Module &module) {
+  if (llvm::Function *marker = module.getFunction(markers::independentLoop))
+    markLoops(*marker);
+  for (llvm::GlobalObject &object : module.global_objects()) {
+    object.setComdat(nullptr);
+    if (!object.isDeclaration()) {
+      object.setVisibility(llvm::GlobalValue::DefaultVisibility);
+      object.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+  }
+  for (llvm::Function &function : module) {
+    fillInLocations(function);
+    for (llvm::StringRef attribute : {"target-cpu", "tune-cpu", "target-features"})
+      function.removeFnAttr(attribute);
+    if (!function.isIntrinsic())
+      function.setDoesNotThrow();
+    if (!function.isDeclaration())
+      function.addFnAttr("function-inline-threshold", inlineThreshold);
+    if (function.getName().starts_with(markers::reductionStart) ||
+        function.getName().starts_with(markers::reductionEnd)) {
+      function.setDoesNotAccessMemory();
+      function.setWillReturn();
+    }
+  }
+}
+
+} // namespace
+
+std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMContext &context,
+                                              const llvm::DataLayout &layout,
+                                              const Target &target) {
+  using namespace mlir;
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
+  module.walk(dropOpenMpAttributes);
+  module->setAttrs(DictionaryAttr::get(module.getContext()));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  StringAttr::get(module.getContext(), layout.getStringRepresentation()));
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (function->hasAttr(entryAttribute))
+      function.setSymName(bodyName);
+  if (target.traits.sourceLines) {
+    PassManager passes(module.getContext());
+    passes.enableVerifier(false);
+    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
+    if (failed(passes.run(module)))
+      return nullptr;
+  }
+
+  auto translated =
+      translateModuleToLLVMIR(module, context, "kernel", /*disableVerification=*/true);
+  if (translated) {
+    translated->setTargetTriple(target.machine->getTargetTriple());
+    tidy(*translated);
+  }
+  return translated;
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lowering/targets/Target.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ompjit::lowering {
+
+/// What the module's entry function is called in LLVM IR.
+constexpr llvm::StringLiteral bodyName = "ompjit.body";
+
+/// Translates a kernel module without `omp` ops to LLVM IR, in which everything is internal and the
+/// loops of cpu/Markers.h have their metadata. The layout stays the host's until the target's
+/// `prepare`, so that the passes between need not mind address spaces.
+std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMContext &context,
+                                              const llvm::DataLayout &layout, const Target &target);
+
+} // namespace ompjit::lowering

@@ -1,0 +1,123 @@
+#include "lowering/targets/Math.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr StringLiteral inLibrary[] = {
+    "acos",  "acosh", "asin", "asinh",  "atan",  "atan2",     "atanh",     "cbrt",   "cos",
+    "cosh",  "erf",   "erfc", "exp",    "exp10", "exp2",      "expm1",     "fdim",   "fmod",
+    "hypot", "ilogb", "j0",   "j1",     "jn",    "ldexp",     "lgamma",    "log",    "log10",
+    "log1p", "log2",  "logb", "pow",    "sin",   "nextafter", "remainder", "scalbn", "sinh",
+    "tan",   "tanh",  "y0",   "tgamma", "y1",    "yn"};
+
+constexpr std::pair<StringLiteral, Intrinsic::ID> inHardware[] = {
+    {"sqrt", Intrinsic::sqrt},   {"fabs", Intrinsic::fabs},           {"fma", Intrinsic::fma},
+    {"floor", Intrinsic::floor}, {"ceil", Intrinsic::ceil},           {"trunc", Intrinsic::trunc},
+    {"rint", Intrinsic::rint},   {"nearbyint", Intrinsic::nearbyint}, {"round", Intrinsic::round},
+    {"fmin", Intrinsic::minnum}, {"copysign", Intrinsic::copysign},   {"fmax", Intrinsic::maxnum}};
+
+Intrinsic::ID findInstruction(StringRef name) {
+  const auto *found = find_if(inHardware, [&](const auto &entry) { return entry.first == name; });
+  return found == std::end(inHardware) ? Intrinsic::not_intrinsic : found->second;
+}
+
+/// Calls the function `single` or `twice` on each element, computing half precision as single.
+Value *callOnElements(Instruction &at, ArrayRef<Value *> operands, const Twine &single,
+                      const Twine &twice) {
+  IRBuilder<> builder(&at);
+  Type *element = at.getType()->getScalarType();
+  Type *working = element->isDoubleTy() ? element : builder.getFloatTy();
+  auto callOnLane = [&](unsigned lane) {
+    auto arguments = map_to_vector(operands, [&](Value *operand) {
+      if (operand->getType()->isVectorTy())
+        operand = builder.CreateExtractElement(operand, lane);
+      return operand->getType() == element
+                 ? builder.CreateFPExt(operand, working)
+                 : builder.CreateSExtOrTrunc(operand, builder.getInt32Ty());
+    });
+    auto types = map_to_vector(arguments, [](Value *argument) { return argument->getType(); });
+    FunctionCallee callee = at.getModule()->getOrInsertFunction(
+        (element->isDoubleTy() ? twice : single).str(), FunctionType::get(working, types, false));
+    return builder.CreateFPTrunc(builder.CreateCall(callee, arguments), element);
+  };
+  auto *vector = dyn_cast<FixedVectorType>(at.getType());
+  if (!vector)
+    return callOnLane(0);
+  Value *result = PoisonValue::get(vector);
+  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
+    result = builder.CreateInsertElement(result, callOnLane(lane), lane);
+  return result;
+}
+
+Value *rewriteMath(Instruction &instruction) {
+  if (instruction.getOpcode() == Instruction::FRem)
+    return callOnElements(instruction, SmallVector<Value *>(instruction.operands()), "fmodf",
+                          "fmod");
+  auto *call = dyn_cast<CallInst>(&instruction);
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee)
+    return nullptr;
+  SmallVector<Value *> arguments(call->args());
+  IRBuilder<> builder(call);
+  if (auto math = findMathFunction(*callee); math && findInstruction(math->name))
+    return builder.CreateIntrinsic(call->getType(), findInstruction(math->name), arguments);
+  if (!callee->isIntrinsic())
+    return nullptr;
+
+  StringRef name = Intrinsic::getBaseName(callee->getIntrinsicID()).split('.').second;
+  if (name == "lround" || name == "llround")
+    return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::round, arguments[0]),
+                                call->getType());
+  if (name == "lrint" || name == "llrint")
+    return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::rint, arguments[0]),
+                                call->getType());
+  return is_contained(inLibrary, name) ? callOnElements(*call, arguments, name + "f", name)
+                                       : nullptr;
+}
+
+Value *rewriteRuntimeCall(Instruction &instruction) {
+  auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  if (call && call->getIntrinsicID() == Intrinsic::trap)
+    return IRBuilder<>(call).CreateCall(
+        call->getModule()->getOrInsertFunction("abort", call->getType()));
+  if (call && call->getIntrinsicID() == Intrinsic::powi && !isa<Constant>(call->getArgOperand(1)))
+    return callOnElements(*call, SmallVector<Value *>(call->args()), "__powisf2", "__powidf2");
+  return nullptr;
+}
+
+void rewriteAll(Module &module, Value *(*rewrite)(Instruction &)) {
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (Value *replacement = rewrite(instruction)) {
+        instruction.replaceAllUsesWith(replacement);
+        instruction.eraseFromParent();
+      }
+}
+
+} // namespace
+
+std::optional<MathFunction> findMathFunction(const Function &function) {
+  auto isKnown = [](StringRef name) {
+    return is_contained(inLibrary, name) || findInstruction(name);
+  };
+  StringRef name = function.getName();
+  if (!function.isDeclaration())
+    return std::nullopt;
+  if (isKnown(name))
+    return MathFunction{name, false};
+  if (name.consume_back("f") && isKnown(name))
+    return MathFunction{name, true};
+  return std::nullopt;
+}
+
+void callMathByName(Module &module) { rewriteAll(module, rewriteMath); }
+
+void exposeRuntimeCalls(Module &module) { rewriteAll(module, rewriteRuntimeCall); }
+
+} // namespace ompjit::lowering

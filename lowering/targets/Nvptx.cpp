@@ -1,0 +1,126 @@
+#include "lowering/support/Machine.h"
+#include "lowering/targets/Gpu.h"
+#include "ompjit/detail/Try.h"
+
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr StringLiteral triple = "nvptx64-nvidia-cuda";
+/// The first whose lanes can wait for one another, as barriers and locks here assume.
+constexpr unsigned oldestArchitecture = 70;
+
+std::vector<std::string> libdevicePaths() {
+  constexpr const char *inToolkit = "/nvvm/libdevice/libdevice.10.bc";
+  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
+    if (const char *toolkit = std::getenv(variable))
+      return {concat(toolkit, inToolkit)};
+  std::vector<std::string> paths;
+  SmallString<128> compiler;
+  if (auto found = sys::findProgramByName("nvcc"); found && !sys::fs::real_path(*found, compiler))
+    paths.push_back(
+        concat(sys::path::parent_path(sys::path::parent_path(compiler)).str(), inToolkit));
+  for (const char *toolkit : {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"})
+    paths.push_back(concat(toolkit, inToolkit));
+  return paths;
+}
+
+/// 78 for ".version 7.8".
+unsigned ptxVersion(StringRef ptx) {
+  StringRef version = ptx.split("\n.version ").second;
+  unsigned major = 0, minor = 0;
+  if (version.consumeInteger(10, major) || !version.consume_front(".") ||
+      version.consumeInteger(10, minor))
+    return 0;
+  return major * 10 + minor;
+}
+
+class Nvptx : public GpuTarget {
+public:
+  Nvptx(int optLevel, std::unique_ptr<TargetMachine> machine, unsigned driverVersion)
+      : GpuTarget({.gpu = true, .warpWidth = 32}, optLevel, std::move(machine)),
+        driverVersion(driverVersion) {}
+
+  Grid readGrid(IRBuilder<> &builder, Value *) override {
+    auto read = [&](Intrinsic::ID id) { return builder.CreateIntrinsic(id, {}); };
+    return {read(Intrinsic::nvvm_read_ptx_sreg_ctaid_x),
+            read(Intrinsic::nvvm_read_ptx_sreg_nctaid_x), read(Intrinsic::nvvm_read_ptx_sreg_tid_x),
+            read(Intrinsic::nvvm_read_ptx_sreg_ntid_x)};
+  }
+
+  // Not the aligned form: a warp's spare lanes wait here while the others are still in the region.
+  void barrier(IRBuilder<> &builder, Value *) override {
+    builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_all, builder.getInt32(0));
+  }
+  Value *shuffleDown(IRBuilder<> &builder, Value *, Value *value, Value *distance) override {
+    Value *allLanes = builder.getInt32(~0U), *lastLane = builder.getInt32(31);
+    return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_down_i32,
+                                   {allLanes, value, distance, lastLane});
+  }
+  void pause(IRBuilder<> &builder, Value *) override {
+    builder.CreateIntrinsic(Intrinsic::nvvm_nanosleep, builder.getInt32(64));
+  }
+  void exitThread(IRBuilder<> &builder, Value *) override {
+    builder.CreateIntrinsic(Intrinsic::nvvm_exit, {});
+  }
+
+  Status prepare(Function &entry, unsigned maxThreads) override {
+    Module &module = *entry.getParent();
+    adopt(entry, CallingConv::PTX_Kernel, "device");
+    if (maxThreads)
+      entry.addFnAttr("nvvm.maxntid", std::to_string(maxThreads));
+    module.addModuleFlag(Module::Override, "nvvm-reflect-ftz", 0U);
+    module.addModuleFlag(Module::Override, "nvvm-reflect-prec-sqrt", 1U);
+    return linkMath(
+        module,
+        [](StringRef name, bool isFloat) {
+          return concat("__nv_", name.str(), isFloat ? "f" : "");
+        },
+        libdevicePaths, "libdevice comes with the CUDA toolkit; set CUDA_HOME to its folder");
+  }
+
+  Status emit(Module &module, Stage, Image &image) override {
+    image.teamMemory = measureTeamMemory(module);
+    image.bytes = emitCode(module, *machine, CodeGenFileType::AssemblyFile);
+    unsigned needed = ptxVersion(image.bytes);
+    if (driverVersion && needed > driverVersion)
+      return makeError(ErrorKind::Device, "the NVIDIA driver is too old: it reads PTX ",
+                       driverVersion / 10, ".", driverVersion % 10, ", and ",
+                       machine->getTargetCPU().str(), " needs ", needed / 10, ".", needed % 10);
+    return {};
+  }
+
+private:
+  unsigned driverVersion;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Target>> createNvptx(const TargetDescription &description, int optLevel) {
+  StringRef digits = StringRef(description.arch).substr(3).rtrim("af");
+  unsigned number = 0;
+  if (digits.getAsInteger(10, number) || number > 999)
+    return makeError(ErrorKind::Input, "unknown architecture '", description.arch, "'");
+  if (number < oldestArchitecture)
+    return makeError(ErrorKind::Unsupported, description.arch,
+                     " is not supported: the oldest is sm_", oldestArchitecture);
+
+  // The driver compiles an older architecture's PTX for a GPU that LLVM does not know.
+  OMPJIT_ASSIGN(generic, createMachine(triple, "", "", optLevel));
+  std::string arch = description.arch;
+  while (!generic->getMCSubtargetInfo()->isCPUStringValid(arch))
+    arch = concat("sm_", number--);
+  // `nanosleep` came with PTX 6.3, which later architectures imply.
+  StringRef features = arch == "sm_70" || arch == "sm_72" ? "+ptx63" : "";
+  OMPJIT_ASSIGN(machine, createMachine(triple, arch, features, optLevel));
+  return std::make_unique<Nvptx>(optLevel, std::move(machine), description.isaVersion);
+}
+
+} // namespace ompjit::lowering

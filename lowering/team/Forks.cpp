@@ -1,0 +1,130 @@
+#include "lowering/team/Forks.h"
+
+#include "lowering/constructs/Regions.h"
+#include "lowering/cpu/Markers.h"
+#include "lowering/kernel/Entry.h"
+#include "lowering/kernel/Translate.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr StringLiteral wideAttribute = "ompjit.wide";
+
+/// In instructions. Bounds the growth when many call paths lead to a region.
+constexpr size_t inliningBudget = 200'000;
+
+bool isRegion(const Function *function) {
+  return function && function->getName().starts_with(regionPrefix);
+}
+
+SmallVector<CallInst *> callsIn(Function &function, function_ref<bool(Function *)> isWanted) {
+  SmallVector<CallInst *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && isWanted(call->getCalledFunction()))
+      calls.push_back(call);
+  return calls;
+}
+
+/// The body, and the functions from which a region is reached without passing through another.
+SetVector<Function *> findOpeners(Module &module) {
+  SetVector<Function *> openers;
+  auto addCallers = [&](Function &callee) {
+    for (User *user : callee.users())
+      if (auto *call = dyn_cast<CallInst>(user); call && !isRegion(call->getFunction()))
+        openers.insert(call->getFunction());
+  };
+  for (Function &function : module)
+    if (isRegion(&function))
+      addCallers(function);
+  for (size_t i = 0; i < openers.size(); ++i)
+    addCallers(*openers[i]);
+  openers.insert(module.getFunction(bodyName));
+  return openers;
+}
+
+void inlineOpeners(Function &entry) {
+  SetVector<Function *> openers = findOpeners(*entry.getParent());
+  struct Pending {
+    CallBase *call;
+    SmallVector<Function *> path;
+  };
+  SmallVector<Pending> pending;
+  for (CallInst *call : callsIn(entry, [&](Function *callee) { return openers.contains(callee); }))
+    pending.push_back({call, {}});
+
+  size_t spent = 0;
+  for (size_t i = 0; i < pending.size() && spent < inliningBudget; ++i) {
+    auto [call, path] = pending[i];
+    Function *callee = call->getCalledFunction();
+    InlineFunctionInfo information;
+    if (is_contained(path, callee) || !InlineFunction(*call, information).isSuccess())
+      continue;
+    if (!path.empty())
+      spent += callee->getInstructionCount();
+    path.push_back(callee);
+    for (CallBase *inner : information.InlinedCallSites)
+      if (openers.contains(inner->getCalledFunction()))
+        pending.push_back({inner, path});
+  }
+}
+
+/// What a region captures is shared for its loops, even when it has one thread.
+void markCaptured(CallInst &call) {
+  LLVMContext &context = call.getContext();
+  unsigned id = 0;
+  call.getCalledFunction()->getName().drop_front(regionPrefix.size()).consumeInteger(10, id);
+  MDNode *region = MDNode::get(
+      context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), id)));
+  for (Value *captured : drop_begin(call.args(), regionParameters))
+    if (auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(captured)))
+      variable->setMetadata(
+          markers::sharedAlloca,
+          MDNode::concatenate(variable->getMetadata(markers::sharedAlloca), region));
+}
+
+void widen(CallInst &call, Value *ownContext) {
+  ValueToValueMapTy mapping;
+  Function *region = CloneFunction(call.getCalledFunction(), mapping);
+  region->setName(call.getCalledFunction()->getName() + ".wide");
+  region->getArg(RegionIsWide)->replaceAllUsesWith(ConstantInt::getTrue(call.getContext()));
+  region->removeFnAttr(Attribute::AlwaysInline);
+  region->addFnAttr(Attribute::NoInline);
+  region->addFnAttr(wideAttribute);
+  call.setCalledFunction(region);
+  call.setArgOperand(RegionContext, ownContext);
+}
+
+} // namespace
+
+void chooseWideRegions(Function &entry) {
+  inlineOpeners(entry);
+  for (Function &function : *entry.getParent()) {
+    if (isRegion(&function))
+      function.addFnAttr(Attribute::AlwaysInline);
+    for (CallInst *call : callsIn(function, isRegion))
+      markCaptured(*call);
+  }
+  CallInst *start = findSequentialStart(entry);
+  if (start && !isa<Constant>(start->getArgOperand(0)))
+    for (CallInst *call : callsIn(entry, isRegion))
+      widen(*call, start->getArgOperand(1));
+}
+
+SmallVector<CallInst *> wideCalls(Function &entry) {
+  return callsIn(entry,
+                 [](Function *callee) { return callee && callee->hasFnAttribute(wideAttribute); });
+}
+
+CallInst *findSequentialStart(Function &entry) {
+  Function *marker = entry.getParent()->getFunction(sequentialMarker);
+  return marker && !marker->use_empty() ? cast<CallInst>(marker->user_back()) : nullptr;
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,116 @@
+#include "lowering/team/Spill.h"
+
+#include "lowering/kernel/Context.h"
+#include "lowering/kernel/Entry.h"
+#include "lowering/kernel/Library.h"
+#include "lowering/team/Forks.h"
+
+#include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+/// A driver reserves the largest frame for every thread that the GPU can hold.
+constexpr uint64_t largestOnStack = 16 << 10;
+
+bool isOversized(const AllocaInst &variable) {
+  return !variable.isStaticAlloca() ||
+         *variable.getAllocationSize(variable.getDataLayout()) > largestOnStack;
+}
+
+/// `start` is where the function's own code begins.
+void spill(Function &function, Value *context, BasicBlock::iterator start,
+           ArrayRef<AllocaInst *> variables) {
+  IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+  Constant *null = Constant::getNullValue(builder.getPtrTy());
+  Value *top = builder.CreateAlloca(builder.getPtrTy(), nullptr, "spilled");
+  builder.SetInsertPoint(start);
+  Instruction *opened = builder.CreateStore(null, top);
+
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    builder.SetInsertPoint(&instruction);
+    auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+    if (isa<ReturnInst>(instruction)) {
+      callRoutine(builder, "ompjit_pop", {context, top, null});
+    } else if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::stacksave) {
+      intrinsic->replaceAllUsesWith(builder.CreateLoad(builder.getPtrTy(), top));
+      intrinsic->eraseFromParent();
+    } else if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::stackrestore) {
+      callRoutine(builder, "ompjit_pop", {context, top, intrinsic->getArgOperand(0)});
+      intrinsic->eraseFromParent();
+    }
+  }
+
+  for (AllocaInst *variable : variables) {
+    builder.SetInsertPoint(variable->isStaticAlloca() ? opened->getNextNode() : variable);
+    // A negative count, which Fortran allows, means none.
+    Value *count = builder.CreateBinaryIntrinsic(
+        Intrinsic::smax, builder.CreateSExt(variable->getArraySize(), builder.getInt64Ty()),
+        builder.getInt64(0));
+    uint64_t size = function.getDataLayout().getTypeAllocSize(variable->getAllocatedType());
+    Value *address = callRoutine(builder, "ompjit_push",
+                                 {context, top, builder.CreateMul(count, builder.getInt64(size)),
+                                  builder.getInt64(variable->getAlign().value())},
+                                 builder.getPtrTy());
+    replaceVariable(*variable, address);
+  }
+}
+
+/// With no dynamic variable left on the stack, these do nothing.
+void dropStackMarks(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+        intrinsic && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                                  intrinsic->getIntrinsicID())) {
+      if (!intrinsic->use_empty())
+        intrinsic->replaceAllUsesWith(Constant::getNullValue(intrinsic->getType()));
+      intrinsic->eraseFromParent();
+    }
+}
+
+} // namespace
+
+bool sharesPrivateVariables(const Module &module) {
+  return module.getFunction("ompjit_share_private") != nullptr;
+}
+
+bool maySpill(const Function &function, bool sharesStacks) {
+  return any_of(instructions(function), [&](const Instruction &instruction) {
+    const auto *variable = dyn_cast<AllocaInst>(&instruction);
+    return variable && (isOversized(*variable) || (sharesStacks && !function.hasAddressTaken()));
+  });
+}
+
+void replaceVariable(AllocaInst &variable, Value *address) {
+  for (User *user : make_early_inc_range(variable.users()))
+    if (isa<LifetimeIntrinsic>(user))
+      cast<Instruction>(user)->eraseFromParent();
+  variable.replaceAllUsesWith(address);
+  variable.eraseFromParent();
+}
+
+void spillVariables(Function &entry, ArrayRef<AllocaInst *> homeless, bool sharesStacks) {
+  CallInst *start = findSequentialStart(entry);
+  for (Function &function : *entry.getParent()) {
+    SmallVector<AllocaInst *> variables;
+    for (Instruction &instruction : instructions(function))
+      if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+          variable && !variable->hasMetadata(ownAlloca) &&
+          (isOversized(*variable) || is_contained(homeless, variable) ||
+           (sharesStacks && PointerMayBeCaptured(variable, true))))
+        variables.push_back(variable);
+
+    if (&function == &entry && !variables.empty())
+      spill(entry, start->getArgOperand(1), std::next(start->getIterator()), variables);
+    else if (function.hasFnAttribute(contextAttribute) && !variables.empty())
+      spill(function, function.getArg(0), function.getEntryBlock().begin(), variables);
+    else if (variables.empty())
+      dropStackMarks(function);
+  }
+}
+
+} // namespace ompjit::lowering
