@@ -1,5 +1,7 @@
 #include "engine/Compiler.h"
 
+#include "engine/cache/Keys.h"
+#include "engine/cache/Serial.h"
 #include "ompjit/detail/Try.h"
 
 #include <chrono>
@@ -8,15 +10,11 @@
 namespace ompjit::engine {
 namespace {
 
-std::string_view environment(const char *name) {
-  const char *value = std::getenv(name);
-  return value ? value : "";
-}
-
 lowering::Options makeLoweringOptions(const EngineOptions &options) {
   lowering::Options result{.optLevel = options.compile.optLevel,
                            .verify = environment("OMPJIT_VERIFY") == "1"};
-  std::string dump(environment("OMPJIT_DUMP"));
+  result.debugInfo = options.compile.debugInfo;
+  std::string dump = environment("OMPJIT_DUMP");
   if (dump.empty() && !options.observer)
     return result;
   result.observer = [&options, dump](std::string_view step, double seconds, const auto &print) {
@@ -28,6 +26,13 @@ lowering::Options makeLoweringOptions(const EngineOptions &options) {
       std::fputs(concat("// ----- after ", step, "\n", print(), "\n").c_str(), stderr);
   };
   return result;
+}
+
+bool isUnchanged(const Source &source) {
+  if (!source.isFile)
+    return true;
+  Result<std::string> bytes = readFile(source.name);
+  return bytes && *bytes == source.bytes;
 }
 
 } // namespace
@@ -55,16 +60,38 @@ private:
 };
 
 Compiler::Compiler(const EngineOptions &options)
-    : options(options), loweringOptions(makeLoweringOptions(options)) {}
+    : options(options), loweringOptions(makeLoweringOptions(options)) {
+  if (options.cache && environment("OMPJIT_DUMP").empty())
+    cache.emplace(options.cacheDirectory);
+}
+
+template <typename T>
+std::optional<T> Compiler::find(const std::optional<std::string> &key) {
+  std::optional<std::string> bytes = key ? cache->find(*key) : std::nullopt;
+  std::optional<T> value = bytes ? Decoder::decode<T>(*bytes) : std::nullopt;
+  cacheHits += value.has_value();
+  return value;
+}
 
 Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources,
-                                                 ModuleFiles givenModules, bool withHost) {
+                                                 const ModuleFiles &givenModules, bool withHost) {
   if (sources.empty())
     return makeError(ErrorKind::Input, "no input was given");
   if (options.compile.optLevel < 0 || options.compile.optLevel > 3)
     return makeError(ErrorKind::Input, "the optimisation level must be from 0 to 3");
-  FortranJob job = planFortran(sources, options.compile, std::move(givenModules));
-  return lower(sources, job, withHost);
+  FortranJob job = planFortran(sources, options.compile, givenModules);
+  auto key = cache && withHost ? programKey(sources, job, loweringOptions) : std::nullopt;
+  if (std::optional<CompiledProgram> found = find<CompiledProgram>(key))
+    return std::move(*found);
+
+  OMPJIT_ASSIGN(compiled, lower(sources, job, withHost));
+  // Flang reads the files for itself, and may have seen an edit that the key has not.
+  if (key && (job.units.empty() ||
+              (std::ranges::all_of(sources, isUnchanged) &&
+               key == programKey(sources, planFortran(sources, options.compile, givenModules),
+                                 loweringOptions))))
+    cache->store(*key, encodeAll(compiled));
+  return std::move(compiled);
 }
 
 Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const FortranJob &job,
@@ -84,6 +111,8 @@ Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const F
     else
       inputs.push_back({source.name, source.bytes});
   }
+  for (; unit < job.units.size(); ++unit)
+    inputs.push_back({job.units[unit].source->name, std::move(fortran.mlir[unit])});
   Phase phase(options, "host code");
   OMPJIT_ASSIGN(program, lowering::lowerProgram(inputs, loweringOptions, withHost));
   return CompiledProgram{std::move(program), std::move(fortran.modules)};
@@ -91,10 +120,23 @@ Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const F
 
 Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescription &target,
                                       const Variant &variant, lowering::Stage stage) {
+  std::optional<std::string> key;
+  if (cache && stage == lowering::Stage::Binary)
+    key = kernelKey(kernel, target, variant, loweringOptions);
+  if (std::optional<Image> found = find<Image>(key))
+    return std::move(*found);
+
   Phase phase(options, "kernel " + kernel.name);
   OMPJIT_ASSIGN(image, lowering::compileKernel(kernel, target, variant, loweringOptions, stage));
   ++kernelsCompiled;
+  if (key)
+    cache->store(*key, encodeAll(image));
   return std::move(image);
+}
+
+std::optional<Image> Compiler::findKernel(const Kernel &kernel, const TargetDescription &target,
+                                          const Variant &variant) {
+  return cache ? find<Image>(kernelKey(kernel, target, variant, loweringOptions)) : std::nullopt;
 }
 
 } // namespace ompjit::engine

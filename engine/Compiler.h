@@ -1,6 +1,7 @@
-// The engine's way to the front ends and the compiler.
+// The engine's way to the front ends and the compiler, through the disk cache.
 #pragma once
 
+#include "engine/cache/DiskCache.h"
 #include "engine/flang/FrontEnd.h"
 #include "lowering/Lowering.h"
 #include "ompjit/Engine.h"
@@ -20,21 +21,27 @@ public:
   /// `options` must outlive it.
   explicit Compiler(const EngineOptions &options);
 
-  Result<CompiledProgram> compileProgram(std::span<const Source> sources, ModuleFiles givenModules,
-                                         bool withHost = true);
+  Result<CompiledProgram> compileProgram(std::span<const Source> sources,
+                                         const ModuleFiles &givenModules, bool withHost = true);
   Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
                               const Variant &variant,
                               lowering::Stage stage = lowering::Stage::Binary);
+  /// A variant that needs no compilation, if there is one.
+  std::optional<Image> findKernel(const Kernel &kernel, const TargetDescription &target,
+                                  const Variant &variant);
 
   std::atomic<uint64_t> kernelsCompiled = 0, cacheHits = 0;
 
 private:
   class Phase;
+  template <typename T>
+  std::optional<T> find(const std::optional<std::string> &key);
   Result<CompiledProgram> lower(std::span<const Source> sources, const FortranJob &job,
                                 bool withHost);
 
   const EngineOptions &options;
   lowering::Options loweringOptions;
+  std::optional<DiskCache> cache;
 };
 
 } // namespace ompjit::engine

@@ -21,6 +21,7 @@ Status EngineState::start() {
                           .specialise = options.specialise};
   settings.loader = std::bind_front(&EngineState::linkKernel, this);
   settings.compile = [this](const auto &...what) { return compiler.compileKernel(what...); };
+  settings.findCached = std::bind_front(&Compiler::findKernel, &compiler);
   if (options.observer)
     settings.observer = [this](auto... fields) { options.observer({fields...}); };
   OMPJIT_ASSIGN(created, Runtime::create(std::move(settings)));

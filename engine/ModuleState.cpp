@@ -1,6 +1,7 @@
 #include "engine/ModuleState.h"
 
 #include "engine/Boundary.h"
+#include "engine/flang/Mpi.h"
 #include "engine/link/FortranRuntime.h"
 #include "ompjit/detail/Try.h"
 
@@ -63,7 +64,7 @@ Result<std::shared_ptr<ModuleState>> ModuleState::load(std::shared_ptr<EngineSta
   ModuleFiles moduleFiles;
   for (const auto &module : earlier)
     moduleFiles.insert(module->compiled.modules.begin(), module->compiled.modules.end());
-  OMPJIT_ASSIGN(compiled, engine->compiler.compileProgram(sources, std::move(moduleFiles)));
+  OMPJIT_ASSIGN(compiled, engine->compiler.compileProgram(sources, moduleFiles));
 
   auto module = std::make_shared<ModuleState>(std::move(engine), std::move(compiled));
   OMPJIT_TRY(module->link(earlier));
@@ -86,6 +87,11 @@ Status ModuleState::link(const Modules &earlier) {
   std::vector<devices::Symbol> runtimeSymbols = offloading->symbols();
   HostSymbols &host = engine->symbols;
   bool hasThreadPrivate = false;
+  // Before the link, so that MPI_IN_PLACE and the like are the library's own common blocks.
+  for (const Import &import : program().imports)
+    if (!host.findInLibraries(import.symbol))
+      if (std::optional<std::string> library = mpiLibraryFor(import.symbol))
+        OMPJIT_TRY(host.openLibrary(*library));
 
   SymbolSource source;
   source.resolve = [&](const std::string &name) -> Result<void *> {

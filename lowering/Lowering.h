@@ -19,7 +19,8 @@ struct Source {
 
 struct Options {
   int optLevel = 2;
-  bool verify = false; ///< Check the IR and its invariants after every step.
+  bool debugInfo = false; ///< Give host code and CPU kernels line tables.
+  bool verify = false;    ///< Check the IR and its invariants after every step.
   /// Told of each step of a pipeline once it has run, with its duration in seconds and a function
   /// that prints the IR.
   std::function<void(std::string_view step, double seconds, const std::function<std::string()> &)>

@@ -2,6 +2,7 @@
 
 #include "engine/ModuleState.h"
 #include "engine/api/Describe.h"
+#include "engine/link/Callback.h"
 #include "ompjit/detail/Try.h"
 
 namespace ompjit {
@@ -25,6 +26,15 @@ Result<Module> Engine::loadFiles(std::span<const std::string> paths) const {
 void Engine::define(std::string symbol, void *address) const {
   state->symbols.define(std::move(symbol), address);
 }
+
+Status Engine::defineClosure(std::string symbol, void *invoker,
+                             std::shared_ptr<void> closure) const {
+  OMPJIT_ASSIGN(callback, engine::makeCallback(invoker, std::move(closure)));
+  state->symbols.define(std::move(symbol), callback.get(), callback);
+  return {};
+}
+
+void *Engine::enteredClosure() { return engine::enteredClosure; }
 
 DeviceDescription Engine::device() const {
   return engine::describe(state->runtime().defaultDevice().info());

@@ -3,6 +3,7 @@
 #include "devices/Plugins.h"
 #include "engine/Boundary.h"
 #include "engine/api/Describe.h"
+#include "engine/cache/DiskCache.h"
 #include "engine/link/FortranRuntime.h"
 
 #include "llvm/Config/llvm-config.h"
@@ -27,6 +28,12 @@ std::vector<PluginDescription> listDevices() {
   }
   return plugins;
 }
+
+CacheDescription describeCache(const std::string &directory) {
+  return engine::DiskCache(directory).describe();
+}
+
+Status clearCache(const std::string &directory) { return engine::DiskCache(directory).clear(); }
 
 void flushOutput() { engine::flushProgramOutput(); }
 

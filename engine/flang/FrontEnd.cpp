@@ -2,6 +2,7 @@
 
 #include "engine/Sources.h"
 #include "engine/flang/Messages.h"
+#include "engine/flang/Mpi.h"
 #include "engine/support/Process.h"
 #include "ompjit/detail/Try.h"
 
@@ -20,8 +21,9 @@ namespace {
 using Unit = FortranJob::Unit;
 
 Result<Path> findFlang() {
-  const char *chosen = std::getenv("OMPJIT_FLANG");
-  std::string name = chosen && *chosen ? chosen : "flang-22";
+  std::string name = environment("OMPJIT_FLANG");
+  if (name.empty())
+    name = "flang-22";
   if (std::optional<Path> path = findProgram(name))
     return *path;
   Error error = makeError(ErrorKind::Environment, "Fortran source needs Flang 22, and '", name,
@@ -193,10 +195,36 @@ private:
   std::condition_variable changed;
 };
 
-/// Whether one of the job's units seems to define the module of the file `name`.
-bool isRedefined(const FortranJob &job, const Path &name) {
+FortranJob::Unit planUnit(const Source &source, const Path &current,
+                          std::span<const Path> folders) {
+  std::string name = source.name;
+  if (!source.isFile) // It goes into a #line directive.
+    std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
+  std::error_code ignored;
+  Path given = current / name;
+  Path path = fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
+  return {&source, detectLanguage(source) == Language::FixedFortran, path,
+          scanFortran(source, path, folders)};
+}
+
+bool anyUnit(const FortranJob &job, std::set<std::string> SourceScan::*names,
+             const std::string &name) {
   return llvm::any_of(job.units,
-                      [&](const Unit &unit) { return unit.scan.defines.contains(name.stem()); });
+                      [&](const Unit &unit) { return (unit.scan.*names).contains(name); });
+}
+
+void supplyMpi(FortranJob &job, const Path &current) {
+  if (anyUnit(job, &SourceScan::uses, "mpi") && !anyUnit(job, &SourceScan::defines, "mpi") &&
+      !job.givenModules.contains("mpi.mod"))
+    job.units.push_back(planUnit(mpiModuleSource(), current, job.folders));
+  if (!anyUnit(job, &SourceScan::missingIncludes, "mpif.h"))
+    return;
+  if (std::optional<Path> headers = findMpiHeaders()) {
+    job.folders.push_back(*headers);
+    for (Unit &unit : job.units)
+      if (unit.scan.missingIncludes.contains("mpif.h"))
+        unit = planUnit(*unit.source, current, job.folders);
+  }
 }
 
 } // namespace
@@ -210,19 +238,13 @@ FortranJob planFortran(std::span<const Source> sources, const CompileOptions &op
     job.folders.push_back(current / folder);
   job.folders.push_back(current);
 
-  for (const Source &source : sources) {
-    Language language = detectLanguage(source);
-    if (language == Language::Mlir)
-      continue;
-    std::string name = source.name;
-    if (!source.isFile) // It goes into a #line directive.
-      std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-    Path given = current / name;
-    Path path = fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
-    job.units.push_back({&source, language == Language::FixedFortran, path,
-                         scanFortran(source, path, job.folders)});
-  }
-  std::erase_if(job.givenModules, [&](const auto &file) { return isRedefined(job, file.first); });
+  for (const Source &source : sources)
+    if (detectLanguage(source) != Language::Mlir)
+      job.units.push_back(planUnit(source, current, job.folders));
+  supplyMpi(job, current);
+  std::erase_if(job.givenModules, [&](const auto &file) {
+    return anyUnit(job, &SourceScan::defines, Path(file.first).stem());
+  });
   return job;
 }
 
@@ -237,14 +259,11 @@ Result<FortranOutput> translateFortran(const FortranJob &job) {
 
   OMPJIT_ASSIGN(mlir, Translator(job, flang, folder.path).run());
   FortranOutput output{std::move(mlir)};
-  std::error_code ignored;
-  for (const fs::directory_entry &entry : fs::directory_iterator(folder.path, ignored)) {
-    if (entry.path().extension() != ".mod")
-      continue;
-    OMPJIT_ASSIGN(bytes, readFile(entry.path()));
-    auto given = job.givenModules.find(entry.path().filename());
+  for (const Path &path : listFolder(folder.path, ".mod")) {
+    OMPJIT_ASSIGN(bytes, readFile(path));
+    auto given = job.givenModules.find(path.filename());
     if (given == job.givenModules.end() || given->second != bytes)
-      output.modules.emplace(entry.path().filename(), std::move(bytes));
+      output.modules.emplace(path.filename(), std::move(bytes));
   }
   return output;
 }

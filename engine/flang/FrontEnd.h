@@ -17,7 +17,7 @@ struct FortranJob {
     SourceScan scan;
   };
 
-  std::vector<Unit> units;
+  std::vector<Unit> units;   ///< In the order of the sources, and then any that ompjit supplies.
   std::vector<Path> folders; ///< Searched for includes and module files.
   std::vector<std::string> definitions;
   ModuleFiles givenModules; ///< Of programs that are already loaded.

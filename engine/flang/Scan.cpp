@@ -73,22 +73,25 @@ private:
       return;
     }
     std::string name = rest.slice(1, end).str();
-    addInclude(folder / name);
+    bool found = addInclude(folder / name);
     for (const Path &candidate : search)
-      addInclude(candidate / name);
+      found |= addInclude(candidate / name);
+    if (!found)
+      scan.missingIncludes.insert(name);
   }
 
-  void addInclude(const Path &candidate) {
+  bool addInclude(const Path &candidate) {
     std::error_code problem;
     if (!std::filesystem::is_regular_file(candidate, problem))
-      return;
+      return false;
     Path path = std::filesystem::canonical(candidate.parent_path(), problem) / candidate.filename();
     if (scan.includes.contains(path))
-      return;
+      return true;
     if (Result<std::string> bytes = readFile(path))
       unread.push_back(scan.includes.emplace(path, std::move(*bytes)).first);
     else
       scan.complete = false;
+    return true;
   }
 
   void scanStatement(StringRef text) {

@@ -15,6 +15,7 @@ struct SourceScan {
   std::set<std::string> defines, uses;
   /// Every file that an include line, taken or not, could name, with its bytes.
   std::map<Path, std::string> includes;
+  std::set<std::string> missingIncludes;
   /// False if its meaning depends on more than that: the time, or an include with a computed name.
   bool complete = true;
 };

@@ -1,5 +1,7 @@
 #include "engine/link/Debuggers.h"
 
+#include "engine/support/Files.h"
+
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/ExecutionEngine/Orc/TargetProcess/JITLoaderGDB.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -120,7 +122,7 @@ private:
     append(pack(kind, static_cast<uint32_t>(prefixBytes + body.size()), now()) + body);
   }
 
-  void append(const std::string &bytes) const { (void)!write(file, bytes.data(), bytes.size()); }
+  void append(const std::string &bytes) const { (void)writeAll(file, bytes, "perf's records"); }
 
   int file;
   uint64_t functions = 0;
@@ -131,7 +133,7 @@ private:
 std::shared_ptr<void> announceToDebuggers(std::string_view object,
                                           const SectionAddresses &sections) {
   auto entry = std::make_shared<GdbEntry>(withAddresses(object, sections));
-  if (const char *folder = std::getenv("OMPJIT_PERF"); folder && *folder) {
+  if (std::string folder = environment("OMPJIT_PERF"); !folder.empty()) {
     std::lock_guard lock(mutex);
     static PerfDump dump(folder);
     dump.add(entry->object);

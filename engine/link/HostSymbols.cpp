@@ -62,8 +62,10 @@ const char *homeOf(const std::string &name) {
 
 } // namespace
 
-void HostSymbols::define(std::string name, void *address) {
+void HostSymbols::define(std::string name, void *address, std::shared_ptr<void> owner) {
   std::lock_guard lock(mutex);
+  if (owner)
+    owners.push_back(std::move(owner));
   defined[std::move(name)] = address;
 }
 

@@ -4,6 +4,7 @@
 #include "ompjit/Error.h"
 
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace ompjit::engine {
@@ -11,7 +12,8 @@ namespace ompjit::engine {
 /// One engine's. Thread-safe.
 class HostSymbols {
 public:
-  void define(std::string name, void *address);
+  /// `owner` is kept for as long as the engine, since a module may still use an older definition.
+  void define(std::string name, void *address, std::shared_ptr<void> owner = nullptr);
   /// Libraries stay open for good, since they may have threads or exit handlers.
   Status openLibrary(const std::string &path);
 
@@ -25,6 +27,7 @@ public:
 private:
   mutable std::mutex mutex;
   std::map<std::string, void *> defined;
+  std::vector<std::shared_ptr<void>> owners;
   std::vector<void *> libraries;
 };
 

@@ -46,21 +46,40 @@ Status writeFile(const Path &path, std::string_view bytes) {
   if (descriptor < 0)
     return fileError("write", path);
   llvm::scope_exit closer([&] { close(descriptor); });
+  return writeAll(descriptor, bytes, path);
+}
+
+Status writeAll(int descriptor, std::string_view bytes, const std::string &name) {
   while (!bytes.empty()) {
     ssize_t count = write(descriptor, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR)
-      return fileError("write", path);
+      return fileError("write", name);
     bytes.remove_prefix(std::max<ssize_t>(count, 0));
   }
   return {};
 }
 
+std::vector<Path> listFolder(const Path &folder, std::string_view extension) {
+  std::vector<Path> paths;
+  std::error_code problem;
+  for (std::filesystem::directory_iterator entry(folder, problem), end; !problem && entry != end;
+       entry.increment(problem))
+    if (entry->path().native().ends_with(extension))
+      paths.push_back(entry->path());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string environment(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
 Result<TemporaryFolder> TemporaryFolder::create() {
-  const char *parent = std::getenv("TMPDIR");
+  std::string parent = environment("TMPDIR");
   std::error_code ignored;
-  std::string name =
-      std::filesystem::weakly_canonical(parent && *parent ? parent : "/tmp", ignored) /
-      "ompjit-XXXXXX";
+  std::string name = std::filesystem::weakly_canonical(parent.empty() ? "/tmp" : parent, ignored) /
+                     "ompjit-XXXXXX";
   if (!mkdtemp(name.data()))
     return fileError("create the temporary folder", name);
   return TemporaryFolder(name);

@@ -16,8 +16,15 @@ constexpr size_t maxFileBytes = size_t{256} << 20;
 /// Reads to the end of `descriptor`. Errors call it `name`.
 Result<std::string> readAll(int descriptor, const std::string &name);
 Result<std::string> readFile(const Path &path);
+Status writeAll(int descriptor, std::string_view bytes, const std::string &name);
 /// Creates or replaces a file that only its owner can read.
 Status writeFile(const Path &path, std::string_view bytes);
+
+/// The entries of `folder` that end in `extension`, sorted. None if it cannot be read.
+std::vector<Path> listFolder(const Path &folder, std::string_view extension);
+
+/// The value of an environment variable; empty if it is not set.
+std::string environment(const char *name);
 
 /// A private folder, removed with its contents.
 class TemporaryFolder {

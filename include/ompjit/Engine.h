@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ompjit/Memory.h"
 #include "ompjit/Module.h"
 #include "ompjit/Report.h"
 #include "ompjit/Source.h"
@@ -58,6 +59,37 @@ public:
     define(std::move(symbol), reinterpret_cast<void *>(function));
   }
 
+  /// The same for a closure, which the engine keeps. It must not throw.
+  template <typename R, typename... Parameters>
+  Status defineCallback(std::string symbol, std::function<R(Parameters...)> closure) const {
+    using Closure = decltype(closure);
+    R (*invoker)(Parameters...) = [](Parameters... arguments) noexcept -> R {
+      return (*static_cast<Closure *>(enteredClosure()))(arguments...);
+    };
+    return defineClosure(std::move(symbol), reinterpret_cast<void *>(invoker),
+                         std::make_shared<Closure>(std::move(closure)));
+  }
+
+  /// Makes an array present on the device. `name` stands in errors and reports.
+  OMPJIT_API Result<Residency> keep(const Array &array, Transfer transfer = Transfer::ToFrom,
+                                    std::string name = "array") const;
+  template <typename T>
+  Result<Residency> keep(std::span<T> span, Transfer transfer = Transfer::ToFrom,
+                         std::string name = "array") const {
+    std::span bytes(reinterpret_cast<const int8_t *>(span.data()), span.size_bytes());
+    if (std::is_const_v<T> && transfer != Transfer::None)
+      transfer = Transfer::To;
+    return keep(Array::of(bytes), transfer, std::move(name));
+  }
+
+  OMPJIT_API Result<DeviceBuffer> allocate(size_t bytes, std::string name = "buffer") const;
+  /// Lets functions take memory that the application holds on the device, as if it were host memory
+  /// that is present there.
+  OMPJIT_API Result<Residency> adopt(std::span<std::byte> memory,
+                                     std::string name = "buffer") const;
+  /// Later kernels start after the work that is now in the application's CUDA or HIP stream.
+  OMPJIT_API Status orderAfter(void *stream) const;
+
   /// The device that constructs use unless they name another.
   OMPJIT_API DeviceDescription device() const;
   /// Sets the grid of later launches, where no clause does. 0 gives the choice back.
@@ -69,6 +101,10 @@ public:
 
 private:
   explicit Engine(std::shared_ptr<engine::EngineState> state) : state(std::move(state)) {}
+
+  OMPJIT_API Status defineClosure(std::string symbol, void *invoker,
+                                  std::shared_ptr<void> closure) const;
+  OMPJIT_API static void *enteredClosure();
 
   std::shared_ptr<engine::EngineState> state;
 };

@@ -28,6 +28,16 @@ struct PluginDescription {
 
 OMPJIT_API std::vector<PluginDescription> listDevices();
 
+struct CacheDescription {
+  std::string directory;
+  uint64_t entries = 0, bytes = 0;
+  uint64_t limit = 0; ///< In bytes.
+};
+
+/// `directory` is as in `EngineOptions::cacheDirectory`.
+OMPJIT_API CacheDescription describeCache(const std::string &directory = {});
+OMPJIT_API Status clearCache(const std::string &directory = {});
+
 /// Writes out what compiled code has printed and C or Fortran has buffered. `Module::run`, an error
 /// and unloading do this by themselves.
 OMPJIT_API void flushOutput();

@@ -31,5 +31,6 @@ struct EmitRequest {
 Status emitKernels(const EmitRequest &request);
 
 Status showDevices();
+Status showCache();
 
 } // namespace ompjit::tools

@@ -83,6 +83,8 @@ int main(int count, char **words) {
   CLI::App *run = addRun(app, runRequest);
   CLI::App *emit = addEmit(app, emitRequest);
   app.add_subcommand("devices", "List the devices, and why any cannot be used");
+  CLI::App *cache = app.add_subcommand("cache", "Show the disk cache");
+  CLI::App *clear = cache->add_subcommand("clear", "Remove its entries");
   app.add_subcommand("repl", "Define and call kernels at a prompt");
   app.add_subcommand("bench", "Time the benchmark suite, or a file");
 
@@ -96,5 +98,7 @@ int main(int count, char **words) {
     Result<int> status = runProgram(std::move(runRequest));
     return status ? *status : finish(status.error());
   }
+  if (cache->parsed())
+    return finish(clear->parsed() ? clearCache() : showCache());
   return finish(emit->parsed() ? emitKernels(emitRequest) : showDevices());
 }

@@ -17,4 +17,12 @@ Status showDevices() {
   return writeOutput("-", concat(formatTable(devices), problems.empty() ? "" : "\n", problems));
 }
 
+Status showCache() {
+  CacheDescription cache = describeCache();
+  return writeOutput("-", formatTable({{"directory", cache.directory},
+                                       {"entries", concat(cache.entries)},
+                                       {"size", formatBytes(cache.bytes)},
+                                       {"limit", formatBytes(cache.limit)}}));
+}
+
 } // namespace ompjit::tools

@@ -1,0 +1,36 @@
+// A folder of compiled code that any number of threads and processes share, with no lock.
+#pragma once
+
+#include "engine/support/Files.h"
+#include "ompjit/System.h"
+
+namespace ompjit::engine {
+
+/// Trouble with the disk is never an error: a bad entry is a miss, and a failed write is forgotten.
+class DiskCache {
+public:
+  /// An empty `folder` means `OMPJIT_CACHE_DIR`, or else the user's cache folder.
+  explicit DiskCache(const std::string &folder);
+
+  std::optional<std::string> find(const std::string &key) const;
+  void store(const std::string &key, std::string_view payload) const;
+
+  CacheDescription describe() const;
+  /// Removes the entries, and leaves any other file alone.
+  Status clear() const;
+
+private:
+  struct Entry {
+    Path path;
+    uint64_t bytes;
+    int64_t lastUse;
+  };
+  std::vector<Entry> entries() const;
+  /// Counts `bytes` as used, and evicts if that is too much.
+  void reserve(uint64_t bytes) const;
+
+  Path folder; ///< Empty if the user has none.
+  uint64_t limit;
+};
+
+} // namespace ompjit::engine

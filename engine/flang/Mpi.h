@@ -1,0 +1,17 @@
+// Open MPI for programs that ask for it, with no flag.
+#pragma once
+
+#include "engine/flang/Scan.h"
+
+namespace ompjit::engine {
+
+/// The folder of `mpif.h` in the installation whose `mpirun` is on the path.
+std::optional<Path> findMpiHeaders();
+
+/// Stands in for MPI's own module `mpi`, which was written by gfortran and which Flang cannot read.
+const Source &mpiModuleSource();
+
+/// The library that has `symbol`, if that is one of MPI's routines.
+std::optional<std::string> mpiLibraryFor(std::string_view symbol);
+
+} // namespace ompjit::engine

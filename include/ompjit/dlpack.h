@@ -1,0 +1,53 @@
+// DLPack tensors as arrays. This header needs DLPack's own.
+#pragma once
+
+#include "ompjit/Engine.h"
+
+#include <dlpack/dlpack.h>
+
+namespace ompjit {
+
+/// A tensor that functions can take as `array` for as long as this lives.
+struct BorrowedTensor {
+  Array array;
+  std::optional<Residency> residency; ///< Of one that is in a GPU's memory.
+};
+
+/// Borrows a tensor in host memory, or in the memory of the engine's GPU.
+inline Result<BorrowedTensor> borrow(const Engine &engine, const DLTensor &tensor) {
+  constexpr uint8_t boolCode = 6; // kDLBool, which older headers lack.
+  Array array{.data = static_cast<char *>(tensor.data) + tensor.byte_offset,
+              .sizes = {tensor.shape, tensor.shape + tensor.ndim}};
+  for (Element element : allElements) {
+    uint8_t code = element == Element::I1    ? boolCode
+                   : element <= Element::I64 ? uint8_t{kDLInt}
+                   : element <= Element::F64 ? uint8_t{kDLFloat}
+                                             : uint8_t{kDLComplex};
+    if (code == (tensor.dtype.code == kDLUInt ? uint8_t{kDLInt} : tensor.dtype.code) &&
+        tensor.dtype.bits == 8 * sizeOf(element) && tensor.dtype.lanes == 1)
+      array.element = element;
+  }
+  if (array.element == Element::Unknown)
+    return Error{ErrorKind::Unsupported, "the tensor's element type is not supported"};
+  array.strides.resize(array.sizes.size());
+  if (tensor.strides)
+    std::copy_n(tensor.strides, tensor.ndim, array.strides.begin());
+  else
+    fillStrides(array.sizes, Order::RowMajor, array.strides);
+
+  DLDeviceType place = tensor.device.device_type;
+  if (place == kDLCPU || place == kDLCUDAHost || place == kDLROCMHost)
+    return BorrowedTensor{std::move(array), std::nullopt};
+  std::string holder = place == kDLCUDA || place == kDLCUDAManaged ? "cuda:"
+                       : place == kDLROCM                          ? "hip:"
+                                                                   : "a foreign device ";
+  holder += std::to_string(tensor.device.device_id);
+  if (std::string device = engine.device().name; holder != device)
+    return Error{ErrorKind::Device, "the tensor is on " + holder + ", and the engine on " + device};
+  Result<Residency> residency = engine.adopt(array.bytes(), "tensor");
+  if (!residency)
+    return std::move(residency.error());
+  return BorrowedTensor{std::move(array), std::move(*residency)};
+}
+
+} // namespace ompjit

@@ -1,0 +1,43 @@
+# Every program here checks itself and exits with 0. A program is a file, or a folder of files.
+# Each runs in each of these settings, as the test SETTING.FOLDER.NAME, unless skips.txt lists it.
+set(settings cpu cpu-O0 sim sim-O0 omptarget sm_90 gfx90a)
+set(cpu_flags --device cpu)
+set(cpu-O0_flags --device cpu -O0)
+set(cpu-O0_environment OMP_NUM_THREADS=3)
+set(sim_flags --device sim)
+set(sim-O0_flags --device sim -O0)
+set(sim-O0_environment OMP_NUM_TEAMS=2 OMP_TEAMS_THREAD_LIMIT=96)
+set(omptarget_flags --device omptarget)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS skips.txt)
+file(STRINGS skips.txt skips REGEX "^[^#]")
+
+file(GLOB programs CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*)
+foreach(program ${programs})
+  file(GLOB files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${program} ${program}/*)
+  list(FILTER files EXCLUDE REGEX "\\.(h|inc)$")
+  string(REGEX REPLACE "/([^.]*).*" ".\\1" name ${program})
+
+  foreach(setting ${settings})
+    set(test ${setting}.${name})
+    set(command $<TARGET_FILE:ompjit-command> run ${files} ${${setting}_flags})
+    if(NOT ${setting}_flags)
+      set(command ${CMAKE_CURRENT_SOURCE_DIR}/check-code $<TARGET_FILE:ompjit-command> ${setting} ${files})
+    elseif(test MATCHES "^cpu[^.]*\\.discrete\\.") # These need a device with its own memory.
+      continue()
+    endif()
+    foreach(skip ${skips})
+      string(REGEX MATCH "^([^ ]+) +(.+)" matched ${skip})
+      set(reason ${CMAKE_MATCH_2})
+      if(test MATCHES "^(${CMAKE_MATCH_1})$")
+        set(command ${CMAKE_COMMAND} -E echo "skipped by skips.txt: ${reason}")
+      endif()
+    endforeach()
+
+    add_test(NAME ${test} COMMAND ${command})
+    set_tests_properties(${test} PROPERTIES
+      ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT};${${setting}_environment}"
+      SKIP_REGULAR_EXPRESSION "^skipped by skips.txt"
+      TIMEOUT 120)
+  endforeach()
+endforeach()
