@@ -44,10 +44,12 @@ std::string print(Module &&module) {
 
 class KernelPipeline {
 public:
-  KernelPipeline(Compilation &compilation, Target &target, const Variant &variant, Image &image)
-      : compilation(compilation), target(target), variant(variant), image(image) {}
+  /// Until the target takes over, the IR is the `host`'s, so all GPUs and `sim` get the same.
+  KernelPipeline(Compilation &compilation, Target &target, llvm::TargetMachine &host,
+                 const Variant &variant, Image &image)
+      : compilation(compilation), target(target), host(host), variant(variant), image(image) {}
 
-  Status run(const Kernel &kernel, const llvm::DataLayout &hostLayout, Stage stage) {
+  Status run(const Kernel &kernel, Stage stage) {
     const bool gpu = target.traits.gpu;
     OMPJIT_TRY(compilation.step("read-kernel", source, [&] { return read(kernel); }));
     if (stage == Stage::Mlir) {
@@ -55,6 +57,7 @@ public:
       return {};
     }
     SymbolUses uses(*source);
+    const llvm::DataLayout hostLayout = host.createDataLayout();
 
     mlir::FailureOr<llvm::SmallVector<unsigned>> addressSlots;
     OMPJIT_TRY(compilation.step("constructs", source, [&] {
@@ -65,7 +68,7 @@ public:
       return mlir::LogicalResult(addressSlots);
     }));
     OMPJIT_TRY(compilation.step("translate", module, [&] {
-      module = translateKernel(*source, compilation.llvm, hostLayout, target);
+      module = translateKernel(*source, compilation.llvm, host, target.traits.sourceLines);
       return mlir::success(module != nullptr);
     }));
     OMPJIT_TRY(step("contract", [&] { decideContraction(*module); }));
@@ -87,7 +90,7 @@ public:
     if (findSequentialStart(*entry)) {
       OMPJIT_TRY(step("captures", [&] {
         passCapturesByValue(*entry);
-        runPasses(*module, *target.machine, "function(sroa<modify-cfg>,early-cse,simplifycfg)");
+        runPasses(*module, host, "function(sroa<modify-cfg>,early-cse,simplifycfg)");
       }));
       // A CPU's threads can reach the leader's stack.
       if (gpu)
@@ -105,7 +108,7 @@ public:
     if (gpu)
       OMPJIT_TRY(uses.checkSelfContained(*module));
     OMPJIT_TRY(step("target", [&]() -> Status {
-      noteNeeds(*entry, *target.machine, image);
+      noteNeeds(*entry, host, image);
       if (variant.disjoint)
         markDisjointAddresses(*entry);
       entry = fitEntryToAbi(*entry, target);
@@ -130,7 +133,7 @@ private:
     return source ? checkKernel(*source) : mlir::failure();
   }
 
-  void simplify() { runPasses(*module, *target.machine, simplification); }
+  void simplify() { runPasses(*module, host, simplification); }
 
   /// A step on LLVM IR, whose action gives a `Status` or nothing.
   template <typename Action>
@@ -148,6 +151,7 @@ private:
 
   Compilation &compilation;
   Target &target;
+  llvm::TargetMachine &host;
   const Variant &variant;
   Image &image;
   mlir::OwningOpRef<mlir::ModuleOp> source;
@@ -162,8 +166,13 @@ Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &descr
   Image image{.entry = kernel.name};
   Status status = Compilation::run(options, [&](Compilation &compilation) -> Status {
     OMPJIT_ASSIGN(target, Target::create(description, options.optLevel));
-    static const llvm::DataLayout hostLayout = (*createHostMachine(0))->createDataLayout();
-    return KernelPipeline(compilation, *target, variant, image).run(kernel, hostLayout, stage);
+    std::unique_ptr<llvm::TargetMachine> host;
+    if (!target->traits.hostEntry) {
+      OMPJIT_ASSIGN(created, createHostMachine(0));
+      host = std::move(created);
+    }
+    return KernelPipeline(compilation, *target, host ? *host : *target->machine, variant, image)
+        .run(kernel, stage);
   });
   if (status)
     return image;

@@ -76,19 +76,19 @@ void tidy(llvm::Module &module) {
 } // namespace
 
 std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMContext &context,
-                                              const llvm::DataLayout &layout,
-                                              const Target &target) {
+                                              const llvm::TargetMachine &host, bool withLines) {
   using namespace mlir;
   registerBuiltinDialectTranslation(*module.getContext());
   registerLLVMDialectTranslation(*module.getContext());
   module.walk(dropOpenMpAttributes);
   module->setAttrs(DictionaryAttr::get(module.getContext()));
-  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
-                  StringAttr::get(module.getContext(), layout.getStringRepresentation()));
+  module->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(module.getContext(), host.createDataLayout().getStringRepresentation()));
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     if (function->hasAttr(entryAttribute))
       function.setSymName(bodyName);
-  if (target.traits.sourceLines) {
+  if (withLines) {
     PassManager passes(module.getContext());
     passes.enableVerifier(false);
     passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
@@ -99,7 +99,7 @@ std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMC
   auto translated =
       translateModuleToLLVMIR(module, context, "kernel", /*disableVerification=*/true);
   if (translated) {
-    translated->setTargetTriple(target.machine->getTargetTriple());
+    translated->setTargetTriple(host.getTargetTriple());
     tidy(*translated);
   }
   return translated;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "lowering/targets/Target.h"
-
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace ompjit::lowering {
 
@@ -10,9 +9,9 @@ namespace ompjit::lowering {
 constexpr llvm::StringLiteral bodyName = "ompjit.body";
 
 /// Translates a kernel module without `omp` ops to LLVM IR, in which everything is internal and the
-/// loops of cpu/Markers.h have their metadata. The layout stays the host's until the target's
+/// loops of cpu/Markers.h have their metadata. The target stays the host's until the target's
 /// `prepare`, so that the passes between need not mind address spaces.
 std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMContext &context,
-                                              const llvm::DataLayout &layout, const Target &target);
+                                              const llvm::TargetMachine &host, bool withLines);
 
 } // namespace ompjit::lowering

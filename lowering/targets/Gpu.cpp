@@ -53,6 +53,7 @@ Value *GpuTarget::reserveTeamMemory(IRBuilder<> &builder, Value *, uint64_t size
 
 void GpuTarget::adopt(Function &entry, CallingConv::ID convention, StringRef scope) {
   Module &module = *entry.getParent();
+  module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   entry.setCallingConv(convention);
   for (GlobalVariable &variable : make_early_inc_range(module.globals()))

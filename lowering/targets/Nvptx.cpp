@@ -2,11 +2,15 @@
 #include "lowering/targets/Gpu.h"
 #include "ompjit/detail/Try.h"
 
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 
@@ -42,6 +46,45 @@ unsigned ptxVersion(StringRef ptx) {
   return major * 10 + minor;
 }
 
+/// An atomic access traps if its address is on the thread's stack, where a plain one does as well.
+void spareStackFromAtomics(Function &entry) {
+  auto mayBeOnStack = [&](Value *address) {
+    Value *object = getUnderlyingObject(address, /*MaxLookup=*/0);
+    auto *slot = dyn_cast<Argument>(object);
+    return !isa<Constant>(object) && !(slot && slot->getParent() == &entry);
+  };
+  SmallVector<Instruction *> doubtful;
+  for (Function &function : *entry.getParent())
+    for (Instruction &access : instructions(function))
+      if (access.isAtomic() && !isa<FenceInst>(access) &&
+          mayBeOnStack(access.getOperand(isa<StoreInst>(access))))
+        doubtful.push_back(&access);
+
+  for (Instruction *access : doubtful) {
+    IRBuilder<> builder(access);
+    Value *isLocal = builder.CreateIntrinsic(Intrinsic::nvvm_isspacep_local,
+                                             access->getOperand(isa<StoreInst>(access)));
+    Instruction *local = nullptr, *other = nullptr, *plain = access->clone();
+    SplitBlockAndInsertIfThenElse(isLocal, access->getIterator(), &local, &other);
+    if (!access->use_empty()) {
+      PHINode *result = IRBuilder<>(access).CreatePHI(access->getType(), 2);
+      access->replaceAllUsesWith(result);
+      result->addIncoming(plain, local->getParent());
+      result->addIncoming(access, other->getParent());
+    }
+    plain->insertBefore(local->getIterator());
+    access->moveBefore(other->getIterator());
+    if (auto *update = dyn_cast<AtomicRMWInst>(plain))
+      lowerAtomicRMWInst(update);
+    else if (auto *swap = dyn_cast<AtomicCmpXchgInst>(plain))
+      lowerAtomicCmpXchgInst(swap);
+    else if (auto *load = dyn_cast<LoadInst>(plain))
+      load->setAtomic(AtomicOrdering::NotAtomic);
+    else
+      cast<StoreInst>(plain)->setAtomic(AtomicOrdering::NotAtomic);
+  }
+}
+
 class Nvptx : public GpuTarget {
 public:
   Nvptx(int optLevel, std::unique_ptr<TargetMachine> machine, unsigned driverVersion)
@@ -74,6 +117,7 @@ public:
   Status prepare(Function &entry, unsigned maxThreads) override {
     Module &module = *entry.getParent();
     adopt(entry, CallingConv::PTX_Kernel, "device");
+    spareStackFromAtomics(entry);
     if (maxThreads)
       entry.addFnAttr("nvvm.maxntid", std::to_string(maxThreads));
     module.addModuleFlag(Module::Override, "nvvm-reflect-ftz", 0U);
