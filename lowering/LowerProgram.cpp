@@ -4,14 +4,21 @@
 #include "lowering/host/Compile.h"
 #include "lowering/host/Imports.h"
 #include "lowering/input/Convert.h"
+#include "lowering/input/Descriptive.h"
 #include "lowering/input/Exports.h"
+#include "lowering/input/Legality.h"
+#include "lowering/input/Limits.h"
 #include "lowering/input/Link.h"
+#include "lowering/input/LoopTransformations.h"
 #include "lowering/input/Read.h"
 #include "lowering/input/Retarget.h"
+#include "lowering/input/Storage.h"
 #include "lowering/offload/Offload.h"
 #include "lowering/support/Compilation.h"
 #include "lowering/support/Machine.h"
 #include "ompjit/detail/Try.h"
+
+#include "llvm/Support/thread.h"
 
 using namespace mlir;
 
@@ -54,6 +61,7 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
   std::vector<OwningOpRef<ModuleOp>> units;
   for (const Source &source : sources) {
     OMPJIT_ASSIGN(parts, splitSource(source));
+    DenseSet<StringAttr> defined;
     for (const SourcePart &part : parts) {
       OwningOpRef<ModuleOp> &unit = units.emplace_back();
       OMPJIT_TRY(compilation.step("read", unit, [&] {
@@ -61,6 +69,8 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
         return success(bool(unit));
       }));
       OMPJIT_TRY(convertUnit(compilation, unit, *machine, program.exports));
+      if (parts.size() > 1)
+        hideRepeats(*unit, defined);
     }
   }
   if (units.empty())
@@ -69,6 +79,16 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
   const OwningOpRef<ModuleOp> &module = units.front();
   OMPJIT_TRY(compilation.step("link", module, [&] { return linkIntoFirst(units); }));
   bindExports(*module, program.exports);
+  OMPJIT_TRY(compilation.step("legality", module, [&] { return checkLegality(*module); }));
+
+  // Host and kernels alike are spared these constructs.
+  OMPJIT_TRY(compilation.step("storage", module, [&] { return settleStorage(*module); }));
+  OMPJIT_TRY(compilation.step("divide-work", module, [&] {
+    chooseWorkDivision(*module);
+    return success();
+  }));
+  OMPJIT_TRY(compilation.step("transform-loops", module,
+                              [&] { return applyLoopTransformations(*module); }));
 
   OMPJIT_TRY(
       compilation.step("offload", module, [&] { return lowerOffloading(*module, program); }));
@@ -80,9 +100,14 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
 Result<Program> lowerProgram(std::span<const Source> sources, const Options &options,
                              bool withHost) {
   Program program;
-  OMPJIT_TRY(Compilation::run(options, [&](Compilation &compilation) {
-    return lower(compilation, sources, withHost, program);
-  }));
+  Status status;
+  // The caller's stack may be too small for deeply nested input.
+  llvm::thread(std::optional(compilerStackBytes), [&] {
+    status = Compilation::run(options, [&](Compilation &compilation) {
+      return lower(compilation, sources, withHost, program);
+    });
+  }).join();
+  OMPJIT_TRY(status);
   return program;
 }
 

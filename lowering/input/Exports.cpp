@@ -147,8 +147,9 @@ void bindExports(ModuleOp module, std::vector<Export> &exports) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     auto index = cast_if_present<IntegerAttr>(function->removeAttr(exportAttribute));
     // The wrapper that `llvm.emit_c_interface` asks for inherits the mark, and has other types.
-    if (index && (exports[index.getInt()].symbol.empty() ||
-                  !function.getName().starts_with("_mlir_ciface_")))
+    if (index && function.getLinkage() != LLVM::Linkage::Internal &&
+        (exports[index.getInt()].symbol.empty() ||
+         !function.getName().starts_with("_mlir_ciface_")))
       exports[index.getInt()].symbol = function.getName().str();
   }
   std::erase_if(exports, [](const Export &entry) { return entry.symbol.empty(); });

@@ -163,6 +163,15 @@ void mergeRequirements(ModuleOp into, ModuleOp from) {
 
 } // namespace
 
+void hideRepeats(ModuleOp part, DenseSet<StringAttr> &defined) {
+  for (Operation &op : part.getOps())
+    llvm::TypeSwitch<Operation *>(&op).Case<LLVM::LLVMFuncOp, LLVM::GlobalOp>([&](auto symbol) {
+      if (strengthOf(symbol) == Strength::Strong && symbol.getSymName() != "main" &&
+          !defined.insert(symbol.getSymNameAttr()).second)
+        symbol.setLinkage(Linkage::Internal);
+    });
+}
+
 LogicalResult linkIntoFirst(ArrayRef<OwningOpRef<ModuleOp>> modules) {
   for (const auto &module : modules)
     simplifyLinkage(*module);

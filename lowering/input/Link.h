@@ -11,4 +11,8 @@ namespace ompjit::lowering {
 /// definitions are an error.
 mlir::LogicalResult linkIntoFirst(llvm::ArrayRef<mlir::OwningOpRef<mlir::ModuleOp>> modules);
 
+/// The parts of a split file stand alone, so each may define the same name. Makes local what `part`
+/// defines and an earlier one has `defined`, and adds the rest. Two of `main` stay an error.
+void hideRepeats(mlir::ModuleOp part, llvm::DenseSet<mlir::StringAttr> &defined);
+
 } // namespace ompjit::lowering

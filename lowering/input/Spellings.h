@@ -1,0 +1,17 @@
+// Text that LLVM 22's parser refuses or misreads, although a tool of some release printed it.
+#pragma once
+
+#include "lowering/input/Lexer.h"
+
+#include <variant>
+
+namespace ompjit::lowering {
+
+/// Marks a cast that stands for its operand, a block argument, with the type that it really has.
+constexpr llvm::StringLiteral retypeAttribute = "ompjit.retype";
+
+/// Rewrites other releases' spellings as LLVM 22's, and keeps every token on its line. Faults a map
+/// word that the parser would ignore.
+std::variant<std::string, TextFault> respell(llvm::StringRef text);
+
+} // namespace ompjit::lowering
