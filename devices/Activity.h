@@ -26,6 +26,7 @@ class Activity {
 public:
   /// Of allocations, releases or copies. Kernels are not counted: launches would contend for it.
   uint64_t count(Event::Kind kind) const { return counts[kind].load(std::memory_order_relaxed); }
+  uint64_t bytes(Event::Kind kind) const { return sizes[kind].load(std::memory_order_relaxed); }
 
   /// Set before the device is used. It is called from any thread, and must not use the device.
   /// A GPU's kernels are reported by a later `wait`, all else by the thread that asked for it.
@@ -35,8 +36,10 @@ public:
   class Scope {
   public:
     Scope(Activity &activity, const Event &event) : activity(activity), event(event) {
-      if (event.kind != Event::Kernel)
+      if (event.kind != Event::Kernel) {
         activity.counts[event.kind].fetch_add(1, std::memory_order_relaxed);
+        activity.sizes[event.kind].fetch_add(event.bytes, std::memory_order_relaxed);
+      }
       if (activity.listener)
         this->event.start = Event::Clock::now();
     }
@@ -57,7 +60,7 @@ public:
   void note(const Event &event) { Scope scope(*this, event); }
 
 private:
-  std::atomic<uint64_t> counts[Event::kinds] = {};
+  std::atomic<uint64_t> counts[Event::kinds] = {}, sizes[Event::kinds] = {};
 };
 
 } // namespace ompjit::devices

@@ -33,6 +33,7 @@ Status EngineState::finishCall(Status status) {
   Status drained = offloadRuntime->drain();
   if (status && drained)
     return {};
+  Runtime::recover();
   flushProgramOutput();
   // A program that stops with success has still failed if a kernel of it has.
   bool onlyStopped = !status && status.error().kind == ErrorKind::Stopped;

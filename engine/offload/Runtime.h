@@ -28,8 +28,8 @@ struct RuntimeOptions {
   devices::ObjectLoader loader;
   KernelCompiler compile;
   KernelFinder findCached; ///< Optional. With it, a warm run takes exact variants sooner.
-  /// Optional, and used with `profile`: told of each finished kernel ("kernel") or construct that
-  /// maps data ("map"), with its duration in seconds.
+  /// Optional, and used with `profile`: told of each finished kernel ("kernel") or copy
+  /// ("copy to device", "copy from device"), with its duration in seconds.
   std::function<void(std::string_view category, std::string_view name, std::string_view device,
                      double seconds)>
       observer;
@@ -47,10 +47,18 @@ public:
   devices::Device *device(int number);
   int deviceCount() const;
 
-  /// Whether a kernel may still be running. One load.
-  bool busy() const { return pending.load(std::memory_order_acquire) != 0; }
+  /// Counts the launches that returned before their kernels had ended.
+  struct Progress {
+    std::atomic<uint64_t> launched = 0, finished = 0;
+    bool busy() const { return launched.load() != finished.load(); }
+  };
+
+  /// Whether a kernel may still be running.
+  bool busy() const { return progress.busy(); }
   /// Waits for all kernels. A return to the embedder must do this.
   Status drain() { return busy() ? waitForDevices() : Status(); }
+  /// Call on the same thread after a call has failed: ends the `target data` regions that it left.
+  static void recover();
 
   /// Leaves `kernelsCompiled` and `cacheHits` to whoever supplied `compile`.
   Statistics statistics() const;
@@ -65,7 +73,7 @@ private:
   Runtime();
   Status waitForDevices();
 
-  std::atomic<uint64_t> pending = 0; ///< A bit for each device with a kernel in flight.
+  Progress progress;
   std::unique_ptr<DeviceTable> table;
 };
 

@@ -1,0 +1,39 @@
+// How many teams and threads a launch gets.
+#pragma once
+
+#include "engine/offload/DeviceTable.h"
+
+namespace ompjit::engine {
+
+/// The choice has two steps, since the team size selects a variant and the variant's needs limit
+/// the league.
+class Grid {
+public:
+  Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
+       const devices::DeviceInfo &device, const GridSettings &settings);
+
+  /// Nothing here depends on registers if the kernel has scratch: all variants of a reduction get
+  /// the same shape, and so give the same bits.
+  void fitTo(const devices::LoadedKernel &kernel);
+
+  uint32_t teams = 1, threads = 1;
+  uint64_t iterations = 0; ///< Of the loop that the grid shares, if `counted`.
+  bool counted = false;
+
+  // What a variant may assume.
+  unsigned maxThreads = 0;
+  bool narrow = false, inOrder = false;
+
+private:
+  void readClauses(const GridClauses &clauses, const uint64_t *values);
+  void chooseForCpu(unsigned defaultThreads);
+  void chooseForGpu(unsigned defaultThreads);
+
+  KernelMode mode;
+  const devices::DeviceInfo &device;
+  uint64_t wantedTeams = 0, wantedThreads = 0; ///< 0 if nothing asks.
+  uint64_t threadLimit;
+  bool takesDefaultThreads = false;
+};
+
+} // namespace ompjit::engine

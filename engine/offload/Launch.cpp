@@ -1,0 +1,227 @@
+#include "engine/offload/Launch.h"
+
+#include "engine/Boundary.h"
+#include "engine/link/FortranRuntime.h"
+#include "engine/log/Replay.h"
+#include "engine/offload/Mapping.h"
+#include "ompjit/detail/Try.h"
+
+#include <cstring>
+
+extern "C" int omp_in_parallel();
+
+namespace ompjit::engine {
+namespace {
+
+/// One execution of a `target` construct, between its mapping and its unmapping.
+class Launcher {
+public:
+  /// `mapping` is null if the kernel works on the host's memory.
+  Launcher(ProgramState &program, const Site &site, const uint64_t *values, DeviceSlot &slot,
+           const Mapping *mapping)
+      : program(program), site(site), values(values), slot(slot), device(*slot.device),
+        mapping(mapping), isSynchronous(site.rawPointers || program.devices.options.sync) {}
+  Launcher(const Launcher &) = delete;
+  ~Launcher() {
+    for (void *copy : privateCopies)
+      releaseOn(device, copy);
+  }
+
+  Status run() {
+    slots.resize_for_overwrite(abi::headerSlots + site.parameters.size());
+    slots[abi::StateSlot] = slots[abi::ScratchSlot] = 0;
+    slots[abi::DevicesSlot] = slot.number | uint64_t(program.devices.count()) << 32;
+    uint64_t *own = slots.data() + abi::headerSlots;
+    disjoint = site.flat && areDisjoint();
+    OMPJIT_TRY(pack(own));
+
+    const Kernel &kernel = program.program.kernels[site.kernel];
+    Grid grid(kernel.mode, site.grid, values, *slot.info, program.devices.grid);
+    OMPJIT_ASSIGN(variant, program.variantsOf(site, slot).find(own, grid, disjoint));
+    grid.fitTo(*variant->kernel);
+    variant->launches.fetch_add(1, std::memory_order_relaxed);
+    variant->teams.store(grid.teams, std::memory_order_relaxed);
+    variant->threads.store(grid.threads, std::memory_order_relaxed);
+
+    devices::Launch launch{.kernel = variant->kernel.get(),
+                           .teams = grid.teams,
+                           .threads = grid.threads,
+                           .slots = {slots.data(), slots.size()},
+                           .location = &site.location,
+                           .tag = reinterpret_cast<uint64_t>(variant)};
+    NoUnwind guard;
+    return slot.info->target.kind == TargetKind::Cpu ? runOnHost(launch, *variant, grid)
+                                                     : runOnDevice(launch, *variant);
+  }
+
+private:
+  /// Whether no memory that the kernel writes lies within two of its maps.
+  bool areDisjoint() const {
+    struct Range {
+      uintptr_t begin, end;
+      bool written;
+    };
+    constexpr size_t mostCompared = 64;
+    Range ranges[mostCompared];
+    size_t count = 0;
+    Section section;
+    for (size_t index = 0; index < site.maps.size(); ++index) {
+      const Map &map = site.maps[index];
+      if (map.use == Map::Unused || (map.use == Map::Private && needsCopy(map, true)))
+        continue;
+      if (mapping && map.bounds.empty()) {
+        section.begin = mapping->place(index).begin;
+        section.size = mapping->place(index).size;
+      } else {
+        findSection(map, values, Extent::Whole, section);
+      }
+      // An array that is mapped with no length may reach anywhere.
+      bool hasShape = map.form == Map::Descriptor || map.form == Map::Memref;
+      if (count == mostCompared || (section.begin && !section.size && !hasShape))
+        return false;
+      if (!section.size)
+        continue;
+      Range range{uintptr_t(section.begin), uintptr_t(section.begin) + section.size, map.written};
+      for (const Range &other : std::span(ranges, count))
+        if (range.begin < other.end && other.begin < range.end && (range.written || other.written))
+          return false;
+      ranges[count++] = range;
+    }
+    return true;
+  }
+
+  /// On the host's memory, a firstprivate array that nothing changes can be the original.
+  bool needsCopy(const Map &map, bool isUnaliased) const {
+    return mapping || map.written || !isUnaliased;
+  }
+
+  Result<char *> makePrivate(const Map &map) {
+    Section section;
+    findSection(map, values, Extent::Mapped, section);
+    if (!section.size)
+      return section.base;
+    OMPJIT_ASSIGN(copy, allocateOn(device, {section.size, map.name.c_str(),
+                                            unsigned(uintptr_t(section.begin) %
+                                                     devices::Allocation::alignment)}));
+    privateCopies.push_back(copy);
+    if (map.flags & Map::To)
+      OMPJIT_TRY(copyTo(device, copy, section.begin, section.size, map.name.c_str()));
+    return reinterpret_cast<char *>(uintptr_t(copy) +
+                                    (uintptr_t(section.base) - uintptr_t(section.begin)));
+  }
+
+  Error notOnDevice(const Map &map) const {
+    Error error = makeError(ErrorKind::Mapping, "the kernel uses the global variable '", map.name,
+                            "', which is not on ", slot.info->name);
+    error.notes.emplace_back("map it, or make it 'declare target'");
+    return error;
+  }
+
+  Status pack(uint64_t *next) {
+    for (const Parameter &parameter : site.parameters) {
+      uint64_t &word = *next++;
+      if (parameter.source == Parameter::Value) {
+        word = parameter.operand.get(values);
+        continue;
+      }
+      if (parameter.source == Parameter::Word) {
+        auto *object = reinterpret_cast<const uint64_t *>(parameter.operand.address(values));
+        word = object ? object[parameter.index] : 0;
+        continue;
+      }
+      const Map &map = site.maps[parameter.index];
+      if (map.use == Map::Private && needsCopy(map, disjoint)) {
+        OMPJIT_ASSIGN(copy, makePrivate(map));
+        word = reinterpret_cast<uint64_t>(copy);
+      } else if (!mapping) {
+        word = reinterpret_cast<uint64_t>(baseOf(map, values));
+      } else {
+        word = reinterpret_cast<uint64_t>(mapping->deviceAddress(parameter.index));
+        if (!word || map.use == Map::Unused || mapping->isPresent(parameter.index))
+          continue;
+        if (map.use == Map::Global && map.elementSize)
+          return notOnDevice(map);
+        // The address is passed as it stands, and may be the application's own device memory.
+        isSynchronous = true;
+      }
+    }
+    return {};
+  }
+
+  Status runOnHost(devices::Launch &launch, CompiledVariant &variant, const Grid &grid) {
+    // What the kernel does, and the time that it takes, can be seen from outside.
+    if (variant.callsHost && program.devices.progress->busy())
+      OMPJIT_TRY(program.devices.drain());
+    Pace::Plan plan = variant.pace.plan(grid.iterations, grid.teams > 1 && grid.threads == 1);
+    launch.onCaller = plan.onCaller;
+    if (!plan.timed)
+      return device.launch(launch);
+    auto start = std::chrono::steady_clock::now();
+    Status status = device.launch(launch);
+    variant.pace.record(
+        grid.iterations, plan,
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    return status;
+  }
+
+  Status runOnDevice(devices::Launch &launch, const CompiledVariant &variant) {
+    if (variant.kernel->usesLog)
+      return runAndReplay(launch);
+    // With one host thread, returning at once gives more overlap than a stream of its own.
+    launch.aside = site.nowait && omp_in_parallel();
+    OMPJIT_TRY(device.launch(launch));
+    if (launch.aside)
+      return {};
+    if (isSynchronous || variant.callsHost)
+      return device.wait();
+    program.devices.leaveRunning(slot);
+    return {};
+  }
+
+  Status runAndReplay(const devices::Launch &launch) {
+    // A device has one log, and a STOP in it must go to the thread whose kernel stopped.
+    std::lock_guard lock(slot.logging);
+    Status launched = device.launch(launch);
+    Result<devices::Device::Log> log = device.takeLog();
+    Status replayed = log ? replayLog(*log, site.location, findInFortranRuntime) : log.error();
+    return launched ? replayed : launched;
+  }
+
+  ProgramState &program;
+  const Site &site;
+  const uint64_t *values;
+  DeviceSlot &slot;
+  devices::Device &device;
+  const Mapping *mapping;
+  bool isSynchronous, disjoint = false;
+  llvm::SmallVector<uint64_t, 256> slots;
+  llvm::SmallVector<void *, 8> privateCopies;
+};
+
+} // namespace
+
+Result<bool> movesData(const Site &site, const DeviceSlot &device) {
+  if (site.unifiedMemory && !device.info->reachesHostMemory)
+    return makeError(ErrorKind::Unsupported, "the program requires 'unified_shared_memory', but ",
+                     device.info->name, " cannot reach the host's memory");
+  return device.info->ownsMemory && !site.unifiedMemory;
+}
+
+Status runTarget(ProgramState &program, const Site &site, const uint64_t *values,
+                 DeviceSlot &device) {
+  OMPJIT_ASSIGN(moves, movesData(site, device));
+  if (!moves)
+    return Launcher(program, site, values, device, nullptr).run();
+
+  Mapping mapping(site, values, program.program.sites);
+  devices::DataEnvironment &data = device.device->data();
+  OMPJIT_TRY(data.enter(mapping.entries()));
+  Status status = Launcher(program, site, values, device, &mapping).run();
+  if (status)
+    status = data.exit(mapping.entries());
+  if (!status)
+    mapping.abandon(*device.device);
+  return status;
+}
+
+} // namespace ompjit::engine

@@ -1,0 +1,128 @@
+#include "engine/offload/Mapping.h"
+
+#include "devices/mapping/Rules.h"
+
+#include <set>
+
+namespace ompjit::engine {
+namespace {
+
+using devices::MapEntry;
+
+static_assert(+Map::To == +MapEntry::To && +Map::From == +MapEntry::From &&
+              +Map::Always == +MapEntry::Always && +Map::Delete == +MapEntry::Delete &&
+              +Map::Present == +MapEntry::Present && +Map::Hold == +MapEntry::Hold &&
+              +Map::Implicit == +MapEntry::Implicit && +Map::IfPresent == +MapEntry::IfPresent &&
+              +Map::IsDescriptor == +MapEntry::Descriptor);
+
+constexpr uint32_t motion = Map::To | Map::From;
+
+/// The map type of a mapper's item, given that of the clause that calls on the mapper.
+uint32_t decay(uint32_t inner, uint32_t outer, bool isUpdate) {
+  uint32_t kept = outer & (Map::Delete | Map::Hold | Map::Implicit);
+  if (inner & Map::IsDescriptor)
+    return isUpdate && !(outer & Map::To) ? kept : inner | kept;
+  return (inner & outer & motion) | ((inner | outer) & (Map::Always | Map::Present)) | kept;
+}
+
+} // namespace
+
+Mapping::Mapping(const Site &site, const uint64_t *values, std::span<const Site> sites)
+    : sites(sites), isUpdate(site.kind == Site::Update) {
+  spread(site, values, nullptr);
+  if (!pending.empty())
+    applyMappers();
+  // Only now do the strides stay where they are.
+  if (const devices::Stride *next = strides.data(); !strides.empty())
+    for (MapEntry &entry : list) {
+      entry.strides = {next, entry.strides.size()};
+      next += entry.strides.size();
+    }
+}
+
+void Mapping::spread(const Site &site, const uint64_t *values, const Pending *outer) {
+  Section section;
+  llvm::SmallVector<size_t, 32> firstEntries;
+  for (const Map &map : site.maps) {
+    firstEntries.push_back(list.size());
+    findSection(map, values, Extent::Mapped, section);
+    if (map.partialMembers)
+      narrowToMembers(section, firstEntries.end()[-1 - int64_t{map.partialMembers}]);
+    bool hasEntry = map.use != Map::Private && map.use != Map::Unused;
+    if (!outer)
+      places.push_back({section.base, section.begin, section.size,
+                        hasEntry ? static_cast<int>(list.size()) : -1});
+    if (!hasEntry)
+      continue;
+
+    MapEntry &entry = list.emplace_back();
+    entry.begin = section.begin;
+    entry.name = outer && map.name.empty() ? outer->name : map.name.c_str();
+    if (map.use == Map::Lookup)
+      continue;
+    entry.size = section.size;
+    entry.flags = map.use == Map::Global ? Map::IfPresent | Map::Implicit
+                  : outer                ? decay(map.flags, outer->flags, isUpdate)
+                                         : map.flags;
+    if (map.attach)
+      entry.pointer = reinterpret_cast<void **>(map.address.address(values));
+    if (!section.strides.empty()) {
+      strides.append(section.strides);
+      entry.strides = std::span(strides).last(section.strides.size());
+      entry.run = section.run;
+    }
+    if (map.mapper && section.size && section.size != UINT64_MAX) {
+      pending.push_back({*map.mapper,
+                         reinterpret_cast<SiteFunction>(map.mapperFunction.get(values)),
+                         entry.flags, entry.name, section});
+      if (!sites[*map.mapper].copiesWhole)
+        entry.flags &= ~motion;
+    }
+  }
+}
+
+/// A partly mapped record takes the span of those members that lie in it, and not behind pointers.
+void Mapping::narrowToMembers(Section &section, size_t firstEntry) const {
+  uintptr_t start = uintptr_t(section.begin), low = UINTPTR_MAX, high = 0;
+  for (const MapEntry &member : std::span(list).subspan(firstEntry))
+    if (member.size && uintptr_t(member.begin) - start < section.size) {
+      low = std::min(low, uintptr_t(member.begin));
+      high = std::max(high, uintptr_t(member.begin) + member.size);
+    }
+  section.strides.clear();
+  section.size = high ? high - low : 0;
+  if (high)
+    section.begin = reinterpret_cast<char *>(low);
+}
+
+void Mapping::applyMappers() {
+  // Pointers may lead in circles.
+  std::set<std::tuple<char *, uint64_t, uint32_t, uint32_t>> seen;
+  std::vector<uint64_t> values;
+  while (!pending.empty()) {
+    Pending array = std::move(pending.back());
+    pending.pop_back();
+    const Section &section = array.section;
+    const Site &mapper = sites[array.mapper];
+    if (mapper.maps.empty() ||
+        !seen.emplace(section.begin, section.size, array.mapper, array.flags).second)
+      continue;
+    values.resize(mapper.valueCount);
+    (void)devices::forEachRun(section.begin, section.strides, [&](char *run) {
+      for (uint64_t offset = 0; offset < section.run; offset += section.elementSize) {
+        array.function(values.data(), run + offset);
+        spread(mapper, values.data(), &array);
+      }
+      return Status();
+    });
+  }
+}
+
+void Mapping::abandon(devices::Device &device) {
+  for (MapEntry &entry : list)
+    entry.flags &= ~(Map::From | Map::Present);
+  // The error that led here is the one to report.
+  (void)device.data().exit(entries());
+}
+
+} // namespace ompjit::engine

@@ -1,0 +1,66 @@
+// The maps of one execution of a construct, as a device's data environment takes them.
+#pragma once
+
+#include "devices/Device.h"
+#include "engine/offload/Section.h"
+
+namespace ompjit::engine {
+
+/// Spreads sections, members and mappers into a flat list of entries. It allocates nothing unless
+/// there are many, or mappers.
+class Mapping {
+public:
+  /// `sites` are the program's, among which the mappers are.
+  Mapping(const Site &site, const uint64_t *values, std::span<const Site> sites);
+  Mapping(const Mapping &) = delete;
+
+  /// Where one of the site's own maps lies.
+  struct Place {
+    char *base, *begin;
+    uint64_t size;
+    int entry; ///< Negative if it has none.
+  };
+  const Place &place(size_t map) const { return places[map]; }
+
+  /// After `enter`: whether the map is on the device, and where its base is. What is not there
+  /// keeps its host address, as OpenMP has it for pointers.
+  bool isPresent(size_t map) const {
+    return places[map].entry >= 0 && list[places[map].entry].device;
+  }
+  char *deviceAddress(size_t map) const {
+    const Place &place = places[map];
+    if (!isPresent(map))
+      return place.base;
+    const devices::MapEntry &entry = list[place.entry];
+    return reinterpret_cast<char *>(uintptr_t(entry.device) +
+                                    (uintptr_t(place.base) - uintptr_t(entry.begin)));
+  }
+
+  std::span<devices::MapEntry> entries() { return {list.data(), list.size()}; }
+
+  /// Undoes `enter` and copies nothing back.
+  void abandon(devices::Device &device);
+
+private:
+  /// An array whose elements a mapper has yet to be applied to.
+  struct Pending {
+    uint32_t mapper;
+    SiteFunction function;
+    uint32_t flags;
+    const char *name;
+    Section section;
+  };
+
+  void spread(const Site &site, const uint64_t *values, const Pending *outer);
+  void narrowToMembers(Section &section, size_t firstEntry) const;
+  void applyMappers();
+
+  std::span<const Site> sites;
+  bool isUpdate;
+  llvm::SmallVector<devices::MapEntry, 24> list;
+  llvm::SmallVector<Place, 24> places;
+  llvm::SmallVector<devices::Stride, 16> strides;
+  std::vector<Pending> pending;
+};
+
+} // namespace ompjit::engine

@@ -1,0 +1,55 @@
+#include "engine/offload/Runtime.h"
+
+#include "engine/offload/EntryPoints.h"
+#include "ompjit/detail/HostAbi.h"
+#include "ompjit/detail/Try.h"
+
+namespace ompjit::engine {
+
+Runtime::Runtime() : table(std::make_unique<DeviceTable>()) { table->progress = &progress; }
+Runtime::~Runtime() = default;
+
+Result<std::unique_ptr<Runtime>> Runtime::create(RuntimeOptions options) {
+  std::unique_ptr<Runtime> runtime(new Runtime());
+  OMPJIT_TRY(runtime->table->open(std::move(options)));
+  return runtime;
+}
+
+devices::Device &Runtime::defaultDevice() {
+  devices::Device *chosen = device(table->defaultNumber());
+  return chosen ? *chosen : *table->initial().device;
+}
+
+devices::Device *Runtime::device(int number) {
+  DeviceSlot *slot = table->find(number);
+  return slot ? slot->device.get() : nullptr;
+}
+
+int Runtime::deviceCount() const { return table->count(); }
+Status Runtime::waitForDevices() { return table->drain(); }
+void Runtime::recover() { abandonDataRegions(); }
+Statistics Runtime::statistics() const { return table->statistics(); }
+Report Runtime::report() const { return table->report(); }
+
+void Runtime::setGrid(unsigned teams, unsigned threads) {
+  table->grid.teams = teams;
+  table->grid.threads = threads;
+}
+
+OffloadProgram::OffloadProgram(Runtime &runtime, const Program &program)
+    : state(std::make_unique<ProgramState>(*runtime.table, program)) {}
+
+OffloadProgram::~OffloadProgram() = default;
+
+std::vector<devices::Symbol> OffloadProgram::symbols() { return entryPoints(*state); }
+
+Status OffloadProgram::start(const std::function<void *(const char *)> &find) {
+  state->start(reinterpret_cast<SiteFunction>(find(abi::globalsSymbol)));
+  return {};
+}
+
+Status OffloadProgram::setSpecialisation(std::string_view name, Specialisation choice) {
+  return state->setSpecialisation(name, choice);
+}
+
+} // namespace ompjit::engine
