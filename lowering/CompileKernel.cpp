@@ -128,6 +128,8 @@ private:
   mlir::LogicalResult read(const Kernel &kernel) {
     compilation.mlir
         .loadDialect<mlir::LLVM::LLVMDialect, mlir::omp::OpenMPDialect, mlir::DLTIDialect>();
+    // Flang leaves its own types in attributes that nothing reads.
+    compilation.mlir.allowUnregisteredDialects();
     mlir::ParserConfig config(&compilation.mlir, /*verifyAfterParse=*/false);
     source = mlir::parseSourceString<mlir::ModuleOp>(kernel.bytecode, config);
     return source ? checkKernel(*source) : mlir::failure();
