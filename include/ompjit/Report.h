@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ompjit/Error.h"
+#include "ompjit/detail/Api.h"
 
 #include <cstdint>
 
@@ -47,7 +48,7 @@ struct Report {
   std::vector<std::string> hints; ///< Each starts with its source location.
 
   /// Tables for people.
-  std::string str() const;
+  OMPJIT_API std::string str() const;
 };
 
 } // namespace ompjit
