@@ -15,6 +15,7 @@ public:
   ~ModuleState();
 
   const Program &program() const { return compiled.program; }
+  const ModuleFiles &moduleFiles() const { return compiled.modules; }
   const LinkedCode &code() const { return *linked; }
   OffloadProgram &offload() { return *offloading; }
 

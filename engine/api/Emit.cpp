@@ -1,6 +1,6 @@
 #include "ompjit/Emit.h"
 
-#include "engine/Compiler.h"
+#include "engine/ModuleState.h"
 #include "engine/Sources.h"
 #include "ompjit/detail/Try.h"
 
@@ -13,6 +13,24 @@ Variant typicalVariant(const Kernel &kernel) {
     variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual)
                                                          : std::nullopt);
   return variant;
+}
+
+Result<std::vector<EmittedKernel>> emitKernels(engine::Compiler &compiler, const Program &program, const EmitOptions &options) {
+  constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
+                                        lowering::Stage::Assembly, lowering::Stage::Binary};
+  OMPJIT_ASSIGN(target, lowering::parseTarget(options.target));
+  std::vector<EmittedKernel> kernels;
+  for (const Kernel &kernel : program.kernels) {
+    if (kernel.name.find(options.kernel) == std::string::npos)
+      continue;
+    OMPJIT_ASSIGN(image, compiler.compileKernel(
+                             kernel, target, options.typical ? typicalVariant(kernel) : Variant(),
+                             stages[static_cast<size_t>(options.stage)]));
+    kernels.push_back({kernel.name, kernel.location, std::move(image.bytes)});
+  }
+  if (kernels.empty() && !options.kernel.empty())
+    return makeError(ErrorKind::Symbol, "no kernel has '", options.kernel, "' in its name");
+  return kernels;
 }
 
 } // namespace
@@ -30,25 +48,14 @@ Language languageOf(const Source &source) { return engine::detectLanguage(source
 
 Result<std::vector<EmittedKernel>> emit(std::span<const Source> sources, const EmitOptions &options,
                                         const CompileOptions &compileOptions) {
-  constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
-                                        lowering::Stage::Assembly, lowering::Stage::Binary};
-  OMPJIT_ASSIGN(target, lowering::parseTarget(options.target));
   EngineOptions engineOptions{.compile = compileOptions, .cache = false};
   engine::Compiler compiler(engineOptions);
   OMPJIT_ASSIGN(compiled, compiler.compileProgram(sources, {}, /*withHost=*/false));
+  return emitKernels(compiler, compiled.program, options);
+}
 
-  std::vector<EmittedKernel> kernels;
-  for (const Kernel &kernel : compiled.program.kernels) {
-    if (kernel.name.find(options.kernel) == std::string::npos)
-      continue;
-    OMPJIT_ASSIGN(image, compiler.compileKernel(
-                             kernel, target, options.typical ? typicalVariant(kernel) : Variant(),
-                             stages[static_cast<size_t>(options.stage)]));
-    kernels.push_back({kernel.name, kernel.location, std::move(image.bytes)});
-  }
-  if (kernels.empty() && !options.kernel.empty())
-    return makeError(ErrorKind::Symbol, "no kernel has '", options.kernel, "' in its name");
-  return kernels;
+Result<std::vector<EmittedKernel>> Module::emit(const EmitOptions &options) const {
+  return emitKernels(state->engine->compiler, state->program(), options);
 }
 
 } // namespace ompjit

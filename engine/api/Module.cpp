@@ -11,6 +11,13 @@ using Specialisation = engine::OffloadProgram::Specialisation;
 
 std::span<const Export> Module::functions() const { return state->program().exports; }
 
+std::vector<std::string> Module::fortranModules() const {
+  std::vector<std::string> names;
+  for (const auto &[file, bytes] : state->moduleFiles())
+    names.push_back(engine::Path(file).stem());
+  return names;
+}
+
 Result<AnyFunction> Module::find(std::string_view name) const {
   OMPJIT_ASSIGN(function, state->find(name));
   return AnyFunction(std::make_shared<Callee>(state, *function));
@@ -29,6 +36,8 @@ Status Module::exempt(std::string_view name) const {
 }
 
 const Export &AnyFunction::signature() const { return callee->signature; }
+
+Module AnyFunction::module() const { return Module(callee->module); }
 
 Result<std::vector<Array>> AnyFunction::operator()(std::span<const Array> arrays) const {
   std::vector<detail::PassedType> types;

@@ -9,9 +9,12 @@ namespace ompjit {
 /// region. If it returns, the process exits with `exitStatus(error)`.
 using FatalHandler = void (*)(const Error &);
 
-/// The program's own status if it stopped itself, and otherwise 125.
+/// The exit status for a failure of the engine, or a fault that it caught.
+constexpr int failureStatus = 125;
+
+/// The program's own status if it stopped itself, and otherwise `failureStatus`.
 inline int exitStatus(const Error &error) {
-  return error.kind == ErrorKind::Stopped ? error.status : 125;
+  return error.kind == ErrorKind::Stopped ? error.status : failureStatus;
 }
 
 } // namespace ompjit

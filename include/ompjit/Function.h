@@ -7,6 +7,8 @@
 
 namespace ompjit {
 
+class Module;
+
 template <typename Signature>
 class Function;
 
@@ -59,6 +61,7 @@ private:
 class AnyFunction {
 public:
   OMPJIT_API const Export &signature() const;
+  OMPJIT_API Module module() const;
 
   /// Scalars are arrays of no dimensions, among the arguments and the results.
   OMPJIT_API Result<std::vector<Array>> operator()(std::span<const Array> arguments) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ompjit/Emit.h"
 #include "ompjit/Function.h"
 
 #include <string_view>
@@ -11,6 +12,8 @@ namespace ompjit {
 class Module {
 public:
   OMPJIT_API std::span<const Export> functions() const;
+  /// The Fortran modules that it defines, which later loads can use.
+  OMPJIT_API std::vector<std::string> fortranModules() const;
 
   /// Finds a function by its name in the source. For Fortran, case does not matter, and
   /// "module::procedure" may be "procedure" where only one module has it.
@@ -34,7 +37,11 @@ public:
   /// Keeps kernels from being compiled again for the value of the variable `name`.
   OMPJIT_API Status exempt(std::string_view name) const;
 
+  /// The code of its kernels, for any target.
+  OMPJIT_API Result<std::vector<EmittedKernel>> emit(const EmitOptions &options) const;
+
 private:
+  friend class AnyFunction;
   friend class Engine;
   explicit Module(std::shared_ptr<engine::ModuleState> state) : state(std::move(state)) {}
 

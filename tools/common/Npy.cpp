@@ -129,12 +129,8 @@ Result<Array> loadNpy(const std::string &path) {
   return readNpy(input, path);
 }
 
-Status saveNpy(const Array &array, const std::string &path) {
+void writeNpy(const Array &array, std::ostream &output) {
   bool rowMajor = array.isContiguous(Order::RowMajor);
-  if (!rowMajor && !array.isContiguous(Order::ColumnMajor)) {
-    OMPJIT_ASSIGN(packed, array.copy(Order::RowMajor));
-    return saveNpy(packed, path);
-  }
   std::string shape;
   for (int64_t size : array.sizes)
     shape += concat(size, ",");
@@ -144,11 +140,17 @@ Status saveNpy(const Array &array, const std::string &path) {
   constexpr size_t alignment = 64, startBytes = magic.size() + 4;
   header.append(alignment - 1 - (startBytes + header.size()) % alignment, ' ').append("\n");
 
-  std::ofstream output(path, std::ios::binary);
   output << magic << '\1' << '\0' << static_cast<char>(header.size() & 0xff)
          << static_cast<char>(header.size() >> 8) << header;
   std::span<std::byte> bytes = array.bytes();
   output.write(reinterpret_cast<const char *>(bytes.data()), std::ssize(bytes));
+}
+
+Status saveNpy(const Array &array, const std::string &path) {
+  bool isPacked = array.isContiguous(Order::RowMajor) || array.isContiguous(Order::ColumnMajor);
+  OMPJIT_ASSIGN(packed, isPacked ? array : array.copy(Order::RowMajor));
+  std::ofstream output(path, std::ios::binary);
+  writeNpy(packed, output);
   output.close();
   if (!output)
     return fileError("write", path);

@@ -11,6 +11,8 @@ namespace ompjit::tools {
 Result<Array> readNpy(std::istream &input, const std::string &name);
 Result<Array> loadNpy(const std::string &path);
 
+/// `array` must be contiguous, in either order.
+void writeNpy(const Array &array, std::ostream &output);
 Status saveNpy(const Array &array, const std::string &path);
 
 } // namespace ompjit::tools

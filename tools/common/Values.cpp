@@ -188,9 +188,9 @@ Status checkArgumentCount(const Export &function, size_t count) {
                {"it is " + formatSignature(function)}};
 }
 
-std::complex<double> elementAt(const Array &array, int64_t index) {
+std::complex<long double> elementAt(const Array &array, int64_t index) {
   return visitElement(array.element, [&]<typename T>(T) {
-    return std::complex<double>(*static_cast<const T *>(array.at(index)));
+    return std::complex<long double>(*static_cast<const T *>(array.at(index)));
   });
 }
 

@@ -24,8 +24,8 @@ Result<Array> parseArgument(std::string_view text, const Export &function, size_
 /// An error unless `function` takes `count` arguments.
 Status checkArgumentCount(const Export &function, size_t count);
 
-/// The element that is `index`th in row-major order.
-std::complex<double> elementAt(const Array &array, int64_t index);
+/// The element that is `index`th in row-major order, in a type that holds any exactly.
+std::complex<long double> elementAt(const Array &array, int64_t index);
 
 /// A scalar as a number that reads back exactly. An array as its type and nested lists, with the
 /// middle of long dimensions left out unless `whole`.

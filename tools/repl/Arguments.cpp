@@ -1,0 +1,81 @@
+#include "tools/repl/Arguments.h"
+
+#include "ompjit/detail/Try.h"
+#include "tools/common/Values.h"
+
+namespace ompjit::repl {
+namespace {
+
+Order orderOf(const Array &array) {
+  return array.isContiguous(Order::RowMajor) ? Order::RowMajor : Order::ColumnMajor;
+}
+
+bool sameBytes(const Array &first, const Array &second) {
+  return first.count() == 0 || std::memcmp(first.data, second.data, first.bytes().size()) == 0;
+}
+
+} // namespace
+
+Result<std::shared_ptr<WorkingArray>> WorkingArray::create(const Engine &engine,
+                                                           const std::string &name,
+                                                           const NamedArray &source, Order order) {
+  auto array = std::make_shared<WorkingArray>();
+  OMPJIT_ASSIGN(settled, source.value.isContiguous(order) ? source.value : source.value.copy(order));
+  OMPJIT_ASSIGN(live, settled.copy(order));
+  array->settled = std::move(settled);
+  array->live = live;
+  if (source.resident && !live.sizes.empty() && engine.device().ownsMemory) {
+    OMPJIT_ASSIGN(residency, engine.keep(live, Transfer::To, name));
+    array->residency.emplace(std::move(residency));
+  }
+  return array;
+}
+
+Result<Array> WorkingArray::settle() {
+  if (residency && sameBytes(live, settled)) {
+    OMPJIT_TRY(residency->updateHost());
+  } else if (residency) {
+    // Host code wrote some elements. Those count, and the device's copy gives the rest.
+    OMPJIT_ASSIGN(host, live.copy(orderOf(live)));
+    OMPJIT_TRY(residency->updateHost());
+    size_t size = sizeOf(live.element);
+    const std::byte *fromHost = host.bytes().data(), *old = settled.bytes().data();
+    std::span<std::byte> merged = live.bytes();
+    for (size_t at = 0; at < merged.size(); at += size)
+      if (std::memcmp(fromHost + at, old + at, size) != 0)
+        std::memcpy(&merged[at], fromHost + at, size);
+    OMPJIT_TRY(residency->updateDevice());
+  }
+  if (!sameBytes(live, settled)) {
+    OMPJIT_ASSIGN(copy, live.copy(orderOf(live)));
+    settled = std::move(copy);
+    written = true;
+  }
+  return settled;
+}
+
+Result<Arguments> Arguments::prepare(const Engine &engine, const Export &function,
+                                     std::span<const std::string> words, const State &state,
+                                     WorkingArrays &working, bool allResident) {
+  OMPJIT_TRY(tools::checkArgumentCount(function, words.size()));
+  Arguments arguments;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string &word = words[i];
+    Order order = tools::orderFor(function, function.parameters[i]);
+    std::shared_ptr<WorkingArray> array;
+    if (auto named = state.arrays.find(word); named == state.arrays.end()) {
+      OMPJIT_ASSIGN(value, tools::parseArgument(word, function, i));
+      OMPJIT_ASSIGN(made, WorkingArray::create(engine, word, {value, allResident}, order));
+      array = made;
+    } else if (array = working[word]; !array || !array->live.isContiguous(order)) {
+      array = working[word] = nullptr; // Makes room on the device.
+      OMPJIT_ASSIGN(made, WorkingArray::create(engine, word, named->second, order));
+      array = working[word] = made;
+    }
+    arguments.values.push_back(array->live);
+    arguments.arrays.push_back(std::move(array));
+  }
+  return arguments;
+}
+
+} // namespace ompjit::repl

@@ -1,0 +1,220 @@
+#include "tools/repl/Supervisor.h"
+
+#include "ompjit/detail/Try.h"
+#include "tools/common/Progress.h"
+#include "tools/common/Text.h"
+#include "tools/repl/Session.h"
+
+#include <fcntl.h>
+#include <filesystem>
+#include <iostream>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace ompjit::repl {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+namespace {
+
+constexpr size_t maxUndoSteps = 100;
+constexpr uint64_t maxUndoBytes = uint64_t{1} << 30; ///< Past the latest step's.
+
+bool fail(const Error &error) {
+  std::cout.flush();
+  std::cerr << error.str() << '\n';
+  return false;
+}
+
+void printHelp() {
+  tools::Table table;
+  for (const CommandHelp &help : commandHelp)
+    table.push_back({concat(help.name, " ", help.arguments), std::string(help.purpose)});
+  std::cout << "Type MLIR or Fortran to define it, or one of:\n"
+            << tools::formatTable(table)
+            << "A value is an array's name, 2.5, (1,-2), [1,2,3], data.npy, or zeros, ones, range\n"
+               "or random with a type and shape: zeros:f32:3x4, range:100, random:1000:seed=7\n"
+            << std::flush;
+}
+
+/// The worker. It answers its start, and then each entry, with the changes that it made and a last
+/// message: "ok", "failed" or "broken", and the names for completion.
+void serve(const Channel &channel, EngineOptions options, const State &state) {
+  options.profile = true;
+  options.progress = tools::progressLine();
+  Result<Session> session = Session::open(options, state);
+  if (!session) {
+    fail(session.error());
+    channel.send({"broken"});
+    return;
+  }
+  std::string verdict = "ok";
+  for (;;) {
+    flushOutput();
+    Message answer = session->names();
+    answer.insert(answer.begin(), verdict);
+    std::optional<Message> request = channel.send(answer) ? channel.receive() : std::nullopt;
+    if (!request)
+      return;
+    State before = session->state;
+    Status status = session->execute(request->at(0), request->at(1));
+    verdict = status || fail(status.error()) ? "ok" : "failed";
+    // After a fault the device may be lost, and only a new process gets it back.
+    if (!status && status.error().kind == ErrorKind::Fault)
+      verdict = "broken";
+    for (const Message &change : describeChanges(before, session->state))
+      channel.send(change);
+  }
+}
+
+/// Waits for input, unless Ctrl-C comes first.
+bool waitFor(int descriptor) {
+  sigset_t interrupt, usual;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(SIG_BLOCK, &interrupt, &usual);
+  pollfd request{descriptor, POLLIN};
+  while (!interrupted && ppoll(&request, 1, nullptr, &usual) <= 0) {
+  }
+  sigprocmask(SIG_SETMASK, &usual, nullptr);
+  return !interrupted;
+}
+
+} // namespace
+
+Supervisor::Supervisor(EngineOptions engineOptions)
+    : options(std::move(engineOptions)), state{options.device} {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interrupted = 1; };
+  sigaction(SIGINT, &action, nullptr);
+  std::error_code ignored;
+  temporaryFolder = std::filesystem::temp_directory_path(ignored) / "ompjit-repl-XXXXXX";
+  if (ignored || !mkdtemp(temporaryFolder.data()))
+    temporaryFolder.clear();
+}
+
+Supervisor::~Supervisor() {
+  if (worker)
+    stopWorker(/*kill=*/false);
+  std::error_code ignored;
+  if (!temporaryFolder.empty())
+    std::filesystem::remove_all(temporaryFolder, ignored);
+}
+
+bool Supervisor::start() {
+  if (worker)
+    return true;
+  std::fflush(nullptr);
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return fail(fileError("start", "the worker"));
+  pid_t child = fork(); // Safe, as this process never makes an engine and so has one thread.
+  if (child == 0) {
+    close(ends[0]);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::signal(SIGINT, SIG_IGN);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (!temporaryFolder.empty())
+      setenv("TMPDIR", temporaryFolder.c_str(), 1);
+    serve({ends[1]}, options, state);
+    std::exit(0);
+  }
+  close(ends[1]);
+  if (child < 0) {
+    close(ends[0]);
+    return fail(fileError("start", "the worker"));
+  }
+  worker = child;
+  channel = {ends[0]};
+  return await();
+}
+
+int Supervisor::stopWorker(bool kill) {
+  if (kill)
+    ::kill(worker, SIGKILL);
+  close(channel.socket);
+  int status = 0;
+  while (waitpid(worker, &status, 0) < 0 && errno == EINTR)
+    ::kill(worker, SIGKILL);
+  worker = 0;
+  return status;
+}
+
+bool Supervisor::execute(const std::string &entry) {
+  interrupted = 0;
+  std::string name;
+  if (!entry.starts_with('%')) {
+    name = concat("<input ", ++definitionCount, ">");
+  } else if (Result<Words> words = parseCommand(entry); !words) {
+    return fail(words.error());
+  } else if (words->front() == "%undo") {
+    return undo();
+  } else if (words->front() == "%help") {
+    printHelp();
+    return true;
+  } else if (words->front() == "%quit") {
+    return quit = true;
+  }
+  if (!start())
+    return false;
+  channel.send({entry, name});
+  return await();
+}
+
+bool Supervisor::await() {
+  std::optional<State> next; // Nothing counts until the worker has finished.
+  for (;;) {
+    std::optional<Message> message = waitFor(channel.socket) ? channel.receive() : std::nullopt;
+    if (!message) {
+      int status = stopWorker(/*kill=*/interrupted);
+      std::string cause = interrupted ? "interrupted"
+                          : WIFSIGNALED(status)
+                              ? concat("the code crashed: ", strsignal(WTERMSIG(status)))
+                              : concat("the code exited with status ", WEXITSTATUS(status));
+      return fail({ErrorKind::Fault, cause, {}, {"the definitions and arrays are as they were"}});
+    }
+    const std::string &kind = message->front();
+    if (kind == "ok" || kind == "failed" || kind == "broken") {
+      names.assign(message->begin() + 1, message->end());
+      if (next)
+        remember(std::exchange(state, std::move(*next)));
+      if (kind == "broken")
+        stopWorker(/*kill=*/true);
+      return kind == "ok";
+    }
+    if (Status status = applyChange(next ? *next : next.emplace(state), *message); !status) {
+      stopWorker(/*kill=*/true);
+      return fail(status.error());
+    }
+  }
+}
+
+void Supervisor::remember(State before) {
+  history.push_front(std::move(before));
+  std::set<const void *> counted;
+  uint64_t bytes = 0;
+  size_t kept = 0;
+  for (; kept < std::min(history.size(), maxUndoSteps); ++kept) {
+    for (const auto &[name, array] : history[kept].arrays)
+      if (counted.insert(array.value.data).second && kept > 0)
+        bytes += array.value.bytes().size();
+    if (bytes > maxUndoBytes)
+      break;
+  }
+  history.resize(kept);
+}
+
+bool Supervisor::undo() {
+  if (history.empty())
+    return fail(makeError(ErrorKind::Input, "there is nothing to undo"));
+  state = std::move(history.front());
+  history.pop_front();
+  if (worker)
+    stopWorker(/*kill=*/false);
+  return start();
+}
+
+} // namespace ompjit::repl
