@@ -1,7 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
-project(ompjit VERSION 0.1.0 LANGUAGES C CXX)
+project(ompjit VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A JIT compiler and runtime for OpenMP offloading, from MLIR and Fortran")
 
-option(OMPJIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+  message(FATAL_ERROR "ompjit is built with Clang 22: run 'cmake --preset release'")
+endif()
+
+option(OMPJIT_BUILD_TESTS "Build the tests" ON)
 
 include(cmake/Settings.cmake)
 include(cmake/Llvm.cmake)
@@ -11,6 +20,8 @@ foreach(folder devices lowering engine tools bench examples)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/Install.cmake)
 
 if(OMPJIT_BUILD_TESTS)
   enable_testing()

@@ -15,7 +15,8 @@ Variant typicalVariant(const Kernel &kernel) {
   return variant;
 }
 
-Result<std::vector<EmittedKernel>> emitKernels(engine::Compiler &compiler, const Program &program, const EmitOptions &options) {
+Result<std::vector<EmittedKernel>> emitKernels(engine::Compiler &compiler, const Program &program,
+                                               const EmitOptions &options) {
   constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
                                         lowering::Stage::Assembly, lowering::Stage::Binary};
   OMPJIT_ASSIGN(target, lowering::parseTarget(options.target));

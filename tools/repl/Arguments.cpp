@@ -20,7 +20,8 @@ Result<std::shared_ptr<WorkingArray>> WorkingArray::create(const Engine &engine,
                                                            const std::string &name,
                                                            const NamedArray &source, Order order) {
   auto array = std::make_shared<WorkingArray>();
-  OMPJIT_ASSIGN(settled, source.value.isContiguous(order) ? source.value : source.value.copy(order));
+  OMPJIT_ASSIGN(settled,
+                source.value.isContiguous(order) ? source.value : source.value.copy(order));
   OMPJIT_ASSIGN(live, settled.copy(order));
   array->settled = std::move(settled);
   array->live = live;

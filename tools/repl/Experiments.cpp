@@ -138,9 +138,9 @@ Status Session::sweep(Operands operands) {
   double longest = std::ranges::max(timings, {}, &Timing::median).median;
   Table table{{plan.variable, "median", "least"}};
   for (size_t i = 0; i < timings.size(); ++i)
-    table.push_back({concat(plan.values[i]), formatSeconds(timings[i].median),
-                     formatSeconds(timings[i].least),
-                     std::string(std::lround(std::ceil(barWidth * timings[i].median / longest)), '#')});
+    table.push_back(
+        {concat(plan.values[i]), formatSeconds(timings[i].median), formatSeconds(timings[i].least),
+         std::string(std::lround(std::ceil(barWidth * timings[i].median / longest)), '#')});
   std::cout << formatTable(table);
   return {};
 }

@@ -8,7 +8,8 @@ namespace ompjit::repl {
 namespace {
 
 bool isSameFile(const Definition &first, const Definition &second) {
-  return first.front().isFile && std::ranges::equal(first, second, {}, &Source::name, &Source::name);
+  return first.front().isFile &&
+         std::ranges::equal(first, second, {}, &Source::name, &Source::name);
 }
 
 } // namespace

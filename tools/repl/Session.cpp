@@ -26,13 +26,13 @@ Status Session::execute(const std::string &entry, const std::string &name) {
     bool usesCode = false;
   };
   constexpr Handler handlers[] = {
-      {"%load", &Session::load},         {"%array", &Session::array},
-      {"%host", &Session::host},         {"%print", &Session::print},
-      {"%save", &Session::save},         {"%drop", &Session::drop},
-      {"%list", &Session::list},         {"%report", &Session::report},
-      {"%device", &Session::device},     {"%call", &Session::call, true},
-      {"%time", &Session::time, true},   {"%sweep", &Session::sweep, true},
-      {"%ir", &Session::ir, true},       {"%compare", &Session::compare, true}};
+      {"%load", &Session::load},       {"%array", &Session::array},
+      {"%host", &Session::host},       {"%print", &Session::print},
+      {"%save", &Session::save},       {"%drop", &Session::drop},
+      {"%list", &Session::list},       {"%report", &Session::report},
+      {"%device", &Session::device},   {"%call", &Session::call, true},
+      {"%time", &Session::time, true}, {"%sweep", &Session::sweep, true},
+      {"%ir", &Session::ir, true},     {"%compare", &Session::compare, true}};
   OMPJIT_ASSIGN(words, parseCommand(entry));
   const Handler *handler = std::ranges::find(handlers, words.front(), &Handler::name);
   if (handler->usesCode)
@@ -183,7 +183,8 @@ Status Session::ir(Operands operands) {
     } else if (word == "ptx") {
       wantsPtx = true;
       what.stage = Stage::Assembly;
-    } else if (word == "cpu" || word == "sim" || word.starts_with("sm_") || word.starts_with("gfx")) {
+    } else if (word == "cpu" || word == "sim" || word.starts_with("sm_") ||
+               word.starts_with("gfx")) {
       what.target = word;
     } else {
       OMPJIT_ASSIGN(function, library.find(word));

@@ -55,7 +55,9 @@ Words keywordsOf(std::string_view statement) {
 
 /// 1 if the statement opens a program unit, -1 if it closes one.
 int unitStep(const Words &words) {
-  auto isProcedure = [](std::string_view word) { return word == "subroutine" || word == "function"; };
+  auto isProcedure = [](std::string_view word) {
+    return word == "subroutine" || word == "function";
+  };
   auto isUnit = [&](std::string_view word) {
     return isProcedure(word) || word == "module" || word == "submodule" || word == "program";
   };
@@ -156,7 +158,8 @@ void EntryReader::flush() {
 // Declarations, globals, reductions and private functions wait for the function that uses them.
 void EntryReader::scanMlir(std::string_view line) {
   std::string code = codeOf(line, language);
-  if (std::string_view start = trim(line); depth == 0 && !start.starts_with('{') && !start.starts_with("->")) {
+  if (std::string_view start = trim(line);
+      depth == 0 && !start.starts_with('{') && !start.starts_with("->")) {
     std::string_view op = start.substr(0, start.find_first_of("@{("));
     inFunction = (op.find(".func") != op.npos || op.find("module") != op.npos) &&
                  op.find("private") == op.npos && op.find("internal") == op.npos;

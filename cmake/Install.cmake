@@ -1,0 +1,34 @@
+# A tree that works wherever it is put, with no LLVM on the machine, and packages of it.
+include(CMakePackageConfigHelpers)
+
+set(programs ompjit-command ompjit-repl)
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+install(TARGETS ${programs} DESTINATION bin)
+
+# libomp goes in a folder of its own, where it cannot shadow the system's.
+set_target_properties(ompjit PROPERTIES INSTALL_RPATH "$ORIGIN/ompjit")
+install(TARGETS ompjit EXPORT ompjit DESTINATION lib)
+install(TARGETS ompjit_fortran DESTINATION lib)
+file(REAL_PATH ${OMPJIT_LLVM_LIB}/libomp.so.5 libomp)
+install(FILES ${libomp} DESTINATION lib/ompjit RENAME libomp.so.5)
+
+install(DIRECTORY include/ompjit DESTINATION include PATTERN detail EXCLUDE)
+install(FILES include/ompjit/detail/Api.h include/ompjit/detail/Passing.h
+  DESTINATION include/ompjit/detail)
+install(DIRECTORY docs examples DESTINATION share/doc/ompjit)
+install(FILES LICENSE README.md DESTINATION share/doc/ompjit)
+
+install(EXPORT ompjit NAMESPACE ompjit:: FILE ompjitConfig.cmake DESTINATION lib/cmake/ompjit)
+write_basic_package_version_file(ompjitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/ompjitConfigVersion.cmake DESTINATION lib/cmake/ompjit)
+configure_file(cmake/ompjit.pc.in ompjit.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ompjit.pc DESTINATION lib/pkgconfig)
+
+set(CPACK_GENERATOR DEB TXZ)
+set(CPACK_PACKAGE_CONTACT "The ompjit developers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libc6 (>= 2.36), libstdc++6 (>= 12), libatomic1, libedit2, libzstd1, zlib1g")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS flang-22)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev, liboffload-22-dev, rocm-device-libs")
+include(CPack)
