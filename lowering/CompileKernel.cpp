@@ -3,6 +3,7 @@
 #include "lowering/Lowering.h"
 #include "lowering/constructs/Addresses.h"
 #include "lowering/constructs/Constructs.h"
+#include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Checks.h"
 #include "lowering/kernel/Context.h"
 #include "lowering/kernel/Contraction.h"
@@ -77,6 +78,7 @@ public:
     OMPJIT_TRY(step("entry", [&]() -> Status {
       if (gpu)
         exposeRuntimeCalls(*module);
+      hoistAllocas(*module);
       std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm);
       OMPJIT_TRY(passContext(*module, *library, gpu));
       entry = buildEntry(*module, kernel.name, target, variant, *addressSlots);
@@ -112,6 +114,7 @@ public:
       if (variant.disjoint)
         markDisjointAddresses(*entry);
       entry = fitEntryToAbi(*entry, target);
+      hoistAllocas(*module);
       OMPJIT_TRY(target.prepare(*entry, variant.maxThreads));
       expandPrimitives(*module, target);
       return compilation.options.verify ? checkAllocas(*module) : Status();
@@ -135,7 +138,12 @@ private:
     return source ? checkKernel(*source) : mlir::failure();
   }
 
-  void simplify() { runPasses(*module, host, simplification); }
+  void simplify() {
+    hoistAllocas(*module);
+    runPasses(*module, host, simplification);
+    // Inlining can make a size constant.
+    hoistAllocas(*module);
+  }
 
   /// A step on LLVM IR, whose action gives a `Status` or nothing.
   template <typename Action>

@@ -4,7 +4,6 @@
 #include "lowering/constructs/State.h"
 #include "lowering/support/Privatise.h"
 
-#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -56,19 +55,6 @@ void lower(State &state, Operation *op) {
   op->erase();
 }
 
-/// Gives each variable one slot for the whole call, however often its definition is reached.
-void hoistAllocas(LLVM::LLVMFuncOp function) {
-  for (auto alloca : llvm::to_vector(function.getBody().getOps<LLVM::AllocaOp>())) {
-    APInt count;
-    if (!matchPattern(alloca.getArraySize(), m_ConstantInt(&count)))
-      continue;
-    Operation *size =
-        Builder(alloca.getLoc(), &function.front()).i64(count.getSExtValue()).getDefiningOp();
-    alloca.getArraySizeMutable().assign(size->getResult(0));
-    alloca->moveAfter(size);
-  }
-}
-
 } // namespace
 } // namespace constructs
 
@@ -86,8 +72,6 @@ uint64_t lowerConstructs(ModuleOp module, const ConstructOptions &options) {
   for (Operation &op : llvm::make_early_inc_range(module.getOps()))
     if (isa<omp::OpenMPDialect>(op.getDialect()))
       op.erase();
-    else if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-      constructs::hoistAllocas(function);
   return state.scratchPerTeam;
 }
 

@@ -5,9 +5,10 @@
 
 namespace ompjit::lowering::markers {
 
-/// A boolean loop property. No iteration reads or writes shared memory that another writes, and
-/// none asks which thread runs it. Memory private to the thread is not covered: an alloca without
-/// `sharedAlloca`, or a block from `malloc` without it, may carry state from one to the next.
+/// A loop property, with the i32 id of the loop's parallel region (0 outside any). No iteration
+/// reads or writes shared memory that another writes, and none asks which thread runs it. Memory
+/// private to the thread is not covered: an alloca without `sharedAlloca`, or a block from `malloc`
+/// without it, may carry state from one to the next.
 ///
 /// The loop is `for (i64 i = begin; i < end; ++i)`. A collapsed nest is a rectangular nest of such
 /// loops, each of them marked.

@@ -53,17 +53,4 @@ Status SymbolUses::checkSelfContained(const llvm::Module &module) const {
   return {};
 }
 
-Status checkAllocas(const llvm::Module &module) {
-  for (const llvm::Function &function : module)
-    for (const llvm::Instruction &instruction : llvm::instructions(function)) {
-      const auto *variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-      if (variable &&
-          (variable->getAddressSpace() != module.getDataLayout().getAllocaAddrSpace() ||
-           (llvm::isa<llvm::Constant>(variable->getArraySize()) && !variable->isStaticAlloca())))
-        return makeError(ErrorKind::Internal, "misplaced alloca in '", function.getName().str(),
-                         "'");
-    }
-  return {};
-}
-
 } // namespace ompjit::lowering

@@ -22,8 +22,4 @@ private:
   SourceLocation firstWideFloat;
 };
 
-/// The invariant that each alloca of a fixed size is in its function's entry block, and that all
-/// are in the target's address space.
-Status checkAllocas(const llvm::Module &module);
-
 } // namespace ompjit::lowering

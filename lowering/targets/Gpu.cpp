@@ -1,9 +1,9 @@
 #include "lowering/targets/Gpu.h"
 
+#include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Library.h"
 #include "lowering/support/Machine.h"
 #include "lowering/targets/Math.h"
-#include "lowering/team/Spill.h"
 #include "ompjit/detail/Try.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"

@@ -2,6 +2,7 @@
 
 #include "lowering/constructs/Regions.h"
 #include "lowering/cpu/Markers.h"
+#include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Entry.h"
 #include "lowering/kernel/Translate.h"
 
@@ -104,6 +105,7 @@ void widen(CallInst &call, Value *ownContext) {
 } // namespace
 
 void chooseWideRegions(Function &entry) {
+  hoistAllocas(*entry.getParent());
   inlineOpeners(entry);
   for (Function &function : *entry.getParent()) {
     if (isRegion(&function))

@@ -1,5 +1,6 @@
 #include "lowering/team/Spill.h"
 
+#include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Context.h"
 #include "lowering/kernel/Entry.h"
 #include "lowering/kernel/Library.h"
@@ -83,14 +84,6 @@ bool maySpill(const Function &function, bool sharesStacks) {
     const auto *variable = dyn_cast<AllocaInst>(&instruction);
     return variable && (isOversized(*variable) || (sharesStacks && !function.hasAddressTaken()));
   });
-}
-
-void replaceVariable(AllocaInst &variable, Value *address) {
-  for (User *user : make_early_inc_range(variable.users()))
-    if (isa<LifetimeIntrinsic>(user))
-      cast<Instruction>(user)->eraseFromParent();
-  variable.replaceAllUsesWith(address);
-  variable.eraseFromParent();
 }
 
 void spillVariables(Function &entry, ArrayRef<AllocaInst *> homeless, bool sharesStacks) {

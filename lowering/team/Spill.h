@@ -20,7 +20,4 @@ bool maySpill(const llvm::Function &function, bool sharesStacks);
 void spillVariables(llvm::Function &entry, llvm::ArrayRef<llvm::AllocaInst *> homeless,
                     bool sharesStacks);
 
-/// Puts `address` in the place of `variable`, and erases that.
-void replaceVariable(llvm::AllocaInst &variable, llvm::Value *address);
-
 } // namespace ompjit::lowering

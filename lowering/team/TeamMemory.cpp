@@ -1,8 +1,8 @@
 #include "lowering/team/TeamMemory.h"
 
+#include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Entry.h"
 #include "lowering/team/Forks.h"
-#include "lowering/team/Spill.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -1,0 +1,46 @@
+#include "lowering/kernel/Allocas.h"
+
+#include "ompjit/detail/Try.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+
+void hoistAllocas(Module &module) {
+  for (Function &function : module) {
+    SmallVector<AllocaInst *> fixed;
+    for (Instruction &instruction : instructions(function))
+      if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+          variable && isa<Constant>(variable->getArraySize()))
+        fixed.push_back(variable);
+    for (AllocaInst *variable : reverse(fixed))
+      if (variable != &function.getEntryBlock().front())
+        variable->moveBefore(function.getEntryBlock().begin());
+  }
+}
+
+Status checkAllocas(const Module &module) {
+  for (const Function &function : module)
+    for (const Instruction &instruction : instructions(function)) {
+      const auto *variable = dyn_cast<AllocaInst>(&instruction);
+      if (variable && (variable->getAddressSpace() != module.getDataLayout().getAllocaAddrSpace() ||
+                       (isa<Constant>(variable->getArraySize()) && !variable->isStaticAlloca())))
+        return makeError(ErrorKind::Internal, "misplaced alloca in '", function.getName().str(),
+                         "'");
+    }
+  return {};
+}
+
+void replaceVariable(AllocaInst &variable, Value *address) {
+  for (User *user : make_early_inc_range(variable.users()))
+    if (isa<LifetimeIntrinsic>(user))
+      cast<Instruction>(user)->eraseFromParent();
+  variable.replaceAllUsesWith(address);
+  variable.eraseFromParent();
+}
+
+} // namespace ompjit::lowering

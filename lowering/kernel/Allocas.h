@@ -1,0 +1,21 @@
+// Where a kernel's stack variables stand.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include "llvm/IR/Instructions.h"
+
+namespace ompjit::lowering {
+
+/// Moves each alloca of a fixed size to the very start of its function. It then has one slot
+/// however often its construct runs, and no later split of the entry block can leave it behind.
+void hoistAllocas(llvm::Module &module);
+
+/// The invariant that each alloca of a fixed size is in its function's entry block, and that all
+/// are in the target's address space.
+Status checkAllocas(const llvm::Module &module);
+
+/// Puts `address` in the place of `variable`, and erases that.
+void replaceVariable(llvm::AllocaInst &variable, llvm::Value *address);
+
+} // namespace ompjit::lowering
