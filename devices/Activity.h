@@ -40,7 +40,7 @@ public:
         activity.counts[event.kind].fetch_add(1, std::memory_order_relaxed);
         activity.sizes[event.kind].fetch_add(event.bytes, std::memory_order_relaxed);
       }
-      if (activity.listener)
+      if (activity.listener && event.start == Event::Clock::time_point())
         this->event.start = Event::Clock::now();
     }
     Scope(const Scope &) = delete;
@@ -56,7 +56,7 @@ public:
     Event event;
   };
 
-  /// Counts and reports an event that takes no time worth measuring.
+  /// Counts and reports an event that ends now. Without a `start`, it takes no time.
   void note(const Event &event) { Scope scope(*this, event); }
 
 private:

@@ -5,3 +5,4 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ompjit_devices STATIC ${sources})
 target_link_libraries(ompjit_devices
   PUBLIC ompjit_headers ${OMPJIT_LLVM_LIB}/libomp.so PRIVATE Boost::context)
+target_compile_definitions(ompjit_devices PRIVATE OMPJIT_LLVM_LIB="${OMPJIT_LLVM_LIB}")

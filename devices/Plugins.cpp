@@ -5,6 +5,7 @@
 #include "devices/gpu/Diagnosis.h"
 #include "devices/gpu/GpuDevice.h"
 #include "devices/hip/HipDriver.h"
+#include "devices/omptarget/Omptarget.h"
 #include "devices/sim/Sim.h"
 #include "devices/support/Settings.h"
 
@@ -34,6 +35,7 @@ constexpr Plugin plugins[] = {
     {"sim", sim::openDevices},
     {"cuda", openGpus<cuda::CudaDriver>, true},
     {"hip", openGpus<hip::HipDriver>, true, "/dev/kfd"},
+    {"omptarget", omptarget::openDevices},
 };
 
 /// The process's rank among those that its MPI launcher started on this machine.

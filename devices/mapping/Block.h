@@ -47,6 +47,7 @@ struct Block {
   Count dynamic, held;
   uint64_t createdIn = 0;
   bool associated = false; ///< The caller owns the memory, and the counts do not matter.
+  bool borrowed = false;   ///< Part of a mapping that another runtime made.
 
   std::map<uintptr_t, Attachment> attachments; ///< By the pointer's host address.
   /// The host bytes of descriptors, as they were last copied to the device.

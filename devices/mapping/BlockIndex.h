@@ -25,6 +25,8 @@ public:
   /// `range` must overlap no block.
   Block &insert(Range range);
   void erase(Block &block);
+  /// Null if there are none.
+  Block *lowest() const { return byEnd.empty() ? nullptr : byEnd.begin()->second; }
 
 private:
   struct Recent {

@@ -13,6 +13,13 @@ inline bool holdsReference(const MapEntry &entry) {
   return hasStorage(entry) && !(entry.flags & MapEntry::IfPresent);
 }
 
+inline uint64_t bytesMoved(const MapEntry &entry) {
+  uint64_t bytes = entry.strides.empty() ? entry.size : entry.run;
+  for (const Stride &stride : entry.strides)
+    bytes *= stride.count;
+  return bytes;
+}
+
 /// The value that the device's copy of `entry.pointer` should have.
 inline void *attachedValue(const MapEntry &entry) {
   if (!entry.device)

@@ -1,0 +1,276 @@
+#include "devices/mapping/BlockTable.h"
+
+#include "devices/mapping/Rules.h"
+
+namespace ompjit::devices {
+
+Block *BlockTable::blockOf(const MapEntry &entry) {
+  return entry.begin ? index.find(Range::of(entry.begin, std::max<uint64_t>(entry.size, 1)))
+                     : nullptr;
+}
+
+Block *BlockTable::blockOfPointer(const MapEntry &entry) {
+  if (!entry.pointer)
+    return nullptr;
+  Range pointer = Range::of(entry.pointer, sizeof(void *));
+  Block *block = index.find(pointer);
+  return block && block->host.contains(pointer) ? block : nullptr;
+}
+
+/// Finds each entry's block, and every broken rule before anything changes.
+Status BlockTable::startConstruct(std::span<const MapEntry> entries, bool entering) {
+  reconcile(entries);
+  ++construct;
+  blocks.clear();
+  missing.clear();
+  transfers.clear();
+  changes.clear();
+  for (const MapEntry &entry : entries) {
+    Range range = Range::of(entry);
+    if (range.end < range.begin || range.begin == UINTPTR_MAX)
+      return outOfMemory({entry.size, entry.name}, device.info());
+    Block *block = blockOf(entry);
+    blocks.push_back(block);
+    if (!entry.begin || (block && block->host.contains(range)) ||
+        (block && entry.flags & MapEntry::Implicit))
+      continue;
+    if (entry.flags & MapEntry::Present)
+      return notPresent(entry, device.info());
+    if (!entering || !holdsReference(entry))
+      continue;
+    if (block) {
+      Error error = extendsMapping(entry, device.info());
+      error.notes.insert(error.notes.begin(), concat("it overlaps ", block->host.size(),
+                                                     " bytes of ", quoted(block->name)));
+      return error;
+    }
+    missing.push_back(&entry);
+  }
+  return {};
+}
+
+Status BlockTable::place(std::span<MapEntry> entries) {
+  OMPJIT_TRY(startConstruct(entries, /*entering=*/true));
+  Status status = populate(entries);
+  if (!status)
+    undoPlace(entries);
+  return status;
+}
+
+/// Makes one block of each group of missing entries that overlap.
+Status BlockTable::createBlocks(std::span<const MapEntry> entries) {
+  std::ranges::sort(missing, [](const MapEntry *a, const MapEntry *b) {
+    return std::tuple(uintptr_t(a->begin), b->size, a) <
+           std::tuple(uintptr_t(b->begin), a->size, b);
+  });
+  for (auto next = missing.begin(); next != missing.end();) {
+    const MapEntry &first = **next;
+    Range range = Range::of(first);
+    for (++next; next != missing.end() && uintptr_t((*next)->begin) < range.end; ++next)
+      range.end = std::max(range.end, Range::of(**next).end);
+
+    OMPJIT_ASSIGN(memory, createStorage(range, first));
+    Block &block = index.insert(range);
+    block.device = static_cast<char *>(memory);
+    block.name = first.name;
+    block.createdIn = construct;
+    block.countFor(first) = {.value = 1, .changedIn = construct};
+    device.activity.note({Event::Allocate, first.name, range.size(), range.data(), memory});
+  }
+  for (size_t i = 0; i < entries.size(); ++i)
+    blocks[i] = blockOf(entries[i]);
+  return {};
+}
+
+/// Everything in `place` that can fail on the device.
+Status BlockTable::populate(std::span<MapEntry> entries) {
+  if (!missing.empty())
+    OMPJIT_TRY(createBlocks(entries));
+
+  for (size_t i = 0; i < entries.size(); ++i) {
+    MapEntry &entry = entries[i];
+    Block *block = blocks[i];
+    bool isNew = block && block->createdIn == construct;
+    entry.device = block ? block->translate(uintptr_t(entry.begin)) : nullptr;
+    if (entry.pointer)
+      attach(entry, isNew);
+    if (block && entry.flags & MapEntry::To && (isNew || entry.flags & MapEntry::Always))
+      plan(Event::CopyIn, entry, *block);
+  }
+  if (!transfers.empty())
+    OMPJIT_TRY(transfer(Event::CopyIn));
+
+  // Most pointers have travelled with the record around them.
+  for (const Change &change : changes) {
+    Attachment &attachment = change.block->attachments[change.pointer];
+    if (!std::exchange(attachment.pending, false))
+      continue;
+    char *address = change.block->translate(change.pointer);
+    Activity::Scope scope(device.activity, {Event::CopyIn, change.name, sizeof(void *),
+                                            reinterpret_cast<void *>(change.pointer), address});
+    OMPJIT_TRY(device.copyIn(address, &attachment.value, sizeof(void *)));
+  }
+  return {};
+}
+
+void BlockTable::attach(const MapEntry &entry, bool targetIsNew) {
+  Block *block = blockOfPointer(entry);
+  if (!block)
+    return;
+  std::optional<Attachment> before;
+  if (auto found = block->attachments.find(uintptr_t(entry.pointer));
+      found != block->attachments.end())
+    before = found->second;
+  // With no target on the device there is nothing to attach, but an old target must not linger.
+  if (!entry.device && !before)
+    return;
+  Attachment now{.value = attachedValue(entry), .pending = true, .detached = !entry.device};
+  if (before && before->value == now.value && before->detached == now.detached && !targetIsNew)
+    return;
+  changes.push_back({block, uintptr_t(entry.pointer), before, entry.name});
+  block->attachments[uintptr_t(entry.pointer)] = now;
+}
+
+void BlockTable::detach(const MapEntry &entry) {
+  Block *block = blockOfPointer(entry);
+  if (!block)
+    return;
+  // The record stays, or a copy back would bring the dead device address to the host.
+  if (auto found = block->attachments.find(uintptr_t(entry.pointer));
+      found != block->attachments.end()) {
+    found->second.detached = true;
+    block->forgetDescriptors(Range::of(entry.pointer, sizeof(void *)));
+  }
+}
+
+void BlockTable::undoPlace(std::span<const MapEntry> entries) {
+  for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
+    if (!change->before) {
+      change->block->attachments.erase(change->pointer);
+      continue;
+    }
+    change->block->attachments[change->pointer] = *change->before;
+    // The construct's own error is the one to report.
+    (void)device.copyIn(change->block->translate(change->pointer), &change->before->value,
+                        sizeof(void *));
+  }
+  for (const MapEntry &entry : entries)
+    if (Block *block = blockOf(entry); block && block->createdIn == construct) {
+      destroyStorage(*block);
+      forget(*block);
+    }
+}
+
+void BlockTable::forget(Block &block) {
+  device.activity.note(
+      {Event::Release, block.name.c_str(), block.host.size(), block.host.data(), block.device});
+  index.erase(block);
+}
+
+Status BlockTable::copy(Event::Kind direction, const Transfer &planned) {
+  return planned.entry->strides.empty() ? planned.block->copy(device, direction, planned.range)
+                                        : planned.block->copyRuns(device, direction, *planned.entry);
+}
+
+void BlockTable::plan(Event::Kind direction, const MapEntry &entry, Block &block) {
+  Range range = Range::of(entry) & block.host;
+  if (range.empty() || (direction == Event::CopyIn && entry.flags & MapEntry::Descriptor &&
+                        block.holdsDescriptor(range)))
+    return;
+  transfers.push_back({&block, range, &entry});
+}
+
+/// Makes the planned copies. Those that touch or overlap within a block become one.
+Status BlockTable::transfer(Event::Kind direction) {
+  std::ranges::sort(transfers, {}, [](const Transfer &planned) {
+    return std::tuple(planned.range.begin, ~planned.range.end, planned.entry);
+  });
+  for (auto next = transfers.begin(); next != transfers.end();) {
+    auto first = next++;
+    auto [block, range, entry] = *first;
+    uint64_t bytes = bytesMoved(*entry);
+    if (entry->strides.empty()) {
+      for (; next != transfers.end() && next->block == block && next->range.begin <= range.end &&
+             next->entry->strides.empty();
+           ++next)
+        range.end = std::max(range.end, next->range.end);
+      bytes = range.size();
+    }
+
+    Activity::Scope scope(device.activity, {direction, entry->name, bytes, range.data(),
+                                            block->translate(range.begin)});
+    if (Status status = copy(direction, {block, range, entry}); !status) {
+      status.error().notes.push_back(concat("found while copying ", quoted(entry->name),
+                                            direction == Event::CopyIn ? " to " : " from ",
+                                            device.info().name));
+      return status;
+    }
+    for (const Transfer &done : std::span(first, next))
+      if (direction == Event::CopyIn && done.entry->flags & MapEntry::Descriptor) {
+        block->forgetDescriptors(done.range);
+        block->descriptors[done.range.begin].assign(done.range.data(), done.range.size());
+      }
+  }
+  transfers.clear();
+  return {};
+}
+
+Status BlockTable::update(std::span<const MapEntry> entries) {
+  std::lock_guard lock(mutex);
+  OMPJIT_TRY(startConstruct(entries, /*entering=*/false));
+  for (auto [flag, direction] :
+       {std::pair(MapEntry::To, Event::CopyIn), std::pair(MapEntry::From, Event::CopyOut)}) {
+    for (const MapEntry &entry : entries) {
+      if (!hasStorage(entry) || !(entry.flags & flag))
+        continue;
+      // Whatever parts of it are present.
+      Range rest = Range::of(entry);
+      while (Block *block = rest.empty() ? nullptr : index.find(rest)) {
+        plan(direction, entry, *block);
+        rest.begin = block->host.end;
+      }
+    }
+    OMPJIT_TRY(transfer(direction));
+  }
+  return {};
+}
+
+void *BlockTable::find(const void *host) {
+  std::lock_guard lock(mutex);
+  Block *block = uintptr_t(host) == UINTPTR_MAX ? nullptr : index.find(Range::of(host, 1));
+  return block ? block->translate(uintptr_t(host)) : nullptr;
+}
+
+Status BlockTable::associate(const void *host, void *address, size_t bytes, const char *name) {
+  std::lock_guard lock(mutex);
+  Range range = Range::of(host, bytes);
+  if (!host || !address || range.empty())
+    return makeError(ErrorKind::Mapping, "an association needs two addresses and a size");
+  if (Block *block = index.find(range)) {
+    if (block->associated && block->host.begin == range.begin && block->device == address)
+      return {};
+    return makeError(ErrorKind::Mapping, quoted(*name ? name : block->name), " is already on ",
+                     device.info().name, ", so it cannot be associated with other memory");
+  }
+  OMPJIT_TRY(share(range, address));
+  Block &block = index.insert(range);
+  block.device = static_cast<char *>(address);
+  block.name = name;
+  block.associated = true;
+  return {};
+}
+
+Status BlockTable::disassociate(const void *host) {
+  std::lock_guard lock(mutex);
+  Block *block = index.find(Range::of(host, 1));
+  if (!block || !block->associated || block->host.data() != host)
+    return notAssociated(device.info());
+  if (block->held.value)
+    return makeError(ErrorKind::Mapping, quoted(block->name), " is held on ", device.info().name,
+                     " by 'ompx_hold', so it cannot be disassociated");
+  OMPJIT_TRY(share(block->host, nullptr));
+  index.erase(*block);
+  return {};
+}
+
+} // namespace ompjit::devices

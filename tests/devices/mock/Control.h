@@ -1,0 +1,61 @@
+// How a test steers a mock driver: `libcuda.so.1` or `libamdhip64.so.7`, on `LD_LIBRARY_PATH`.
+//
+// Another process is steered through its environment:
+//   OMPJIT_MOCK_FAIL=cuMemAlloc_v2:2:5   that function fails with code 2, after 5 calls that work
+//   OMPJIT_MOCK_CALLS=FILE               at exit, a line "function count" for each one called
+//   OMPJIT_MOCK_DEVICES, OMPJIT_MOCK_VERSION, OMPJIT_MOCK_CAPABILITY   as in `Machine`
+// Calls that break the driver's rules are printed on stderr there.
+#pragma once
+
+#include <cstdint>
+#include <dlfcn.h>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ompjit::mock {
+
+struct Machine {
+  int devices = 2;
+  uint64_t memory = uint64_t(4) << 30;
+  int version = 0;     ///< Of the driver; 0 for a recent one.
+  int capability = 90; ///< For CUDA.
+};
+
+/// A launch, when its stream reaches it. Device memory can be read and written in place.
+struct Grid {
+  unsigned teams, threads;
+  std::span<const uint64_t> parameters;
+};
+
+/// Streams are as lazy as the rules allow: work runs only when something waits for it.
+class Control {
+public:
+  Machine machine;
+
+  /// Forgets counts, planned failures, faults and `machine`.
+  virtual void reset() = 0;
+  /// The calls of one function, or of all.
+  virtual uint64_t calls(const std::string &function = "") = 0;
+  /// After `skipped` more calls, one call of `function` returns `code`.
+  virtual void fail(const std::string &function, int code, uint64_t skipped = 0) = 0;
+  /// Gives kernels of this name a body, which returns 0 or the code of its fault. Others do nothing.
+  virtual void define(const std::string &kernel, std::function<int(const Grid &)> body) = 0;
+
+  /// Allocations, streams, events, modules and context references that are not yet given back.
+  virtual size_t liveResources() = 0;
+  virtual size_t stackSize(int device) = 0;
+  /// The calls since the last time that broke a rule of the real driver.
+  virtual std::vector<std::string> takeViolations() = 0;
+
+protected:
+  ~Control() = default;
+};
+
+/// Loads the mock at `path`, which the plugins then find by its name.
+inline Control &load(const char *path) {
+  return *reinterpret_cast<Control *(*)()>(dlsym(dlopen(path, RTLD_NOW), "ompjitMockControl"))();
+}
+
+} // namespace ompjit::mock

@@ -1,0 +1,188 @@
+// A mock libcuda.so.1, for the `cuda` plugin and for libomptarget's.
+#include "tests/devices/mock/Gpu.h"
+
+#include <cstring>
+#include <elf.h>
+
+using namespace ompjit::mock;
+
+namespace {
+
+/// `CUDA_MEMCPY2D`
+struct Copy2D {
+  struct {
+    size_t x, y;
+    int memory;
+    void *host, *device, *array;
+    size_t pitch;
+
+    Place place() const {
+      return memory == 1 ? Place{Side::Host, host, pitch} : Place{Side::Device, device, pitch};
+    }
+  } from, to;
+  size_t width, height;
+};
+
+int driverVersion(Gpu &gpu) { return gpu.machine.version ? gpu.machine.version : 12080; }
+void *contextOf(int device) { return reinterpret_cast<void *>(intptr_t(device + 1) << 12); }
+int deviceOf(void *context) { return int(intptr_t(context) >> 12) - 1; }
+
+int attribute(Gpu &gpu, int *value, int which, int device) {
+  const std::map<int, int> values = {{1, 1024},     {2, 1024},
+                                     {5, INT32_MAX}, {8, 48 << 10},
+                                     {10, 32},      {16, 20},
+                                     {39, 1536},    {75, gpu.machine.capability / 10},
+                                     {76, gpu.machine.capability % 10}};
+  return gpu.answer(value, values.contains(which) ? values.at(which) : 0, device);
+}
+
+int retain(Gpu &gpu, void **context, int device) {
+  ++gpu.devices[device].references;
+  return gpu.answer(context, contextOf(device), device);
+}
+
+int release(Gpu &gpu, int device) {
+  return gpu.devices[device].references-- > 0 ? ok : gpu.violate(invalidContext, "not retained");
+}
+
+int makeCurrent(Gpu &gpu, void *context) {
+  Gpu::current = deviceOf(context);
+  return context ? gpu.checkDevice(Gpu::current) : ok;
+}
+
+/// Refuses what the real driver's compiler would, as far as the directives tell.
+int checkPtx(Gpu &gpu, std::string_view text, char *log) {
+  auto number = [&](std::string_view directive) {
+    size_t at = text.find(directive);
+    return at == text.npos ? 0 : std::stod(std::string(text.substr(at + directive.size(), 6)));
+  };
+  static const std::map<int, double> newestIsa = {{11000, 7.0}, {11040, 7.4}, {11080, 7.8},
+                                                  {12000, 8.0}, {12060, 8.5}, {12080, 8.7},
+                                                  {13000, 9.0}};
+  int code = ok;
+  if (!text.starts_with("//") && !text.starts_with(".version"))
+    code = 218;
+  else if (number(".version ") > std::prev(newestIsa.upper_bound(driverVersion(gpu)))->second)
+    code = 222;
+  else if (number(".target sm_") > gpu.machine.capability)
+    code = 218;
+  if (code != ok && log)
+    std::snprintf(log, 64, "ptxas fatal: the mock refuses this\n");
+  return code;
+}
+
+int load(Gpu &gpu, void **module, const char *image, unsigned count, int *options, void **values) {
+  if (std::strncmp(image, ELFMAG, SELFMAG) == 0)
+    return gpu.loadModule(module, image + sizeof(Elf64_Ehdr));
+  char *log = nullptr;
+  for (unsigned i = 0; i < count; ++i)
+    if (options[i] == 5)
+      log = static_cast<char *>(values[i]);
+  int code = checkPtx(gpu, image, log);
+  return code == ok ? gpu.loadModule(module, image) : code;
+}
+
+/// The mock's cubin is an ELF header, which libomptarget reads, and then the PTX.
+int assemble(Gpu &gpu, std::string *cubin, const char *ptx, size_t size) {
+  Elf64_Ehdr header{.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 65, 8},
+                    .e_type = ET_EXEC,
+                    .e_machine = EM_CUDA,
+                    .e_version = EV_CURRENT,
+                    .e_flags = Elf64_Word(gpu.machine.capability << 8),
+                    .e_ehsize = sizeof header};
+  if (size == 0 || ptx[size - 1])
+    return gpu.violate(invalidValue, "PTX must end with a zero");
+  cubin->assign(reinterpret_cast<char *>(&header), sizeof header).append(ptx, size);
+  return checkPtx(gpu, ptx, nullptr);
+}
+
+int parameterInfo(Gpu &gpu, void *kernel, size_t index, size_t *offset, size_t *size) {
+  *offset = 8 * index;
+  *size = 8;
+  return index < gpu.find<Module>(kernel)->parameters ? ok : invalidValue;
+}
+
+} // namespace
+
+// clang-format off
+MOCK(cuInit, (unsigned), gpu.init())
+MOCK(cuDriverGetVersion, (int *version), *version = driverVersion(gpu), ok)
+MOCK(cuGetErrorName, (int, const char **name), *name = "CUDA_ERROR", ok)
+MOCK(cuGetErrorString, (int code, const char **text), *text = nameOf(code), ok)
+MOCK(cuDeviceGetCount, (int *count), gpu.answer(count, gpu.machine.devices))
+MOCK(cuDeviceGet, (int *device, int ordinal), gpu.answer(device, ordinal, ordinal))
+MOCK(cuDeviceGetName, (char *name, int size, int device), gpu.describe(name, size, device, "Mock NVIDIA GPU"))
+MOCK(cuDeviceTotalMem_v2, (size_t *bytes, int device), gpu.answer(bytes, gpu.machine.memory, device))
+MOCK(cuDeviceGetAttribute, (int *value, int which, int device), attribute(gpu, value, which, device))
+
+MOCK(cuDevicePrimaryCtxRetain, (void **context, int device), retain(gpu, context, device))
+MOCK(cuDevicePrimaryCtxRelease_v2, (int device), release(gpu, device))
+MOCK(cuCtxGetCurrent, (void **context), gpu.answer(context, contextOf(Gpu::current)))
+MOCK(cuCtxSetCurrent, (void *context), makeCurrent(gpu, context))
+MOCK(cuCtxGetLimit, (size_t *value, int), *value = gpu.devices[Gpu::current].stack, gpu.checkContext())
+MOCK(cuCtxSetLimit, (int, size_t value), gpu.devices[Gpu::current].stack = value, gpu.checkContext())
+MOCK(cuCtxEnablePeerAccess, (void *, unsigned), gpu.checkContext())
+
+MOCK(cuMemAlloc_v2, (void **address, size_t bytes), gpu.allocate(address, bytes, Side::Device))
+MOCK(cuMemFree_v2, (void *address), gpu.free(address, Side::Device))
+MOCK(cuMemHostAlloc, (void **address, size_t bytes, unsigned), gpu.allocate(address, bytes, Side::Host))
+MOCK(cuMemFreeHost, (void *address), gpu.free(address, Side::Host))
+MOCK(cuMemcpyHtoDAsync_v2, (void *to, void *from, size_t bytes, void *stream),
+     gpu.copy({Side::Device, to}, {Side::Host, from}, bytes, 1, stream))
+MOCK(cuMemcpyDtoHAsync_v2, (void *to, void *from, size_t bytes, void *stream),
+     gpu.copy({Side::Host, to}, {Side::Device, from}, bytes, 1, stream))
+MOCK(cuMemcpyDtoDAsync_v2, (void *to, void *from, size_t bytes, void *stream),
+     gpu.copy({Side::Device, to}, {Side::Device, from}, bytes, 1, stream))
+MOCK(cuMemcpy2DAsync_v2, (const Copy2D *copy, void *stream),
+     gpu.copy(copy->to.place(), copy->from.place(), copy->width, copy->height, stream))
+MOCK(cuMemcpyPeerAsync, (void *to, void *toContext, void *from, void *fromContext, size_t bytes, void *stream),
+     gpu.copy({Side::Device, to, 0, deviceOf(toContext)}, {Side::Device, from, 0, deviceOf(fromContext)}, bytes, 1, stream))
+
+MOCK(cuStreamCreate, (void **stream, unsigned), gpu.createStream(stream))
+MOCK(cuStreamDestroy_v2, (void *stream), gpu.destroy(stream))
+MOCK(cuStreamSynchronize, (void *stream), gpu.waitForStream(stream))
+MOCK(cuStreamWaitEvent, (void *stream, void *event, unsigned), gpu.awaitEvent(stream, event))
+MOCK(cuEventCreate, (void **event, unsigned flags), gpu.createEvent(event, flags))
+MOCK(cuEventDestroy_v2, (void *event), gpu.destroy(event))
+MOCK(cuEventRecord, (void *event, void *stream), gpu.record(event, stream))
+MOCK(cuEventSynchronize, (void *event), gpu.waitForEvent(event))
+MOCK(cuEventElapsedTime, (float *time, void *first, void *second), gpu.interval(time, first, second))
+
+MOCK(cuModuleLoadDataEx, (void **module, const char *image, unsigned count, int *options, void **values),
+     load(gpu, module, image, count, options, values))
+MOCK(cuModuleUnload, (void *module), gpu.destroy(module))
+MOCK(cuModuleGetFunction, (void **kernel, void *module, const char *name), gpu.findKernel(kernel, module, name))
+MOCK(cuFuncGetAttribute, (int *value, int which, void *kernel), gpu.kernelAttribute(value, which, kernel))
+MOCK(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *teams, void *kernel, int threads, size_t),
+     gpu.occupancy(teams, kernel, threads))
+MOCK(cuLaunchKernel, (void *kernel, unsigned teams, unsigned y, unsigned z, unsigned threads, unsigned height,
+                      unsigned depth, unsigned, void *stream, void **parameters, uint64_t **extra),
+     gpu.launch(kernel, teams, threads, y * z * height * depth == 1, stream, parameters, extra ? extra[1] : nullptr))
+
+MOCK(cuLinkCreate_v2, (unsigned, int *, void **, std::string **link), *link = new std::string, gpu.checkContext())
+MOCK(cuLinkAddData_v2, (std::string *link, int, const char *ptx, size_t size), assemble(gpu, link, ptx, size))
+MOCK(cuLinkComplete, (std::string *link, void **cubin, size_t *size), *cubin = link->data(), *size = link->size(), ok)
+MOCK(cuLinkDestroy, (std::string *link), delete link, ok)
+
+// Only libomptarget calls these.
+MOCK(cuDeviceTotalMem, (size_t *bytes, int device), gpu.answer(bytes, gpu.machine.memory, device))
+MOCK(cuDeviceGetUuid, (char *uuid, int device), std::memset(uuid, device, 16), ok)
+MOCK(cuDeviceCanAccessPeer, (int *can), *can = 1, ok)
+MOCK(cuDevicePrimaryCtxGetState, (int, unsigned *flags, int *active), *flags = 0, *active = 1, ok)
+MOCK(cuMemGetAllocationGranularity, (size_t *bytes), *bytes = 2 << 20, ok)
+MOCK(cuFuncGetParamInfo, (void *kernel, size_t index, size_t *offset, size_t *size), parameterInfo(gpu, kernel, index, offset, size))
+MOCK(cuEventDestroy, (void *event), gpu.destroy(event))
+MOCK(cuStreamQuery, (void *stream), gpu.waitForStream(stream))
+MOCK(cuEventQuery, (void *event), gpu.waitForEvent(event))
+
+// It wants these to exist.
+#define UNUSED(name) MOCK(name, (), gpu.violate(notSupported, "the mock does not have this"))
+UNUSED(cuCtxGetDevice) UNUSED(cuFuncSetAttribute) UNUSED(cuLaunchHostFunc) UNUSED(cuMemAllocHost)
+UNUSED(cuMemAllocManaged) UNUSED(cuMemAllocAsync) UNUSED(cuMemFreeAsync) UNUSED(cuMemcpyDtoH_v2)
+UNUSED(cuMemcpyHtoD_v2) UNUSED(cuMemsetD8Async) UNUSED(cuMemsetD16Async) UNUSED(cuMemsetD32Async)
+UNUSED(cuMemsetD2D8Async) UNUSED(cuMemsetD2D16Async) UNUSED(cuMemsetD2D32Async)
+UNUSED(cuModuleGetGlobal_v2) UNUSED(cuStreamAddCallback) UNUSED(cuDevicePrimaryCtxSetFlags_v2)
+UNUSED(cuOccupancyMaxPotentialBlockSize) UNUSED(cuMemUnmap) UNUSED(cuMemRelease)
+UNUSED(cuMemAddressFree) UNUSED(cuMemGetInfo) UNUSED(cuMemAddressReserve) UNUSED(cuMemMap)
+UNUSED(cuMemCreate) UNUSED(cuMemSetAccess)
+// clang-format on

@@ -1,0 +1,95 @@
+// A mock libamdhip64.so.7.
+#include "tests/devices/mock/Gpu.h"
+
+#include <cstring>
+#include <elf.h>
+
+using namespace ompjit::mock;
+
+/// A thread starts on device 0.
+#define HIP(name, parameters, ...)                                                                 \
+  MOCK(name, parameters, Gpu::current = std::max(Gpu::current, 0), __VA_ARGS__)
+
+namespace {
+
+int attribute(Gpu &gpu, int *value, int which, int device) {
+  const std::map<int, int> values = {{56, 1024}, {63, 20}, {65, 0}, {87, 64}};
+  return values.contains(which) ? gpu.answer(value, values.at(which), device)
+                                : gpu.violate(invalidValue, "an unknown attribute");
+}
+
+int properties(Gpu &gpu, char *record, int device) {
+  constexpr size_t size = 1472, archOffset = 1160;
+  std::memset(record, 0, size);
+  return gpu.describe(record + archOffset, 256, device, "gfx90a:sramecc+:xnack-");
+}
+
+/// A real code object is taken on trust. The tests' own are its magic number and then PTX.
+int load(Gpu &gpu, void **module, const char *image) {
+  if (std::strncmp(image, ELFMAG, SELFMAG) != 0)
+    return invalidImage;
+  return gpu.loadModule(module, image[EI_CLASS] == ELFCLASS64 ? nullptr : image);
+}
+
+int copy2D(Gpu &gpu, void *to, size_t toPitch, void *from, size_t fromPitch, size_t width,
+           size_t height, int kind, void *stream) {
+  return gpu.copy({kind == 1 ? Side::Device : Side::Host, to, toPitch},
+                  {kind == 2 ? Side::Device : Side::Host, from, fromPitch}, width, height, stream);
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] const char *hipGetErrorName(int) { return "hipError"; }
+extern "C" [[gnu::visibility("default")]] const char *hipGetErrorString(int code) {
+  return nameOf(code);
+}
+
+// clang-format off
+HIP(hipInit, (unsigned), gpu.init())
+HIP(hipRuntimeGetVersion, (int *version), *version = gpu.machine.version ? gpu.machine.version : 70'051'831, ok)
+HIP(hipGetDeviceCount, (int *count), gpu.answer(count, gpu.machine.devices))
+HIP(hipDeviceGet, (int *device, int ordinal), gpu.answer(device, ordinal, ordinal))
+HIP(hipDeviceGetName, (char *name, int size, int device), gpu.describe(name, size, device, "Mock AMD GPU"))
+HIP(hipDeviceTotalMem, (size_t *bytes, int device), gpu.answer(bytes, gpu.machine.memory, device))
+HIP(hipDeviceGetAttribute, (int *value, int which, int device), attribute(gpu, value, which, device))
+HIP(hipGetDevicePropertiesR0600, (char *record, int device), properties(gpu, record, device))
+HIP(hipGetDevice, (int *device), gpu.answer(device, Gpu::current))
+HIP(hipSetDevice, (int device), gpu.answer(&Gpu::current, device, device))
+HIP(hipDeviceGetLimit, (size_t *value, int), *value = gpu.devices[Gpu::current].stack, ok)
+HIP(hipDeviceSetLimit, (int, size_t value), gpu.devices[Gpu::current].stack = value, ok)
+
+HIP(hipMalloc, (void **address, size_t bytes), gpu.allocate(address, bytes, Side::Device))
+HIP(hipFree, (void *address), gpu.free(address, Side::Device))
+HIP(hipHostMalloc, (void **address, size_t bytes, unsigned), gpu.allocate(address, bytes, Side::Host))
+HIP(hipHostFree, (void *address), gpu.free(address, Side::Host))
+HIP(hipMemcpyHtoDAsync, (void *to, void *from, size_t bytes, void *stream),
+    gpu.copy({Side::Device, to}, {Side::Host, from}, bytes, 1, stream))
+HIP(hipMemcpyDtoHAsync, (void *to, void *from, size_t bytes, void *stream),
+    gpu.copy({Side::Host, to}, {Side::Device, from}, bytes, 1, stream))
+HIP(hipMemcpyDtoDAsync, (void *to, void *from, size_t bytes, void *stream),
+    gpu.copy({Side::Device, to}, {Side::Device, from}, bytes, 1, stream))
+HIP(hipMemcpy2DAsync, (void *to, size_t toPitch, void *from, size_t fromPitch, size_t width, size_t height, int kind, void *stream),
+    copy2D(gpu, to, toPitch, from, fromPitch, width, height, kind, stream))
+HIP(hipMemcpyPeerAsync, (void *to, int toDevice, void *from, int fromDevice, size_t bytes, void *stream),
+    gpu.copy({Side::Device, to, 0, toDevice}, {Side::Device, from, 0, fromDevice}, bytes, 1, stream))
+
+HIP(hipStreamCreateWithFlags, (void **stream, unsigned), gpu.createStream(stream))
+HIP(hipStreamDestroy, (void *stream), gpu.destroy(stream))
+HIP(hipStreamSynchronize, (void *stream), gpu.waitForStream(stream))
+HIP(hipStreamWaitEvent, (void *stream, void *event, unsigned), gpu.awaitEvent(stream, event))
+HIP(hipEventCreateWithFlags, (void **event, unsigned flags), gpu.createEvent(event, flags))
+HIP(hipEventDestroy, (void *event), gpu.destroy(event))
+HIP(hipEventRecord, (void *event, void *stream), gpu.record(event, stream))
+HIP(hipEventSynchronize, (void *event), gpu.waitForEvent(event))
+HIP(hipEventElapsedTime, (float *time, void *first, void *second), gpu.interval(time, first, second))
+
+HIP(hipModuleLoadDataEx, (void **module, const char *image), load(gpu, module, image))
+HIP(hipModuleUnload, (void *module), gpu.destroy(module))
+HIP(hipModuleGetFunction, (void **kernel, void *module, const char *name), gpu.findKernel(kernel, module, name))
+HIP(hipFuncGetAttribute, (int *value, int which, void *kernel), gpu.kernelAttribute(value, which, kernel))
+HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int *teams, void *kernel, int threads, size_t),
+    gpu.occupancy(teams, kernel, threads))
+HIP(hipModuleLaunchKernel, (void *kernel, unsigned teams, unsigned y, unsigned z, unsigned threads, unsigned height,
+                            unsigned depth, unsigned, void *stream, void **parameters),
+    gpu.launch(kernel, teams, threads, y * z * height * depth == 1 && uint64_t(teams) * threads <= UINT32_MAX, stream, parameters))
+// clang-format on
