@@ -74,6 +74,12 @@ Status CudaDriver::describe(int device, DeviceInfo &info) const {
   return {};
 }
 
+Code CudaDriver::raiseStackSize(size_t bytes) const {
+  size_t now = 0;
+  Code code = getLimit(&now, limitStackSize);
+  return code == gpu::success && now < bytes ? setLimit(limitStackSize, bytes) : code;
+}
+
 Code CudaDriver::copyRows(Event::Kind direction, const Rows &rows, Handle stream) const {
   Surface host{.memory = memoryOnHost, .host = rows.host, .pitch = rows.pitch};
   Surface device{.memory = memoryOnDevice, .device = rows.device, .pitch = rows.pitch};

@@ -40,6 +40,7 @@ struct Copy2D {
   X(primaryRelease, cuDevicePrimaryCtxRelease_v2, Code(int))                                       \
   X(getCurrent, cuCtxGetCurrent, Code(Handle *))                                                   \
   X(setCurrent, cuCtxSetCurrent, Code(Handle))                                                     \
+  X(getLimit, cuCtxGetLimit, Code(size_t *, int))                                                  \
   X(setLimit, cuCtxSetLimit, Code(int, size_t))                                                    \
   X(enablePeer, cuCtxEnablePeerAccess, Code(Handle, unsigned))                                     \
   X(copy2D, cuMemcpy2DAsync_v2, Code(const Copy2D *, Handle))                                      \
@@ -65,7 +66,7 @@ public:
   void releaseContext(int device) const override { primaryRelease(device); }
   Code currentContext(Handle *context) const override { return getCurrent(context); }
   Code setContext(Handle context) const override { return setCurrent(context); }
-  Code setStackSize(size_t bytes) const override { return setLimit(limitStackSize, bytes); }
+  Code raiseStackSize(size_t bytes) const override;
 
   Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const override;
   Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext, size_t bytes,

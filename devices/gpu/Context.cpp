@@ -1,7 +1,5 @@
 #include "devices/gpu/Context.h"
 
-#include "devices/support/Settings.h"
-
 #include <algorithm>
 
 namespace ompjit::devices::gpu {
@@ -36,7 +34,6 @@ Status Context::start() {
   std::lock_guard lock(mutex);
   if (started)
     return {};
-  OMPJIT_ASSIGN(stackSize, readSetting("OMPJIT_STACK_SIZE", 0, 1, 512 << 10));
   if (!handle) {
     Handle retained = nullptr;
     OMPJIT_TRY(check(driver.deviceGet(&device, ordinal), "be found"));
@@ -44,8 +41,6 @@ Status Context::start() {
     handle = retained;
   }
   OMPJIT_HOLD(bind());
-  if (stackSize)
-    OMPJIT_TRY(check(driver.setStackSize(stackSize), "set the stack size"));
   // A blocking stream, so that it keeps order with the application's default stream.
   OMPJIT_TRY(check(driver.streamCreate(&stream, 0), "make a stream"));
   started = true;

@@ -46,23 +46,4 @@ Result<std::vector<DeviceInfo>> Driver::survey() const {
   return devices;
 }
 
-bool isFault(Code code) {
-  switch (code) {
-  case 214: // an uncorrectable memory error
-  case 220: // the same on an NVLink
-  case 700: // an illegal address
-  case 702: // a watchdog's timeout
-  case 710: // an assertion
-  case 714: // a broken stack
-  case 715: // an illegal instruction
-  case 716: // a misaligned address
-  case 717: // the wrong address space
-  case 718: // a bad program counter
-  case 719: // any other exception, such as a trap
-    return true;
-  default:
-    return false;
-  }
-}
-
 } // namespace ompjit::devices::gpu

@@ -77,8 +77,8 @@ public:
   /// The calling thread's; null if it has none.
   virtual Code currentContext(Handle *context) const = 0;
   virtual Code setContext(Handle context) const = 0;
-  /// For the current context.
-  virtual Code setStackSize(size_t bytes) const = 0;
+  /// Gives each thread of the current context at least this much stack.
+  virtual Code raiseStackSize(size_t bytes) const = 0;
 
   virtual Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const = 0;
   /// The current context is `toContext`.
@@ -99,6 +99,23 @@ protected:
 };
 
 /// Whether a kernel has gone wrong in a way that makes its context useless.
-bool isFault(Code code);
+constexpr bool isFault(Code code) {
+  switch (code) {
+  case 214: // an uncorrectable memory error
+  case 220: // the same on an NVLink
+  case 700: // an illegal address
+  case 702: // a watchdog's timeout
+  case 710: // an assertion
+  case 714: // a broken stack
+  case 715: // an illegal instruction
+  case 716: // a misaligned address
+  case 717: // the wrong address space
+  case 718: // a bad program counter
+  case 719: // any other exception, such as a trap
+    return true;
+  default:
+    return false;
+  }
+}
 
 } // namespace ompjit::devices::gpu

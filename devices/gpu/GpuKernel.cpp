@@ -1,5 +1,7 @@
 #include "devices/gpu/GpuKernel.h"
 
+#include "devices/support/Settings.h"
+
 #include <sstream>
 
 namespace ompjit::devices::gpu {
@@ -19,12 +21,19 @@ GpuKernel::~GpuKernel() {
 
 Status GpuKernel::load(const Image &image) {
   OMPJIT_HOLD(context.enter());
+  if (image.unboundedStack) {
+    // The driver sizes every other stack itself. It reserves this for all threads the GPU can hold.
+    OMPJIT_ASSIGN(stack, readSetting("OMPJIT_STACK_SIZE", 8 << 10, 1, 512 << 10));
+    OMPJIT_TRY(context.check(context.driver.raiseStackSize(stack),
+                             "make room for recursion (OMPJIT_STACK_SIZE)"));
+  }
+  bytes = image.bytes;
   std::string log(4096, 0);
   int options[] = {jitErrorLog, jitErrorLogSize};
   void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
   Handle loaded = nullptr;
   if (Status status =
-          context.check(context.driver.moduleLoad(&loaded, image.bytes.c_str(), 2, options, values),
+          context.check(context.driver.moduleLoad(&loaded, bytes.c_str(), 2, options, values),
                         concat("load the kernel ", name).c_str());
       !status) {
     std::istringstream lines(log.c_str()); // NOLINT: the text ends at its first zero.

@@ -27,6 +27,7 @@ private:
   Status measure();
 
   Context &context;
+  std::string bytes; ///< HIP reads the image for as long as the module lives.
   Handle module = nullptr, function = nullptr;
   std::once_flag located;
   /// Teams on one multiprocessor, by their size in steps. Launches must not ask the driver.

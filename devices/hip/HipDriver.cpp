@@ -77,9 +77,12 @@ Code HipDriver::currentContext(Handle *context) const {
 
 Code HipDriver::setContext(Handle context) const { return setDevice(deviceOf(context)); }
 
-Code HipDriver::setStackSize(size_t bytes) const {
-  constexpr Code notSupported = 801;
-  return setLimit ? setLimit(limitStackSize, bytes) : notSupported;
+Code HipDriver::raiseStackSize(size_t bytes) const {
+  // Older runtimes have no such limit. Their code objects reserve a fixed stack for recursion.
+  size_t now = 0;
+  if (!setLimit || getLimit(&now, limitStackSize) != gpu::success || now >= bytes)
+    return gpu::success;
+  return setLimit(limitStackSize, bytes);
 }
 
 Code HipDriver::copyRows(Event::Kind direction, const Rows &rows, Handle stream) const {

@@ -26,6 +26,7 @@ constexpr size_t archOffsetBefore6 = 396, archOffsetSince6 = 1160, propertiesRoo
   X(errorText, hipGetErrorString, const char *(Code))                                              \
   X(getDevice, hipGetDevice, Code(int *))                                                          \
   X(setDevice, hipSetDevice, Code(int))                                                            \
+  X(getLimit, hipDeviceGetLimit, Code(size_t *, int))                                              \
   X(copy2D, hipMemcpy2DAsync,                                                                      \
     Code(void *, size_t, const void *, size_t, size_t, size_t, int, Handle))                       \
   X(copyBetween, hipMemcpyPeerAsync, Code(void *, int, const void *, int, size_t, Handle))
@@ -44,7 +45,7 @@ public:
   void releaseContext(int /*device*/) const override {}
   Code currentContext(Handle *context) const override;
   Code setContext(Handle context) const override;
-  Code setStackSize(size_t bytes) const override;
+  Code raiseStackSize(size_t bytes) const override;
 
   Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const override;
   Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext, size_t bytes,

@@ -41,7 +41,7 @@ Status BlockTable::startConstruct(std::span<const MapEntry> entries, bool enteri
     if (block) {
       Error error = extendsMapping(entry, device.info());
       error.notes.insert(error.notes.begin(), concat("it overlaps ", block->host.size(),
-                                                     " bytes of ", quoted(block->name)));
+                                                     " bytes of ", inQuotes(block->name)));
       return error;
     }
     missing.push_back(&entry);
@@ -168,8 +168,9 @@ void BlockTable::forget(Block &block) {
 }
 
 Status BlockTable::copy(Event::Kind direction, const Transfer &planned) {
-  return planned.entry->strides.empty() ? planned.block->copy(device, direction, planned.range)
-                                        : planned.block->copyRuns(device, direction, *planned.entry);
+  return planned.entry->strides.empty()
+             ? planned.block->copy(device, direction, planned.range)
+             : planned.block->copyRuns(device, direction, *planned.entry);
 }
 
 void BlockTable::plan(Event::Kind direction, const MapEntry &entry, Block &block) {
@@ -200,7 +201,7 @@ Status BlockTable::transfer(Event::Kind direction) {
     Activity::Scope scope(device.activity, {direction, entry->name, bytes, range.data(),
                                             block->translate(range.begin)});
     if (Status status = copy(direction, {block, range, entry}); !status) {
-      status.error().notes.push_back(concat("found while copying ", quoted(entry->name),
+      status.error().notes.push_back(concat("found while copying ", inQuotes(entry->name),
                                             direction == Event::CopyIn ? " to " : " from ",
                                             device.info().name));
       return status;
@@ -249,7 +250,7 @@ Status BlockTable::associate(const void *host, void *address, size_t bytes, cons
   if (Block *block = index.find(range)) {
     if (block->associated && block->host.begin == range.begin && block->device == address)
       return {};
-    return makeError(ErrorKind::Mapping, quoted(*name ? name : block->name), " is already on ",
+    return makeError(ErrorKind::Mapping, inQuotes(*name ? name : block->name), " is already on ",
                      device.info().name, ", so it cannot be associated with other memory");
   }
   OMPJIT_TRY(share(range, address));
@@ -266,7 +267,7 @@ Status BlockTable::disassociate(const void *host) {
   if (!block || !block->associated || block->host.data() != host)
     return notAssociated(device.info());
   if (block->held.value)
-    return makeError(ErrorKind::Mapping, quoted(block->name), " is held on ", device.info().name,
+    return makeError(ErrorKind::Mapping, inQuotes(block->name), " is held on ", device.info().name,
                      " by 'ompx_hold', so it cannot be disassociated");
   OMPJIT_TRY(share(block->host, nullptr));
   index.erase(*block);

@@ -40,7 +40,7 @@ Status forEachRun(char *first, std::span<const Stride> strides, const Visit &vis
 }
 
 /// "'flux'", or a description where there is no name.
-std::string quoted(std::string_view name);
+std::string inQuotes(std::string_view name);
 
 Error notPresent(const MapEntry &entry, const DeviceInfo &device);
 /// `entry` overlaps a mapping without lying inside it.

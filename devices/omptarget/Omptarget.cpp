@@ -179,7 +179,8 @@ public:
   Status launch(const Launch &launch) override {
     OMPJIT_TRY(launch.check(launch.kernel->maxThreads, description.maxTeams));
     OMPJIT_HOLD(resources->prepare(launch));
-    return withDirectSlots(*this, launch.slots, [&](std::span<uint64_t> slots) {
+    return withDirectSlots(*this, launch.slots, [&](std::span<uint64_t> slots) -> Status {
+      OMPJIT_HOLD(context.enter()); // libomptarget launches in whatever context the thread has.
       auto use = runtime.use();
       return run(launch, launch.teams, launch.threads, slots);
     });

@@ -80,7 +80,8 @@ Status checkHostImage(const Image &image) {
   std::lock_guard lock(oneAtATime);
   std::unique_ptr<FILE, int (*)(FILE *)> file(fdopen(memfd_create("kernel", MFD_CLOEXEC), "w"),
                                               fclose);
-  if (!file || fwrite(image.bytes.data(), 1, image.bytes.size(), file.get()) != image.bytes.size() ||
+  if (!file ||
+      fwrite(image.bytes.data(), 1, image.bytes.size(), file.get()) != image.bytes.size() ||
       fflush(file.get()) != 0)
     return failure(std::strerror(errno));
 

@@ -70,14 +70,14 @@ Result<KernelResources::Lease> KernelResources::prepare(const Launch &launch) {
 Status KernelResources::makeState() {
   OMPJIT_ASSIGN(memory, device.allocate({sizeof initial, "the device's state"}));
   state = static_cast<char *>(memory);
-  return publish(&initial, &initial + 1);
+  return publish(&initial, &initial + 1, state);
 }
 
 Status KernelResources::makeLog() {
   OMPJIT_ASSIGN(memory, device.allocate({logSize, "the device's log"}));
   initial.log = static_cast<char *>(memory);
   initial.logSize = logSize;
-  return publish(&initial.log, &initial.logUsed);
+  return publish(&initial.log, &initial.logUsed, initial.log);
 }
 
 Status KernelResources::makeHeap() {
@@ -88,12 +88,19 @@ Status KernelResources::makeHeap() {
     if (memory) {
       initial.heap = static_cast<char *>(*memory);
       initial.heapSize = size;
-      return publish(&initial.heap, &initial.heapUsed);
+      return publish(&initial.heap, &initial.heapUsed, initial.heap);
     }
     // The default must not fail a program whose data nearly fills the device.
     if (asked || size <= mebibyte || memory.error().kind != ErrorKind::OutOfMemory)
       return memory.error();
   }
+}
+
+Status KernelResources::publish(const void *first, const void *end, char *&memory) {
+  Status status = publish(first, end);
+  if (!status)
+    device.release(std::exchange(memory, nullptr));
+  return status;
 }
 
 Status KernelResources::publish(const void *first, const void *end) {
@@ -112,7 +119,7 @@ Result<Device::Log> KernelResources::takeLog() {
   OMPJIT_TRY(device.copyOut(&now, state, sizeof now));
   log.overflowed = now.logUsed > initial.logSize;
   log.ending = now.ending;
-  log.records.resize(std::min(now.logUsed, initial.logSize));
+  log.records.resize(initial.log ? std::min(now.logUsed, initial.logSize) : 0);
   if (!log.records.empty())
     OMPJIT_TRY(device.copyOut(log.records.data(), initial.log, log.records.size()));
   if (now.stopped)

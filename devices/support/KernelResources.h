@@ -50,6 +50,8 @@ private:
   Status makeLog();
   /// Copies the fields of `initial` from `first` up to `end` to the device.
   Status publish(const void *first, const void *end);
+  /// The same for new `memory`, which it gives up if the device does not learn of it.
+  Status publish(const void *first, const void *end, char *&memory);
 
   Device &device;
   std::recursive_mutex mutex;

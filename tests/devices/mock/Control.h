@@ -40,7 +40,8 @@ public:
   virtual uint64_t calls(const std::string &function = "") = 0;
   /// After `skipped` more calls, one call of `function` returns `code`.
   virtual void fail(const std::string &function, int code, uint64_t skipped = 0) = 0;
-  /// Gives kernels of this name a body, which returns 0 or the code of its fault. Others do nothing.
+  /// Gives kernels of this name a body, which returns 0 or the code of its fault. Others do
+  /// nothing.
   virtual void define(const std::string &kernel, std::function<int(const Grid &)> body) = 0;
 
   /// Allocations, streams, events, modules and context references that are not yet given back.

@@ -23,15 +23,21 @@ struct Copy2D {
   size_t width, height;
 };
 
+bool servesLibomptarget = false;
+
 int driverVersion(Gpu &gpu) { return gpu.machine.version ? gpu.machine.version : 12080; }
 void *contextOf(int device) { return reinterpret_cast<void *>(intptr_t(device + 1) << 12); }
 int deviceOf(void *context) { return int(intptr_t(context) >> 12) - 1; }
 
 int attribute(Gpu &gpu, int *value, int which, int device) {
-  const std::map<int, int> values = {{1, 1024},     {2, 1024},
-                                     {5, INT32_MAX}, {8, 48 << 10},
-                                     {10, 32},      {16, 20},
-                                     {39, 1536},    {75, gpu.machine.capability / 10},
+  const std::map<int, int> values = {{1, 1024},
+                                     {2, 1024},
+                                     {5, INT32_MAX},
+                                     {8, 48 << 10},
+                                     {10, 32},
+                                     {16, 20},
+                                     {39, 1536},
+                                     {75, gpu.machine.capability / 10},
                                      {76, gpu.machine.capability % 10}};
   return gpu.answer(value, values.contains(which) ? values.at(which) : 0, device);
 }
@@ -96,6 +102,15 @@ int assemble(Gpu &gpu, std::string *cubin, const char *ptx, size_t size) {
   return checkPtx(gpu, ptx, nullptr);
 }
 
+int copyPeer(Gpu &gpu, void *to, int toDevice, void *from, int fromDevice, size_t bytes,
+             void *stream) {
+  // libomptarget swaps the two contexts, which unified addressing forgives.
+  if (servesLibomptarget)
+    std::swap(toDevice, fromDevice);
+  return gpu.copy({Side::Device, to, 0, toDevice}, {Side::Device, from, 0, fromDevice}, bytes, 1,
+                  stream);
+}
+
 int parameterInfo(Gpu &gpu, void *kernel, size_t index, size_t *offset, size_t *size) {
   *offset = 8 * index;
   *size = 8;
@@ -136,7 +151,7 @@ MOCK(cuMemcpyDtoDAsync_v2, (void *to, void *from, size_t bytes, void *stream),
 MOCK(cuMemcpy2DAsync_v2, (const Copy2D *copy, void *stream),
      gpu.copy(copy->to.place(), copy->from.place(), copy->width, copy->height, stream))
 MOCK(cuMemcpyPeerAsync, (void *to, void *toContext, void *from, void *fromContext, size_t bytes, void *stream),
-     gpu.copy({Side::Device, to, 0, deviceOf(toContext)}, {Side::Device, from, 0, deviceOf(fromContext)}, bytes, 1, stream))
+     copyPeer(gpu, to, deviceOf(toContext), from, deviceOf(fromContext), bytes, stream))
 
 MOCK(cuStreamCreate, (void **stream, unsigned), gpu.createStream(stream))
 MOCK(cuStreamDestroy_v2, (void *stream), gpu.destroy(stream))
@@ -165,24 +180,24 @@ MOCK(cuLinkComplete, (std::string *link, void **cubin, size_t *size), *cubin = l
 MOCK(cuLinkDestroy, (std::string *link), delete link, ok)
 
 // Only libomptarget calls these.
-MOCK(cuDeviceTotalMem, (size_t *bytes, int device), gpu.answer(bytes, gpu.machine.memory, device))
 MOCK(cuDeviceGetUuid, (char *uuid, int device), std::memset(uuid, device, 16), ok)
-MOCK(cuDeviceCanAccessPeer, (int *can), *can = 1, ok)
+MOCK(cuDeviceCanAccessPeer, (int *can), *can = 1, servesLibomptarget = true, ok)
 MOCK(cuDevicePrimaryCtxGetState, (int, unsigned *flags, int *active), *flags = 0, *active = 1, ok)
 MOCK(cuMemGetAllocationGranularity, (size_t *bytes), *bytes = 2 << 20, ok)
 MOCK(cuFuncGetParamInfo, (void *kernel, size_t index, size_t *offset, size_t *size), parameterInfo(gpu, kernel, index, offset, size))
+MOCK(cuModuleGetGlobal_v2, (), notFound)
 MOCK(cuEventDestroy, (void *event), gpu.destroy(event))
 MOCK(cuStreamQuery, (void *stream), gpu.waitForStream(stream))
 MOCK(cuEventQuery, (void *event), gpu.waitForEvent(event))
 
 // It wants these to exist.
 #define UNUSED(name) MOCK(name, (), gpu.violate(notSupported, "the mock does not have this"))
-UNUSED(cuCtxGetDevice) UNUSED(cuFuncSetAttribute) UNUSED(cuLaunchHostFunc) UNUSED(cuMemAllocHost)
+UNUSED(cuCtxGetDevice) UNUSED(cuFuncSetAttribute) UNUSED(cuLaunchHostFunc) UNUSED(cuMemAllocHost_v2)
 UNUSED(cuMemAllocManaged) UNUSED(cuMemAllocAsync) UNUSED(cuMemFreeAsync) UNUSED(cuMemcpyDtoH_v2)
 UNUSED(cuMemcpyHtoD_v2) UNUSED(cuMemsetD8Async) UNUSED(cuMemsetD16Async) UNUSED(cuMemsetD32Async)
 UNUSED(cuMemsetD2D8Async) UNUSED(cuMemsetD2D16Async) UNUSED(cuMemsetD2D32Async)
-UNUSED(cuModuleGetGlobal_v2) UNUSED(cuStreamAddCallback) UNUSED(cuDevicePrimaryCtxSetFlags_v2)
+UNUSED(cuStreamAddCallback) UNUSED(cuDevicePrimaryCtxSetFlags_v2)
 UNUSED(cuOccupancyMaxPotentialBlockSize) UNUSED(cuMemUnmap) UNUSED(cuMemRelease)
 UNUSED(cuMemAddressFree) UNUSED(cuMemGetInfo) UNUSED(cuMemAddressReserve) UNUSED(cuMemMap)
 UNUSED(cuMemCreate) UNUSED(cuMemSetAccess)
-// clang-format on
+    // clang-format on

@@ -127,7 +127,8 @@ int Gpu::checkDevice(int device) {
 }
 
 int Gpu::checkContext() {
-  return current < 0 ? violate(invalidContext, "the thread has no context") : devices[current].fault;
+  return current < 0 ? violate(invalidContext, "the thread has no context")
+                     : devices[current].fault;
 }
 
 int Gpu::describe(char *name, int size, int device, const char *model) {
@@ -206,7 +207,7 @@ template <typename T>
 T &Gpu::create(void **handle) {
   auto resource = std::make_shared<T>();
   resource->device = current;
-  resources[*handle = resource.get()] = resource;
+  resources[ *handle = resource.get()] = resource;
   return *resource;
 }
 
