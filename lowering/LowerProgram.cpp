@@ -3,6 +3,7 @@
 #include "lowering/Lowering.h"
 #include "lowering/host/Compile.h"
 #include "lowering/host/Imports.h"
+#include "lowering/host/Mend.h"
 #include "lowering/input/Convert.h"
 #include "lowering/input/Descriptive.h"
 #include "lowering/input/Exports.h"
@@ -37,6 +38,10 @@ Status convertUnit(Compilation &compilation, const OwningOpRef<ModuleOp> &unit,
 
 Status compileHost(Compilation &compilation, const OwningOpRef<ModuleOp> &module,
                    llvm::TargetMachine &machine, Program &program) {
+  OMPJIT_TRY(compilation.step("mend-host", module, [&] {
+    mendHostConstructs(*module);
+    return success();
+  }));
   FirstUses uses(*module);
   std::unique_ptr<llvm::Module> host;
   OMPJIT_TRY(compilation.step("translate-host", host, [&] {

@@ -1,43 +1,15 @@
 // `distribute`, `wsloop`, `simd` and `taskloop`, in any combination, around one `loop_nest`.
 #include "lowering/KernelModule.h"
 #include "lowering/constructs/Lanes.h"
+#include "lowering/support/Linear.h"
 #include "lowering/support/Privatise.h"
 
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
 namespace ompjit::lowering::constructs {
 namespace {
-
-/// A variable of a `linear` clause.
-struct Linear {
-  Value original, copy, start, step;
-};
-
-template <typename Wrapper>
-void privatiseLinear(Builder &builder, Wrapper wrapper, SmallVectorImpl<Linear> &linears) {
-  for (auto [index, original, step] :
-       llvm::enumerate(wrapper.getLinearVars(), wrapper.getLinearStepVars())) {
-    Type type = step.getType();
-    if (auto types = wrapper.getLinearVarTypes(); types && index < types->size())
-      type = cast<TypeAttr>((*types)[index]).getValue();
-    Linear linear{original, builder.allocate(type), builder.load(type, original), step};
-    replaceAllUsesInRegionWith(original, linear.copy, wrapper.getRegion());
-    linears.push_back(linear);
-  }
-}
-
-void setLinear(Builder &builder, const Linear &linear, Value iteration) {
-  Type type = linear.start.getType();
-  Value offset =
-      builder.make<LLVM::MulOp>(iteration, builder.resize(linear.step, builder.getI64Type()));
-  builder.store(isa<IntegerType>(type)
-                    ? builder.make<LLVM::AddOp>(linear.start, builder.resize(offset, type))
-                    : builder.element(builder.getI8Type(), linear.start, offset),
-                linear.copy);
-}
 
 /// `lower + counter * step`. Widening it again costs nothing when the truncation is known exact.
 Value inductionValue(Builder &builder, Value counter, Value lower, Value step) {
@@ -64,7 +36,7 @@ void runBody(Builder &builder, omp::LoopNestOp nest, ValueRange inductionValues)
 }
 
 void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace &space,
-                   ArrayRef<Linear> linears, ValueRange counters) {
+                   const LinearVariables &linears, ValueRange counters) {
   SmallVector<Value> inductionValues;
   for (auto [counter, lower, step] :
        llvm::zip(counters, nest.getLoopLowerBounds(), nest.getLoopSteps()))
@@ -76,14 +48,9 @@ void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace 
   for (auto [counter, extent] : llvm::zip(counters, space.extents))
     iteration = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(iteration, extent),
                                           builder.resize(counter, extent.getType(), false));
-  for (const Linear &linear : linears)
-    setLinear(builder, linear, iteration);
+  linears.begin(builder, iteration);
   runBody(builder, nest, inductionValues);
-  Value last = builder.make<LLVM::SubOp>(space.total, builder.i64(1));
-  builder.ifThen(builder.compare(LLVM::ICmpPredicate::eq, iteration, last), [&] {
-    for (const Linear &linear : llvm::reverse(linears))
-      builder.store(builder.load(linear.start.getType(), linear.copy), linear.original);
-  });
+  linears.end(builder, iteration, space.total);
 }
 
 IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
@@ -122,19 +89,16 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
       TypeRange(), llvm::map_to_vector(accumulators, [](auto &item) { return item.copy; }));
 
   SmallVector<PrivateCopies> copies;
-  SmallVector<Linear> linears;
+  LinearVariables linears;
   std::optional<Reductions> reductions;
   for (Operation *wrapper : llvm::reverse(wrappers)) {
     bool wait = copiesNeedBarrier(wrapper);
     copies.emplace_back(builder, wrapper);
-    if (auto simd = dyn_cast<omp::SimdOp>(wrapper))
-      privatiseLinear(builder, simd, linears);
-    if (wrapper != space.wsloop) {
+    linears.add(builder, wrapper);
+    if (wrapper != space.wsloop)
       reduceInPlace(wrapper);
-    } else {
-      privatiseLinear(builder, space.wsloop, linears);
+    else
       reductions.emplace(state, builder, wrapper);
-    }
     // The last iteration writes originals that a slower thread may still have to read.
     if (space.wsloop && (wait || (wrapper == space.wsloop && !linears.empty())))
       barrier(builder);

@@ -14,22 +14,8 @@ Value allocateCell(Builder &builder) {
   return builder.allocate(builder.getIntegerType(8 * cellSize));
 }
 
-/// `*into = *into op *from`
-void combine(Builder &builder, ReductionItem item, Value into, Value from) {
-  Region &combiner = item.declaration.getReductionRegion();
-  if (item.byReference) {
-    builder.copy(combiner, {into, from});
-    return;
-  }
-  Type type = item.declaration.getType();
-  builder.store(builder.copy(combiner, {builder.load(type, into), builder.load(type, from)})[0],
-                into);
-}
-
 void release(Builder &builder, ReductionItem item, Value copy, Value block) {
-  Region &cleanup = item.declaration.getCleanupRegion();
-  if (!cleanup.empty())
-    builder.copy(cleanup, item.byReference ? copy : builder.load(item.declaration.getType(), copy));
+  cleanUp(builder, item, copy);
   if (block)
     builder.call("ompjit_release", block);
 }
@@ -41,22 +27,6 @@ bool isSharedByTeams(Operation *construct, Value original) {
 }
 
 } // namespace
-
-SmallVector<ReductionItem> reductionsOf(Operation *construct) {
-  SmallVector<ReductionItem> items;
-  auto clauses = dyn_cast<omp::BlockArgOpenMPOpInterface>(construct);
-  if (!clauses || isa<omp::SectionOp>(construct) || clauses.numReductionBlockArgs() == 0)
-    return items;
-  auto symbols = cast<ArrayAttr>(*construct->getInherentAttr("reduction_syms"));
-  auto byReference =
-      dyn_cast_if_present<DenseBoolArrayAttr>(*construct->getInherentAttr("reduction_byref"));
-  for (auto [index, original, copy] :
-       llvm::enumerate(clauses.getReductionVars(), clauses.getReductionBlockArgs()))
-    items.push_back({SymbolTable::lookupNearestSymbolFrom<omp::DeclareReductionOp>(
-                         construct, cast<SymbolRefAttr>(symbols[index])),
-                     byReference && byReference[index], original, copy});
-  return items;
-}
 
 void reduceInPlace(Operation *construct) {
   SmallVector<std::pair<Value, BlockArgument>> pairs;

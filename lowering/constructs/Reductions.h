@@ -1,21 +1,11 @@
 #pragma once
 
 #include "lowering/constructs/State.h"
+#include "lowering/support/Reduce.h"
 
 namespace ompjit::lowering::constructs {
 
 constexpr uint64_t cellSize = 16;
-
-/// One item of a `reduction` clause.
-struct ReductionItem {
-  mlir::omp::DeclareReductionOp declaration;
-  bool byReference;
-  mlir::Value original;
-  mlir::Value copy; ///< What the construct's body accumulates in.
-};
-
-/// The items of a construct's `reduction` clause, with its block arguments as the copies.
-llvm::SmallVector<ReductionItem> reductionsOf(mlir::Operation *construct);
 
 /// Lets a construct that runs on one thread accumulate straight into the originals.
 void reduceInPlace(mlir::Operation *construct);

@@ -113,21 +113,21 @@ void unwrap(Operation *wrapper) {
     setComposite(left, false);
 }
 
-void hoistAllocas(Region &region) {
-  if (region.empty())
+void hoist(LLVM::AllocaOp alloca) {
+  APInt count;
+  if (!matchPattern(alloca.getArraySize(), m_ConstantInt(&count)))
     return;
-  for (auto alloca : llvm::make_early_inc_range(region.front().getOps<LLVM::AllocaOp>())) {
-    APInt count;
-    if (!matchPattern(alloca.getArraySize(), m_ConstantInt(&count)))
-      continue;
-    auto hoisted = Builder(alloca)
-                       .allocate(alloca.getElemType(), count.getLimitedValue())
-                       .getDefiningOp<LLVM::AllocaOp>();
-    hoisted->setAttrs(alloca->getAttrDictionary());
-    hoisted.getResult().setType(alloca.getType());
-    alloca.replaceAllUsesWith(hoisted.getResult());
-    alloca.erase();
-  }
+  auto hoisted = Builder(alloca)
+                     .allocate(alloca.getElemType(), count.getLimitedValue())
+                     .getDefiningOp<LLVM::AllocaOp>();
+  hoisted->setAttrs(alloca->getAttrDictionary());
+  hoisted.getResult().setType(alloca.getType());
+  alloca.replaceAllUsesWith(hoisted.getResult());
+  alloca.erase();
+}
+
+void hoistAllocas(Region &region) {
+  llvm::for_each(llvm::to_vector(region.front().getOps<LLVM::AllocaOp>()), hoist);
 }
 
 } // namespace ompjit::lowering

@@ -29,8 +29,10 @@ mlir::omp::LoopNestOp flatten(mlir::omp::LoopNestOp nest);
 /// Removes a wrapper that has no block arguments left. The last one's nest becomes plain loops.
 void unwrap(mlir::Operation *wrapper);
 
-/// Moves the fixed-size allocas at the start of `region` to its function or outlined region, so
-/// that running it in a loop does not grow the stack.
+/// Moves an alloca of fixed size to the start of its function or outlined region.
+void hoist(mlir::LLVM::AllocaOp alloca);
+
+/// Hoists the allocas at the start of `region`, so that running it in a loop does not grow the stack.
 void hoistAllocas(mlir::Region &region);
 
 } // namespace ompjit::lowering

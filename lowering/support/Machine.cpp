@@ -42,6 +42,8 @@ createMachine(llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef featu
     return makeError(ErrorKind::Unsupported, problem);
   llvm::TargetOptions options;
   options.UseInitArray = true;
+  // Native thread-local storage needs the dynamic loader, which JIT code does not pass through.
+  options.EmulatedTLS = !llvm::Triple(triple).isGPU();
   return std::unique_ptr<llvm::TargetMachine>(
       target->createTargetMachine(llvm::Triple(triple), cpu, features, options, llvm::Reloc::PIC_,
                                   std::nullopt, *llvm::CodeGenOpt::getLevel(optLevel)));

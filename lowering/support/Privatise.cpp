@@ -23,8 +23,9 @@ void removePrivateClause(Operation *construct) {
     target.removePrivateMapsAttr();
 }
 
-Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original) {
-  Value storage = builder.allocate(privatiser.getType());
+Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original, Value storage) {
+  if (!storage)
+    storage = builder.allocate(privatiser.getType());
   // Flang passes a character variable's address and length as one value, not by reference.
   Value copy = isa<LLVM::LLVMPointerType>(original.getType())
                    ? storage
@@ -37,7 +38,7 @@ Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original
 
 } // namespace
 
-PrivateCopies::PrivateCopies(Builder &builder, Operation *construct) {
+PrivateCopies::PrivateCopies(Builder &builder, Operation *construct, Storage storage) {
   auto clauses = dyn_cast<omp::BlockArgOpenMPOpInterface>(construct);
   if (!clauses || clauses.numPrivateBlockArgs() == 0)
     return;
@@ -46,7 +47,8 @@ PrivateCopies::PrivateCopies(Builder &builder, Operation *construct) {
        llvm::zip(symbols, clauses.getPrivateVars(), clauses.getPrivateBlockArgs())) {
     auto privatiser = SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
         construct, cast<SymbolRefAttr>(symbol));
-    copies.emplace_back(privatiser, makeCopy(builder, privatiser, original));
+    Value place = storage ? storage(privatiser, original) : Value();
+    copies.emplace_back(privatiser, makeCopy(builder, privatiser, original, place));
     argument.replaceAllUsesWith(copies.back().second);
   }
   removePrivateClause(construct);

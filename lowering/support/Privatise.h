@@ -13,9 +13,12 @@ namespace ompjit::lowering {
 ///                                                   dealloc(%mine)
 class PrivateCopies {
 public:
+  /// Memory for the copy of `original`, or null for a stack slot.
+  using Storage = llvm::function_ref<mlir::Value(mlir::omp::PrivateClauseOp, mlir::Value original)>;
+
   /// Makes the copies at the builder's position, puts them in place of the clause's block
   /// arguments, and removes the clause from `construct`.
-  PrivateCopies(Builder &builder, mlir::Operation *construct);
+  PrivateCopies(Builder &builder, mlir::Operation *construct, Storage storage = {});
 
   /// Runs each `dealloc` at the builder's position. Call it once for each way out.
   void release(Builder &builder) const;

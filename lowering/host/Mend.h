@@ -1,0 +1,12 @@
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ompjit::lowering {
+
+/// Rewrites the host's constructs into the few that upstream translates reliably: `parallel`,
+/// `teams`, `wsloop`, `simd`, `sections`, `single` and the synchronisation constructs, with no
+/// data-sharing clause but plain reductions. Runs once no offloading construct is left.
+void mendHostConstructs(mlir::ModuleOp module);
+
+} // namespace ompjit::lowering
