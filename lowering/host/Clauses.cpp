@@ -105,7 +105,8 @@ LockedReduction::LockedReduction(Builder &builder, ArrayRef<ReductionItem> given
     if (!chain)
       continue;
     Value link = builder.allocate(pointer, linkFields);
-    for (auto [field, value] : llvm::enumerate(ValueRange{chain, keyOf(builder, item, copy), item.original}))
+    for (auto [field, value] :
+         llvm::enumerate(ValueRange{chain, keyOf(builder, item, copy), item.original}))
       builder.store(value, builder.element(pointer, link, int32_t(field)));
     builder.store(chain = link, chainHead(builder));
   }
@@ -133,7 +134,9 @@ Value LockedReduction::findRoot(Builder &builder, ReductionItem item) {
   Value root = rest->addArgument(pointer, builder.getLoc());
   Block *test = builder.createBlock(rest, pointer, builder.getLoc());
   Value link = test->getArgument(0);
-  auto field = [&](int index) { return builder.load(pointer, builder.element(pointer, link, index)); };
+  auto field = [&](int index) {
+    return builder.load(pointer, builder.element(pointer, link, index));
+  };
 
   Block *visit = builder.createBlock(rest);
   builder.make<LLVM::CondBrOp>(builder.compare(LLVM::ICmpPredicate::eq, field(1), key), rest,

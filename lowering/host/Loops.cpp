@@ -130,8 +130,9 @@ void applyLinear(const LinearVariables &linear, omp::LoopNestOp flat, Value coun
 }
 
 /// Appends a taskloop's clause to the parts of another construct's.
-void moveReductions(omp::TaskloopOp taskloop, ReductionClause from, SmallVectorImpl<Value> &variables,
-                    SmallVectorImpl<bool> &byReference, SmallVectorImpl<Attribute> &symbols) {
+void moveReductions(omp::TaskloopOp taskloop, ReductionClause from,
+                    SmallVectorImpl<Value> &variables, SmallVectorImpl<bool> &byReference,
+                    SmallVectorImpl<Attribute> &symbols) {
   for (ReductionItem item : reductionsOf(taskloop, from)) {
     variables.push_back(item.original);
     byReference.push_back(item.byReference);

@@ -35,9 +35,9 @@ public:
   Value outline(Builder &creator, Region &region, SymbolTable &symbols) {
     Type word = creator.getI32Type(), pointer = creator.pointerType();
     OpBuilder detached(creator.getContext());
-    auto function = LLVM::LLVMFuncOp::create(
-        detached, creator.getLoc(), "ompjit.task",
-        LLVM::LLVMFunctionType::get(word, {word, pointer}), LLVM::Linkage::Internal);
+    auto function = LLVM::LLVMFuncOp::create(detached, creator.getLoc(), "ompjit.task",
+                                             LLVM::LLVMFunctionType::get(word, {word, pointer}),
+                                             LLVM::Linkage::Internal);
     symbols.insert(function);
     Builder inside(creator.getLoc(), function.addEntryBlock(detached));
     inside.setInsertionPoint(inside.make<LLVM::ReturnOp>(inside.i32(0)));
@@ -85,7 +85,8 @@ SmallVector<Value> listDependences(Builder &builder, omp::TaskOp task) {
   Type word = builder.getI64Type();
   int count = task.getDependVars().size();
   Value list = builder.allocate(word, 3 * count);
-  for (auto [index, variable, kind] : llvm::enumerate(task.getDependVars(), *task.getDependKinds())) {
+  for (auto [index, variable, kind] :
+       llvm::enumerate(task.getDependVars(), *task.getDependKinds())) {
     Value flags = builder.i64(dependenceFlags(cast<omp::ClauseTaskDependAttr>(kind).getValue()));
     for (auto [field, value] : llvm::enumerate(ValueRange{variable, builder.i64(1), flags}))
       builder.store(value, builder.element(word, list, int32_t(3 * index + field)));
@@ -145,8 +146,9 @@ void joinReductions(Builder &creator, omp::TaskOp task) {
 
 /// Whether a private copy would lie on the creator's stack.
 bool usesStack(omp::PrivateClauseOp privatiser) {
-  return llvm::any_of(privatiser.getInitRegion().getOps<LLVM::AllocaOp>(),
-                      [](auto alloca) { return !matchPattern(alloca.getArraySize(), m_Constant()); });
+  return llvm::any_of(privatiser.getInitRegion().getOps<LLVM::AllocaOp>(), [](auto alloca) {
+    return !matchPattern(alloca.getArraySize(), m_Constant());
+  });
 }
 
 } // namespace
@@ -163,7 +165,8 @@ void TaskLowering::lower(omp::TaskOp task) {
   int flags = Tied;
   if (Value event = task.getEventHandle()) {
     flags |= Detachable;
-    builder.store(callLibomp(builder, "__kmpc_task_allow_completion_event", handle, pointer), event);
+    builder.store(callLibomp(builder, "__kmpc_task_allow_completion_event", handle, pointer),
+                  event);
   }
   if (Value priority = task.getPriority()) {
     flags |= HasPriority;

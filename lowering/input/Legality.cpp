@@ -160,7 +160,8 @@ private:
       return refuse(op) << "needs a step and an entry of 'linear_var_types' for each variable";
     for (auto [variable, entry] : llvm::zip(op.getLinearVars(), types)) {
       auto type = dyn_cast<TypeAttr>(entry);
-      if (!isAddress(variable) || !type || !isa<IntegerType, LLVM::LLVMPointerType>(type.getValue()))
+      if (!isAddress(variable) || !type ||
+          !isa<IntegerType, LLVM::LLVMPointerType>(type.getValue()))
         return refuse(op) << "needs integers or pointers as its linear variables";
     }
     return success();
@@ -174,7 +175,8 @@ private:
     auto nest = dyn_cast<omp::LoopNestOp>(scan->getParentOp());
     if (!nest || !llvm::hasSingleElement(nest.getRegion().getOps<omp::ScanOp>()))
       return refuse(scan) << "must stand once, directly in the body of its loop";
-    for (Operation *at = nest->getParentOp(); isa<omp::LoopWrapperInterface>(at); at = at->getParentOp())
+    for (Operation *at = nest->getParentOp(); isa<omp::LoopWrapperInterface>(at);
+         at = at->getParentOp())
       if (llvm::any_of(reductionsOf(at), [](ReductionItem item) { return item.byReference; }))
         return refuse(scan) << "is not supported with a 'byref' reduction";
     return success();

@@ -10,14 +10,16 @@ namespace ompjit::lowering {
 
 void LinearVariables::add(Builder &builder, Operation *wrapper) {
   llvm::TypeSwitch<Operation *>(wrapper).Case<omp::WsloopOp, omp::SimdOp>([&](auto op) {
-    for (auto [index, original, step] : llvm::enumerate(op.getLinearVars(), op.getLinearStepVars())) {
+    for (auto [index, original, step] :
+         llvm::enumerate(op.getLinearVars(), op.getLinearStepVars())) {
       Type type = step.getType();
       if (auto types = op.getLinearVarTypes(); types && index < types->size())
         type = cast<TypeAttr>((*types)[index]).getValue();
       // Both wrappers may name a variable; the inner one then finds the outer one's copy.
       if (llvm::any_of(variables, [&](Variable &known) { return known.copy == original; }))
         continue;
-      variables.push_back({original, Builder(wrapper).allocate(type), builder.load(type, original), step});
+      variables.push_back(
+          {original, Builder(wrapper).allocate(type), builder.load(type, original), step});
       replaceAllUsesInRegionWith(original, variables.back().copy, op.getRegion());
     }
     op.getLinearVarsMutable().clear();

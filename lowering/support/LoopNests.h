@@ -32,7 +32,8 @@ void unwrap(mlir::Operation *wrapper);
 /// Moves an alloca of fixed size to the start of its function or outlined region.
 void hoist(mlir::LLVM::AllocaOp alloca);
 
-/// Hoists the allocas at the start of `region`, so that running it in a loop does not grow the stack.
+/// Hoists the allocas at the start of `region`, so that running it in a loop does not grow the
+/// stack.
 void hoistAllocas(mlir::Region &region);
 
 } // namespace ompjit::lowering

@@ -26,8 +26,9 @@ MutableOperandRange variablesOf(Operation *construct, ReductionClause clause) {
   if (clause == ReductionClause::TaskReduction)
     return cast<omp::TaskgroupOp>(construct).getTaskReductionVarsMutable();
   if (clause == ReductionClause::InReduction)
-    return *choice.Case<omp::TaskOp, omp::TaskloopOp, omp::TargetOp>(
-                      [](auto op) { return op.getInReductionVarsMutable(); })
+    return *choice
+                .Case<omp::TaskOp, omp::TaskloopOp, omp::TargetOp>(
+                    [](auto op) { return op.getInReductionVarsMutable(); })
                 .Default(std::nullopt);
   return *choice
               .Case<omp::ParallelOp, omp::TeamsOp, omp::SectionsOp, omp::LoopOp, omp::WsloopOp,
