@@ -19,8 +19,10 @@ public:
   LinkJob(LinkedCode &code, const SymbolSource &source) : code(code), source(source) {}
 
   Status run(std::string_view object) {
+    // The lookup's names outlive the graph, so the graph must not be their pool's only owner.
+    auto names = std::make_shared<orc::SymbolStringPool>();
     auto graph = jitlink::createLinkGraphFromELFObject_x86_64(
-        llvm::MemoryBufferRef(object, "object"), std::make_shared<orc::SymbolStringPool>());
+        llvm::MemoryBufferRef(object, "object"), names);
     if (!graph)
       fail(graph.takeError());
     else
