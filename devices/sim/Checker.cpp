@@ -25,6 +25,8 @@ std::string describe(Access access, uint64_t bytes) {
 }
 
 std::string describe(const Block &block) {
+  if (block.inArena)
+    return "memory that a kernel allocated";
   return block.name.empty() ? "a block of device memory" : concat("'", block.name, "'");
 }
 
@@ -55,7 +57,7 @@ Error explain(Grid &grid, Access access, const void *address, uint64_t bytes) {
                                         : fault(" in the memory of another team");
   if (const Block *block = grid.memory.findAround(address)) {
     if (block->freed)
-      return fault(" in ", describe(*block), ", which is no longer on the device");
+      return fault(" in ", describe(*block), block->inArena ? " and has freed" : ", which is no longer on the device");
     return miss(*block, (block->name.empty() ? "" : "the mapped section of ") + describe(*block));
   }
   if (grid.stacks.contains(address))
@@ -70,13 +72,14 @@ void failUnwritten(Grid &grid, const Check *check, Origin origin) {
     return;
   grid.fail(check, [&] {
     const Block *block = grid.memory.findAround(origin);
-    if (!block)
+    if (grid.thread->team->memory->surrounds(origin))
       return makeError(ErrorKind::Fault, "read of team memory that nothing wrote");
     Error error = makeError(ErrorKind::Fault, "read of device memory that nothing wrote");
-    if (!block->name.empty()) {
-      error.cause += concat(", at offset ", block->offsetOf(origin), " of ", describe(*block));
+    if (!block)
+      return error;
+    error.cause += concat(", at offset ", block->offsetOf(origin), " of ", describe(*block));
+    if (!block->name.empty())
       error.notes.emplace_back("a map of type 'from' or 'alloc' copies nothing to the device");
-    }
     return error;
   });
 }
@@ -221,6 +224,34 @@ uint64_t stack(const Check *check, uint64_t bytes) {
 
 void barrier(const Check *check) { pass(check).thread->barrier = check; }
 
+void *allocate(const Check *check, char *inArena, uint64_t bytes) {
+  if (!inArena)
+    return nullptr;
+  Grid &grid = pass(check);
+  if (Block *block = grid.memory.allocateInHeap(inArena, bytes))
+    return block->begin;
+  grid.fail(check, [] {
+    return makeError(ErrorKind::Internal, "the device's heap gave out room that sim cannot use");
+  });
+}
+
+void *release(const Check *check, void *address) {
+  Grid &grid = pass(check);
+  Block *block = grid.memory.findAround(address);
+  if (!block || !block->inArena)
+    return address;
+  if (block->freed || block->begin != address)
+    grid.fail(check, [&] {
+      return makeError(ErrorKind::Fault, block->freed
+                                             ? "memory is freed a second time"
+                                             : "the address to free is not that of an allocation");
+    });
+  void *inArena = block->inArena;
+  grid.forget(*block);
+  grid.memory.release(address);
+  return inArena;
+}
+
 template <typename Function>
 Symbol hook(const char *name, Function *function) {
   return {name, reinterpret_cast<void *>(function)};
@@ -233,7 +264,7 @@ std::span<const Symbol> checkerSymbols() {
   static const Symbol symbols[] = {
       hook(loadHook, load),   hook(storeHook, store), hook(updateHook, update),
       hook(copyHook, copy),   hook(useHook, use),     hook(exposeHook, expose),
-      hook(localHook, local), hook(stackHook, stack), hook(barrierHook, barrier)};
+      hook(localHook, local), hook(stackHook, stack), hook(barrierHook, barrier), hook(allocateHook, allocate), hook(releaseHook, release)};
   return symbols;
 }
 

@@ -15,7 +15,8 @@ constexpr uint32_t maxResidentTeams = 3, maxResidentThreads = 512;
 /// Deferred threads run after this many turns at the latest, since others may spin on them.
 constexpr unsigned maxDeferredTurns = 1 << 14;
 /// Rounds in which every thread that can run only pauses, before that counts as a deadlock.
-constexpr unsigned maxIdleRounds = 16;
+/// More than the pauses of a lane that waits for its turn in a warp.
+constexpr unsigned maxIdleRounds = 256;
 
 SourceLocation locate(const Check *check) {
   if (!check || !check->line)
@@ -260,6 +261,11 @@ void Grid::noteUpdate(const void *address, uint64_t bytes) {
   update.address = address;
   update.bytes = std::min<uint64_t>(bytes, sizeof update.before);
   std::memcpy(update.before, address, update.bytes);
+}
+
+void Grid::forget(const Block &block) {
+  settleUpdate();
+  std::ranges::replace(recent, &block, nullptr);
 }
 
 void Grid::settleUpdate() {

@@ -77,6 +77,8 @@ public:
   void noteWrite() { ++changes; }
   /// Likewise for an atomic update, which counts only if it leaves a new value.
   void noteUpdate(const void *address, uint64_t bytes);
+  /// Drops what refers to a block that is about to be freed.
+  void forget(const Block &block);
   /// Ends the launch with a fault of the running thread, at `check`. The fiber is never resumed,
   /// so the error comes from a function: nothing that needs destroying stays on its stack.
   template <typename Describe>

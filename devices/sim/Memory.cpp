@@ -61,6 +61,27 @@ Block *Memory::allocate(uint64_t bytes, unsigned skew) {
   if (!block)
     return nullptr;
   used += bytes;
+  return adopt(std::move(block));
+}
+
+Block *Memory::allocateInHeap(char *inArena, uint64_t bytes) {
+  auto after = heap.lower_bound(inArena);
+  if ((after != heap.end() && after->first <= inArena + bytes) ||
+      (after != heap.begin() && std::prev(after)->first + std::prev(after)->second->size > inArena))
+    return nullptr;
+  std::unique_ptr<Block> block = Block::create(bytes);
+  if (!block)
+    return nullptr;
+  block->inArena = inArena;
+  return heap[inArena] = adopt(std::move(block));
+}
+
+void Memory::releaseHeap() {
+  while (!heap.empty())
+    release(heap.begin()->second->begin);
+}
+
+Block *Memory::adopt(std::unique_ptr<Block> block) {
   const void *key = block->storage.get();
   return (blocks[key] = std::move(block)).get();
 }
@@ -71,7 +92,10 @@ void Memory::release(const void *begin) {
     return;
   block->freed = true;
   block->written.reset();
-  used -= block->size;
+  if (block->inArena)
+    heap.erase(block->inArena);
+  else
+    used -= block->size;
   quarantined += block->size;
   quarantine.push_back(block);
   while (quarantine.size() > 1 &&

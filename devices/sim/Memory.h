@@ -54,6 +54,7 @@ public:
   uint64_t size = 0;
   std::string name; ///< The variable's, if one is known.
   bool freed = false;
+  char *inArena = nullptr; ///< For a block of the device's heap: the room that it stands for.
 
 private:
   friend class Memory;
@@ -80,6 +81,11 @@ public:
   /// The block's addresses stay out of use for a while, so that a stale pointer is recognised.
   void release(const void *begin);
 
+  /// A block that stands for room in the heap's arena, and so takes none of its own. Null if that
+  /// room overlaps another such block's, or the host has none.
+  Block *allocateInHeap(char *inArena, uint64_t bytes);
+  void releaseHeap();
+
   /// The block, freed or not, that has `address` in it or in its margins.
   Block *findAround(const void *address) const;
   /// The live block that holds a whole range.
@@ -88,8 +94,11 @@ public:
   uint64_t available() const { return capacity - used; }
 
 private:
+  Block *adopt(std::unique_ptr<Block> block);
+
   uint64_t capacity, used = 0, quarantined = 0;
   std::map<const void *, std::unique_ptr<Block>> blocks; ///< By the start of their storage.
+  std::map<const char *, Block *> heap; ///< The live ones, by their room in the arena.
   std::deque<Block *> quarantine;
 };
 

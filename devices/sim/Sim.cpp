@@ -85,6 +85,7 @@ public:
     if (launch.teams == 0 || launch.threads == 0 || launch.threads > description.maxThreads)
       return makeError(ErrorKind::Device, description.name, " cannot launch ", launch.teams,
                        " teams of ", launch.threads, " threads");
+    std::lock_guard lock(stream);
     OMPJIT_ASSIGN(lease, resources.prepare(launch));
     Status outcome = runGrid(launch);
     if (outcome)
@@ -94,7 +95,7 @@ public:
       // What the kernel printed before its fault helps to find the cause.
       OMPJIT_ASSIGN(log, resources.takeLog());
       OMPJIT_TRY(resources.reset());
-      std::lock_guard lock(stream);
+      memory.releaseHeap();
       abandonedLog = std::move(log.records);
     }
     Error &error = outcome.error();
@@ -112,8 +113,10 @@ public:
   }
 
   Result<Log> takeLog() override {
-    OMPJIT_ASSIGN(log, resources.takeLog());
     std::lock_guard lock(stream);
+    OMPJIT_ASSIGN(log, resources.takeLog());
+    if (log.ending.kind != abi::Ending::None)
+      memory.releaseHeap();
     if (log.records.empty())
       log.records = std::move(abandonedLog);
     abandonedLog.clear();
@@ -130,7 +133,6 @@ private:
 
   Status runGrid(const Launch &launch) {
     auto &kernel = static_cast<SimKernel &>(*launch.kernel);
-    std::lock_guard lock(stream);
     Activity::Scope scope(activity, launch.event());
     if (kernel.scratchPerTeam) {
       // What an earlier launch left in the scratch means nothing to this one.
@@ -151,7 +153,7 @@ private:
   const uint64_t seed;
   const ObjectLoader loader;
 
-  std::mutex stream;
+  std::recursive_mutex stream; ///< `resources` calls back while it is held.
   Memory memory;
   StackPool stacks;
   uint64_t launches = 0;

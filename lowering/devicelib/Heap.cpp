@@ -30,7 +30,11 @@ Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
 
 } // namespace
 
-[[gnu::noinline]] static void *allocateFromArena(abi::DeviceState &state, size_t bytes) {
+// `sim` knows these two by their symbols, and checks the blocks that pass through them.
+void *allocateFromArena(abi::DeviceState &state, size_t bytes) asm("__ompjit_arena_allocate");
+void releaseToArena(abi::DeviceState &state, void *memory) asm("__ompjit_arena_release");
+
+[[gnu::noinline]] void *allocateFromArena(abi::DeviceState &state, size_t bytes) {
   __ompjit_uses_heap();
   if (bytes > state.heapSize)
     return nullptr;
@@ -47,7 +51,7 @@ Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
   return block + 1;
 }
 
-[[gnu::noinline]] static void releaseToArena(abi::DeviceState &state, void *memory) {
+[[gnu::noinline]] void releaseToArena(abi::DeviceState &state, void *memory) {
   // A program may free what a map gave it, as when it reallocates a mapped array.
   if (uint64_t(static_cast<char *>(memory) - state.heap) >= state.heapSize)
     return;

@@ -241,6 +241,12 @@ private:
     dropPromises(call);
     if (callee && callee->getName() == "__ompjit_team_barrier") {
       hook(call, sim::barrierHook, nullptr, {});
+    } else if (callee && callee->getName() == "__ompjit_arena_allocate") {
+      auto *block = cast<CallInst>(hook(*call.getNextNode(), sim::allocateHook, call.getType(),
+                                        {&call, call.getArgOperand(1)}));
+      call.replaceUsesWithIf(block, [&](Use &use) { return use.getUser() != block; });
+    } else if (callee && callee->getName() == "__ompjit_arena_release") {
+      call.setArgOperand(1, hook(call, sim::releaseHook, null->getType(), {call.getArgOperand(1)}));
     } else if (callee && !callee->isDeclaration()) {
       hook(call, sim::stackHook, builder.getInt64Ty(), {builder.getInt64(0)});
     } else if (callee && !callee->getName().starts_with("__ompjit_")) {

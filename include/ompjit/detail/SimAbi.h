@@ -45,6 +45,11 @@ constexpr char localHook[] = "__ompjit_sim_local";
 constexpr char stackHook[] = "__ompjit_sim_stack";
 /// `void ()`, before a barrier.
 constexpr char barrierHook[] = "__ompjit_sim_barrier";
+/// `address (address in the arena, bytes)`, after the heap has found room. The kernel gets a block
+/// of `sim`'s instead, with bounds and a lifetime that can be checked.
+constexpr char allocateHook[] = "__ompjit_sim_allocate";
+/// `address in the arena (address)`, before the heap takes a block back.
+constexpr char releaseHook[] = "__ompjit_sim_release";
 
 /// The most that a function's frame holds without asking `stackHook`.
 constexpr uint64_t uncheckedFrame = 16 << 10;
