@@ -57,7 +57,8 @@ Error explain(Grid &grid, Access access, const void *address, uint64_t bytes) {
                                         : fault(" in the memory of another team");
   if (const Block *block = grid.memory.findAround(address)) {
     if (block->freed)
-      return fault(" in ", describe(*block), block->inArena ? " and has freed" : ", which is no longer on the device");
+      return fault(" in ", describe(*block),
+                   block->inArena ? " and has freed" : ", which is no longer on the device");
     return miss(*block, (block->name.empty() ? "" : "the mapped section of ") + describe(*block));
   }
   if (grid.stacks.contains(address))
@@ -262,9 +263,10 @@ Symbol hook(const char *name, Function *function) {
 std::span<const Symbol> checkerSymbols() {
   using namespace abi::sim;
   static const Symbol symbols[] = {
-      hook(loadHook, load),   hook(storeHook, store), hook(updateHook, update),
-      hook(copyHook, copy),   hook(useHook, use),     hook(exposeHook, expose),
-      hook(localHook, local), hook(stackHook, stack), hook(barrierHook, barrier), hook(allocateHook, allocate), hook(releaseHook, release)};
+      hook(loadHook, load),         hook(storeHook, store),    hook(updateHook, update),
+      hook(copyHook, copy),         hook(useHook, use),        hook(exposeHook, expose),
+      hook(localHook, local),       hook(stackHook, stack),    hook(barrierHook, barrier),
+      hook(allocateHook, allocate), hook(releaseHook, release)};
   return symbols;
 }
 

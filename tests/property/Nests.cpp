@@ -117,12 +117,12 @@ public:
     std::vector<uint64_t> cells(records.back());
     out.run(host.cells, cells.data());
     check(host.cells, cells);
-    std::string text = concat(
-        prologue, declareReduction(Add, "addi", 0), declareReduction(Xor, "xori", 0),
-        declareReduction(Max, "maxsi", INT64_MIN), out.functions,
-        "llvm.mlir.global internal @cells(#llvm.zero) : !llvm.array<CELLS x i64>\n"
-        "func.func @main() -> i32 {\n  ",
-        host.cells.name(), " = llvm.mlir.addressof @cells : !llvm.ptr\n", out.text, "}\n");
+    std::string text =
+        concat(prologue, declareReduction(Add, "addi", 0), declareReduction(Xor, "xori", 0),
+               declareReduction(Max, "maxsi", INT64_MIN), out.functions,
+               "llvm.mlir.global internal @cells(#llvm.zero) : !llvm.array<CELLS x i64>\n"
+               "func.func @main() -> i32 {\n  ",
+               host.cells.name(), " = llvm.mlir.addressof @cells : !llvm.ptr\n", out.text, "}\n");
     for (size_t at = 0; (at = text.find("CELLS", at)) != std::string::npos;)
       text.replace(at, 5, std::to_string(cells.size()));
     return text;
@@ -245,8 +245,8 @@ private:
       return Role::Ordered;
     if (nest && !scalar && nest->total <= variable.count && !oneIn(4))
       return Role::Spread;
-    Role role = pick({Role::Read, Role::Reduce, Role::Reduce, Role::Atomic, Role::Critical,
-                      Role::Scratch});
+    Role role =
+        pick({Role::Read, Role::Reduce, Role::Reduce, Role::Atomic, Role::Critical, Role::Scratch});
     bool inTeam = construct == Construct::Parallel || construct == Construct::Loop;
     if ((!scalar && (role == Role::Reduce || role == Role::Scratch)) ||
         (role == Role::Critical && !inTeam))
@@ -278,8 +278,8 @@ private:
         clause(reductions, reductionName(variable.operation), out.alias(variable.address));
       else if (variable.role == Role::Scratch && (dealt || splits || oneIn(3)))
         clause(privates, "@private", out.privateCopy(1));
-      else if (variable.role == Role::Read && variable.count == 1 &&
-               construct != Construct::Simd && oneIn(3))
+      else if (variable.role == Role::Read && variable.count == 1 && construct != Construct::Simd &&
+               oneIn(3))
         clause(privates, "@firstprivate", out.alias(variable.address));
     }
     auto write = [](const char *name, const std::vector<std::string> &items) {
@@ -358,8 +358,8 @@ private:
 
   void simdLoop(Scope scope, const Nest &nest, const char *tail) {
     scope.inSimd = true;
-    out.region("omp.simd" + share(scope, Construct::Simd, &nest), [&] { iterate(scope, nest); }, "",
-               tail);
+    out.region(
+        "omp.simd" + share(scope, Construct::Simd, &nest), [&] { iterate(scope, nest); }, "", tail);
   }
 
   std::string schedule(const Scope &scope) {
@@ -554,7 +554,8 @@ private:
     std::string teamsHead = "omp.teams";
     std::optional<Nest> counted;
     if (teams && oneIn(2))
-      teamsHead += concat(" num_teams(to ", evaluate(clauseValue(host, {1, 2, 5, 11})).typed(), ")");
+      teamsHead +=
+          concat(" num_teams(to ", evaluate(clauseValue(host, {1, 2, 5, 11})).typed(), ")");
     if (teams && oneIn(2))
       teamsHead +=
           concat(" thread_limit(", evaluate(clauseValue(host, {1, 3, 32, 50, 96})).typed(), ")");
@@ -567,8 +568,9 @@ private:
     auto write = [](const char *name, const std::vector<std::pair<Value, Value>> &pairs) {
       auto arrow = [](const auto &pair) { return pair.first.name() + " -> " + pair.second.name(); };
       auto type = [](const auto &pair) { return pair.first.type; };
-      return pairs.empty() ? ""
-                           : concat(" ", name, "(", list(pairs, arrow), " : ", list(pairs, type), ")");
+      return pairs.empty()
+                 ? ""
+                 : concat(" ", name, "(", list(pairs, arrow), " : ", list(pairs, type), ")");
     };
     out.region("omp.target" + write("host_eval", evaluated) + write("map_entries", maps), [&] {
       scope.id = out.constant(0);
@@ -585,6 +587,8 @@ private:
 
 } // namespace
 
-std::string generateProgram(uint64_t seed, unsigned size) { return Generator(seed, size).program(); }
+std::string generateProgram(uint64_t seed, unsigned size) {
+  return Generator(seed, size).program();
+}
 
 } // namespace ompjit::nests

@@ -1,7 +1,7 @@
 // Runs random construct nests. NESTS_FIRST and NESTS_COUNT choose the seeds.
+#include "tests/property/Nests.h"
 #include "devices/support/Settings.h"
 #include "ompjit/ompjit.h"
-#include "tests/property/Nests.h"
 
 #include <gtest/gtest.h>
 
@@ -29,8 +29,8 @@ TEST_P(RandomNests, MatchSerialExecution) {
   ASSERT_TRUE(first && count);
   std::vector<Engine> engines;
   for (int level : {0, 2}) {
-    Result<Engine> engine = Engine::create(
-        {.device = GetParam(), .compile = {.optLevel = level}, .cache = false});
+    Result<Engine> engine =
+        Engine::create({.device = GetParam(), .compile = {.optLevel = level}, .cache = false});
     ASSERT_TRUE(engine) << engine.error().str();
     engines.push_back(*engine);
   }

@@ -64,7 +64,8 @@ Value Writer::convert(Value value, const char *type) {
   if (std::string_view(type) == value.type)
     return value;
   Value result = alias(value, type);
-  line(concat(result.name(), std::string_view(type) == "i64" ? " = arith.extsi " : " = arith.trunci ",
+  line(concat(result.name(),
+              std::string_view(type) == "i64" ? " = arith.extsi " : " = arith.trunci ",
               value.typed(), " to ", type));
   return result;
 }
