@@ -30,7 +30,7 @@ struct LoadedKernel {
   explicit LoadedKernel(const Image &image)
       : name(image.entry), teamMemory(image.teamMemory), scratchPerTeam(image.scratchPerTeam),
         usesState(image.usesState || image.usesHeap || image.usesLog), usesHeap(image.usesHeap),
-        usesLog(image.usesLog) {}
+        usesLog(image.usesLog), coversLoop(image.coversLoop) {}
   virtual ~LoadedKernel() = default;
 
   /// How many teams of this size the whole device runs at once; 0 if it does not say.
@@ -41,7 +41,7 @@ struct LoadedKernel {
   unsigned bestThreads = 0; ///< The largest team that fills the device best; 0 if it does not say.
   unsigned registers = 0;   ///< For each thread; 0 if the device does not say.
   uint64_t teamMemory, scratchPerTeam;
-  bool usesState, usesHeap, usesLog;
+  bool usesState, usesHeap, usesLog, coversLoop;
 };
 
 struct Launch {

@@ -62,8 +62,7 @@ public:
 
     mlir::FailureOr<llvm::SmallVector<unsigned>> addressSlots;
     OMPJIT_TRY(compilation.step("constructs", source, [&] {
-      image.scratchPerTeam =
-          lowerConstructs(*source, {hostLayout, gpu, variant.narrow, variant.inOrder});
+      lowerConstructs(*source, {hostLayout, gpu, variant}, image);
       // After outlining, so that a region finds an address itself instead of capturing it.
       addressSlots = lowerAddresses(*source, gpu);
       return mlir::LogicalResult(addressSlots);
@@ -184,6 +183,12 @@ Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &descr
     return KernelPipeline(compilation, *target, host ? *host : *target->machine, variant, image)
         .run(kernel, stage);
   });
+  // The heap has no room for a temporary in every thread of a full GPU.
+  if (status && image.coversLoop && image.usesHeap) {
+    Variant fewTeams = variant;
+    fewTeams.anyLeague = false;
+    return compileKernel(kernel, description, fewTeams, options, stage);
+  }
   if (status)
     return image;
   if (status.error().location.line == 0)

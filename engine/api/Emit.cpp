@@ -8,7 +8,7 @@ namespace ompjit {
 namespace {
 
 Variant typicalVariant(const Kernel &kernel) {
-  Variant variant{.narrow = true, .disjoint = true};
+  Variant variant{.narrow = true, .disjoint = true, .anyLeague = true};
   for (const Slot &slot : kernel.slots)
     variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual)
                                                          : std::nullopt);

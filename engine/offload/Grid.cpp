@@ -48,6 +48,11 @@ Grid::Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
   else
     chooseForGpu(defaultThreads);
   narrow = iterations < narrowLimit && wantedTeams * threads < narrowLimit;
+  // `sim` keeps its grids small, and so runs both forms of a loop.
+  uint64_t mostTeams =
+      device.target.kind == TargetKind::Sim ? device.computeUnits : device.maxTeams;
+  anyLeague = !isCpu(device) && mode == KernelMode::Spmd && counted && !wantedTeams &&
+              iterations < narrowLimit / 2 && divideUp(iterations, threads) <= mostTeams;
 }
 
 /// A value that is not positive asks for nothing, as in `num_teams(n / 128)` for a small `n`.
@@ -135,7 +140,9 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
   if (device.target.kind != TargetKind::Sim)
     full *= std::min(threadsPerUnit / std::bit_ceil(threads), teamsPerUnit);
   uint64_t most = full;
-  if (kernel.scratchPerTeam)
+  if (kernel.coversLoop)
+    most = device.maxTeams;
+  else if (kernel.scratchPerTeam)
     most = std::min(full, std::bit_floor(mostScratch / kernel.scratchPerTeam));
   else if (kernel.usesHeap)
     most = std::min<uint64_t>(full, 2 * device.computeUnits);

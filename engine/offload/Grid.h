@@ -22,7 +22,7 @@ public:
 
   // What a variant may assume.
   unsigned maxThreads = 0;
-  bool narrow = false, inOrder = false;
+  bool narrow = false, inOrder = false, anyLeague = false;
 
 private:
   void readClauses(const GridClauses &clauses, const uint64_t *values);

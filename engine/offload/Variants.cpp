@@ -26,11 +26,11 @@ struct Variants::Class {
   bool matches(const uint64_t *slots, const Grid &grid, bool disjoint) const {
     if (variant.maxThreads != grid.maxThreads || variant.inOrder != grid.inOrder)
       return false;
-    return isCatchAll ||
-           (variant.narrow == grid.narrow && variant.disjoint == disjoint && holds(usual, slots) &&
-            std::ranges::none_of(unusual, [&](const Constant &constant) {
-              return slots[constant.slot] == constant.value;
-            }));
+    return isCatchAll || (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
+                          variant.disjoint == disjoint && holds(usual, slots) &&
+                          std::ranges::none_of(unusual, [&](const Constant &constant) {
+                            return slots[constant.slot] == constant.value;
+                          }));
   }
 
   Variant variant;
@@ -96,6 +96,7 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
     reason = concat("more than ", classCount, " kinds of arguments: assumes nothing");
   } else {
     variant.narrow = grid.narrow;
+    variant.anyLeague = grid.anyLeague;
     variant.disjoint = disjoint;
     variant.slots.resize(kernel.slots.size());
     appendItem(reason, disjoint ? "no overlap" : "arrays may overlap");

@@ -58,8 +58,8 @@ void lower(State &state, Operation *op) {
 } // namespace
 } // namespace constructs
 
-uint64_t lowerConstructs(ModuleOp module, const ConstructOptions &options) {
-  constructs::State state(module, options);
+void lowerConstructs(ModuleOp module, const ConstructOptions &options, Image &image) {
+  constructs::State state(module, options, image);
   SmallVector<Operation *> innermostFirst;
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     function.walk([&](Operation *op) {
@@ -72,7 +72,6 @@ uint64_t lowerConstructs(ModuleOp module, const ConstructOptions &options) {
   for (Operation &op : llvm::make_early_inc_range(module.getOps()))
     if (isa<omp::OpenMPDialect>(op.getDialect()))
       op.erase();
-  return state.scratchPerTeam;
 }
 
 } // namespace ompjit::lowering

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"
+#include "ompjit/detail/Image.h"
+#include "ompjit/detail/Kernel.h"
+
 #include "llvm/IR/DataLayout.h"
 
 namespace ompjit::lowering {
@@ -8,21 +11,20 @@ namespace ompjit::lowering {
 struct ConstructOptions {
   const llvm::DataLayout &layout;
   bool gpu = false; ///< Deal iterations out one by one, not in blocks.
-  bool narrow = false;
-  bool inOrder = false;
+  const Variant &variant;
 };
 
 /// Refuses, with its location, whatever `lowerConstructs` cannot lower.
 mlir::LogicalResult checkKernel(mlir::ModuleOp module);
 
 /// Replaces every `omp` op of a kernel module with plain code and calls of the device library.
-/// Gives the bytes of scratch that each team needs.
+/// Notes in the image the scratch and the grid that the result needs.
 ///
 ///   omp.parallel {                     call @ompjit.region.1(...)
 ///     omp.wsloop { body }       =>     ...
 ///   }                                  func @ompjit.region.1 { for (my iterations) body }
 ///
 /// The result is right as it stands for teams of one thread. team/ makes it use the others.
-uint64_t lowerConstructs(mlir::ModuleOp module, const ConstructOptions &options);
+void lowerConstructs(mlir::ModuleOp module, const ConstructOptions &options, Image &image);
 
 } // namespace ompjit::lowering

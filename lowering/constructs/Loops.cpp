@@ -53,6 +53,23 @@ void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace 
   linears.end(builder, iteration, space.total);
 }
 
+/// Whether every thread that is launched shares the loop, and no reduction wants few teams.
+bool canCover(const IterationSpace &space) {
+  if (!space.distribute || !space.wsloop || !space.isFree || !reductionsOf(space.wsloop).empty())
+    return false;
+  auto parallel = cast<omp::ParallelOp>(space.distribute->getParentOp());
+  auto teams = dyn_cast<omp::TeamsOp>(parallel->getParentOp());
+  return teams && teams->getNumOperands() == teams.getPrivateVars().size() &&
+         parallel->getNumOperands() == parallel.getPrivateVars().size();
+}
+
+bool isShort(omp::LoopNestOp nest) {
+  constexpr size_t mostOps = 100;
+  Region &body = nest.getRegion();
+  return body.hasOneBlock() && body.getOps<LLVM::CallOp>().empty() &&
+         llvm::hasNItemsOrLess(body.front(), mostOps);
+}
+
 IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
                          ArrayRef<omp::LoopWrapperInterface> wrappers) {
   IterationSpace space{.total = builder.i64(1)};
@@ -67,7 +84,10 @@ IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
     if (auto wsloop = dyn_cast<omp::WsloopOp>(wrapper))
       space.wsloop = wsloop;
   }
-  space.narrow = state.options.narrow && nest->hasAttr(countedAttribute);
+  space.isFree = hasFreeSchedule(state, space);
+  space.narrow = state.options.variant.narrow && nest->hasAttr(countedAttribute);
+  space.covered = space.narrow && state.options.variant.anyLeague && canCover(space);
+  space.isShort = isShort(nest);
   space.independentIn = findIndependence(state, nest, space);
   return space;
 }

@@ -135,7 +135,8 @@ void Reductions::finishInTeam(Builder &builder) {
 void Reductions::finishInLeague(Builder &builder) {
   if (variables.empty())
     return;
-  state.scratchPerTeam = std::max<uint64_t>(state.scratchPerTeam, variables.size() * cellSize);
+  state.image.scratchPerTeam =
+      std::max<uint64_t>(state.image.scratchPerTeam, variables.size() * cellSize);
   Type pointer = builder.pointerType();
   auto cellOf = [&](Builder &at, Value team, size_t index) {
     return at.call("ompjit_league_cell", {team, at.i32(index)}, pointer);

@@ -84,21 +84,26 @@ void emitGridStride(Builder &builder, const IterationSpace &space, Body body) {
   auto extents = llvm::map_to_vector(space.extents,
                                      [&](Value extent) { return builder.resize(extent, type); });
   Workers workers = workersOf(builder, space, type);
-  Operation *latch =
-      walk(builder, extents, workers.self, builder.resize(space.total, type), workers.count, body);
+  Value total = builder.resize(space.total, type);
+  if (space.covered)
+    return builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total),
+                          [&] { body(toCounters(builder, workers.self, extents)); });
+  Operation *latch = walk(builder, extents, workers.self, total, workers.count, body);
 
-  // The loop mostly runs once, and unrolling would divide to count its trips.
+  // Unrolling costs each thread a division. That pays only where few threads run many short
+  // iterations, as in a reduction, and need several loads in flight to fill the memory system.
   MLIRContext *context = builder.getContext();
-  auto rolled =
-      LLVM::LoopUnrollAttr::get(context, builder.getBoolAttr(true), {}, {}, {}, {}, {}, {});
+  bool unroll = space.narrow && space.isShort && space.wsloop;
+  auto unrolling = LLVM::LoopUnrollAttr::get(
+      context, unroll ? BoolAttr() : builder.getBoolAttr(true),
+      unroll ? builder.getI32IntegerAttr(4) : IntegerAttr(), {}, {}, {}, {}, {});
   cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
-      context, {}, {}, {}, rolled, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
+      context, {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 /// Each worker takes a rectangular block, and runs it as a nest.
-void emitBlock(Builder &builder, const IterationSpace &space, Body body) {
+void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, Body body) {
   Type i64 = builder.getI64Type();
-  Workers workers = workersOf(builder, space, i64);
   Value block = builder.allocate(i64, sizeof(device::Block) / 8);
   auto field = [&](int offset) { return builder.element(builder.getI8Type(), block, offset); };
   builder.store(workers.self, field(offsetof(device::Block, self)));
@@ -197,18 +202,34 @@ void emitScheduled(State &state, Builder &builder, const IterationSpace &space, 
 
 } // namespace
 
-bool hasFreeSchedule(const IterationSpace &space) {
+bool hasFreeSchedule(const State &state, const IterationSpace &space) {
   omp::DistributeOp distribute = space.distribute;
-  return !scheduleOf(space.wsloop) && !(distribute && distribute.getDistScheduleStatic());
+  bool teamsFixed = distribute && distribute.getDistScheduleStatic();
+  bool threadsFixed = scheduleOf(space.wsloop).has_value();
+  if (state.anonymous && distribute && space.wsloop)
+    return !teamsFixed || !threadsFixed;
+  return !teamsFixed && !threadsFixed;
 }
 
 void forEachIteration(State &state, Builder &builder, const IterationSpace &space, Body body) {
-  if (!hasFreeSchedule(space))
-    emitScheduled(state, builder, space, body);
-  else if (state.options.gpu && (space.distribute || space.wsloop))
-    emitGridStride(builder, space, body);
-  else
-    emitBlock(builder, space, body);
+  bool isShared = space.distribute || space.wsloop;
+  // One thread runs a worksharing loop in order under any schedule.
+  bool isTrivial = !isShared || (!space.distribute && state.options.variant.maxThreads == 1);
+  if (!space.isFree && !isTrivial)
+    return emitScheduled(state, builder, space, body);
+  if (state.options.gpu && !isTrivial) {
+    state.image.coversLoop |= space.covered;
+    return emitGridStride(builder, space, body);
+  }
+
+  Workers workers = workersOf(builder, space, builder.getI64Type());
+  std::optional<Schedule> schedule = scheduleOf(space.wsloop);
+  if (isTrivial || (schedule != Schedule::Dynamic && schedule != Schedule::Guided))
+    return emitBlock(builder, space, workers, body);
+  // The clause warns of uneven iterations, which small blocks dealt in turn even out.
+  Value blocks = builder.make<LLVM::MulOp>(workers.count, builder.i64(32));
+  builder.loop(workers.self, blocks, workers.count,
+               [&](Value block) { emitBlock(builder, space, {block, blocks}, body); });
 }
 
 } // namespace ompjit::lowering::constructs

@@ -13,7 +13,7 @@ bool tellsThreadsApart(Operation *op) {
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op)) {
     StringRef name = function.getName().rtrim('_');
     return name == "omp_get_thread_num" || name == "omp_get_team_num" ||
-           name == "omp_get_ancestor_thread_num" ||
+           name == "omp_get_ancestor_thread_num" || name == "omp_set_num_threads" ||
            (name.starts_with("omp_") && name.ends_with("_lock"));
   }
   return isa<omp::CriticalOp, omp::FlushOp, omp::AtomicReadOp, omp::AtomicWriteOp,
@@ -23,7 +23,8 @@ bool tellsThreadsApart(Operation *op) {
 
 } // namespace
 
-State::State(ModuleOp module, const ConstructOptions &options) : module(module), options(options) {
+State::State(ModuleOp module, const ConstructOptions &options, Image &image)
+    : module(module), options(options), image(image) {
   module.walk([&](Operation *op) { anonymous &= !tellsThreadsApart(op); });
 }
 

@@ -12,7 +12,7 @@ namespace ompjit::lowering::constructs {
 
 class State {
 public:
-  State(mlir::ModuleOp module, const ConstructOptions &options);
+  State(mlir::ModuleOp module, const ConstructOptions &options, Image &image);
 
   uint64_t sizeOf(mlir::Type type);
   /// A new internal function, with an entry block that is still empty.
@@ -25,9 +25,9 @@ public:
 
   mlir::ModuleOp module;
   const ConstructOptions &options;
+  Image &image;
   /// Nothing in the kernel asks which thread it is on, or synchronises with another.
   bool anonymous = true;
-  uint64_t scratchPerTeam = 0;
 
 private:
   llvm::LLVMContext typeContext;

@@ -36,6 +36,7 @@ cl::opt<bool> showSteps("steps", cl::desc("Print each step's name and time"));
 cl::opt<bool> showSymbols("symbols", cl::desc("Print the program's exports and imports"));
 cl::opt<bool> noVerify("no-verify", cl::desc("Do not check the IR after each step"));
 cl::opt<bool> narrow("narrow", cl::desc("Compile the variants for 32-bit counts"));
+cl::opt<bool> anyLeague("any-league", cl::desc("Compile the variants for a thread an iteration"));
 cl::opt<bool> disjoint("disjoint", cl::desc("Compile the variants for arrays that do not overlap"));
 cl::opt<unsigned> maxThreads("max-threads", cl::desc("Compile the variants for teams this small"));
 
@@ -60,7 +61,8 @@ void printSymbols(const Program &program) {
 
 Status compileKernels(const Program &program, const Options &options) {
   OMPJIT_ASSIGN(target, parseTarget(targetName.getValue()));
-  Variant variant{.maxThreads = maxThreads, .narrow = narrow, .disjoint = disjoint};
+  Variant variant{
+      .maxThreads = maxThreads, .narrow = narrow, .disjoint = disjoint, .anyLeague = anyLeague};
   for (const Kernel &kernel : program.kernels) {
     OMPJIT_ASSIGN(image, compileKernel(kernel, target, variant, options, stage));
     if (stage != Stage::Binary)

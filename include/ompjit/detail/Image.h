@@ -32,7 +32,8 @@ struct Image {
   uint64_t scratchPerTeam = 0; ///< Bytes of the launch's scratch for each team; 0 for no scratch.
   bool usesState = false;      ///< It reads the `DeviceState`, as any user of these two does:
   bool usesHeap = false;
-  bool usesLog = false; ///< It may print, stop or fault, so the host must read the log after it.
+  bool usesLog = false;    ///< It may print, stop or fault, so the host must read the log after it.
+  bool coversLoop = false; ///< Each thread runs at most one iteration: the grid must cover them.
   bool unboundedStack = false; ///< It recurses.
   bool callsHost = false;      ///< It calls functions outside the image whose effects are unknown.
 };

@@ -47,6 +47,7 @@ struct Variant {
   bool narrow = false;     ///< The host-evaluated loop and the grid each count less than 2^31.
   bool disjoint = false;   ///< Memory that is written is reached through one address slot only.
   bool inOrder = false;    ///< A clause asked for one thread, so iterations may depend on others.
+  bool anyLeague = false;  ///< The launch can have a thread for each iteration of that loop.
 
   bool operator==(const Variant &) const = default;
 };
