@@ -37,35 +37,6 @@ Result<OffloadPolicy> readPolicy() {
 
 } // namespace
 
-Result<void *> allocateOn(devices::Device &device, const devices::Allocation &request) {
-  OMPJIT_ASSIGN(address, device.allocate(request));
-  if (device.info().ownsMemory)
-    device.activity.note({Event::Allocate, request.name, request.bytes, nullptr, address});
-  return address;
-}
-
-void releaseOn(devices::Device &device, void *address) {
-  if (device.info().ownsMemory)
-    device.activity.note({.kind = Event::Release, .device = address});
-  device.release(address);
-}
-
-Status copyTo(devices::Device &device, void *address, const void *host, size_t bytes,
-              const char *name) {
-  std::optional<devices::Activity::Scope> scope;
-  if (device.info().ownsMemory)
-    scope.emplace(device.activity, Event{Event::CopyIn, name, bytes, host, address});
-  return device.copyIn(address, host, bytes);
-}
-
-Status fillOn(devices::Device &device, void *address, char value, size_t bytes, const char *name) {
-  std::vector<char> piece(std::min<size_t>(bytes, 4 << 20), value);
-  for (size_t done = 0; done < bytes; done += piece.size())
-    OMPJIT_TRY(copyTo(device, static_cast<char *>(address) + done, piece.data(),
-                      std::min(piece.size(), bytes - done), name));
-  return {};
-}
-
 Status DeviceTable::open(RuntimeOptions settings) {
   options = std::move(settings);
   OMPJIT_ASSIGN(policy, readPolicy());
@@ -158,24 +129,8 @@ Status DeviceTable::drain() {
 
 Status DeviceTable::placeVariables(DeviceSlot &slot) {
   std::lock_guard lock(mutex);
-  devices::Device &device = *slot.device;
   for (ProgramState *program : programs)
-    for (ResidentVariable &variable : program->variables) {
-      if (variable.copies[slot.number] || !variable.size)
-        continue;
-      OMPJIT_ASSIGN(copy, allocateOn(device, {variable.size, variable.name}));
-      Status status =
-          variable.initialValue.empty()
-              ? fillOn(device, copy, 0, variable.size, variable.name)
-              : copyTo(device, copy, variable.initialValue.data(), variable.size, variable.name);
-      if (status)
-        status = device.data().associate(variable.host, copy, variable.size, variable.name);
-      if (!status) {
-        releaseOn(device, copy);
-        return status;
-      }
-      variable.copies[slot.number] = copy;
-    }
+    OMPJIT_TRY(program->globals.place(*slot.device));
   slot.hasVariables.store(true, std::memory_order_release);
   return {};
 }
@@ -184,7 +139,7 @@ void DeviceTable::addProgram(ProgramState &program) {
   std::lock_guard lock(mutex);
   programs.push_back(&program);
   for (DeviceSlot &slot : slots)
-    if (!program.variables.empty() && slot.info->ownsMemory)
+    if (!program.globals.empty() && slot.info->ownsMemory)
       slot.hasVariables = false;
 }
 
@@ -195,12 +150,7 @@ void DeviceTable::removeProgram(ProgramState &program) {
   std::lock_guard lock(mutex);
   std::erase(programs, &program);
   unloadedLaunches += program.launches();
-  for (ResidentVariable &variable : program.variables)
-    for (DeviceSlot &slot : slots)
-      if (void *copy = variable.copies[slot.number]) {
-        (void)slot.device->data().disassociate(variable.host);
-        releaseOn(*slot.device, copy);
-      }
+  program.globals.remove();
 }
 
 Statistics DeviceTable::statistics() const {

@@ -9,15 +9,6 @@
 
 namespace ompjit::engine {
 
-/// A declare-target variable, which each device has from its first use on.
-struct ResidentVariable {
-  const char *name;
-  char *host;
-  uint64_t size;
-  std::vector<char> initialValue; ///< Empty for zeros.
-  std::vector<void *> copies;     ///< By device number; null until it is made.
-};
-
 /// What the user asks of grids, apart from clauses. 0 asks nothing.
 struct GridSettings {
   std::atomic<unsigned> teams = 0, threads = 0; ///< In place of the defaults.
@@ -29,7 +20,7 @@ struct DeviceSlot {
   std::unique_ptr<devices::Device> device;
   const devices::DeviceInfo *info = nullptr;
   unsigned number = 0;
-  std::atomic<bool> hasVariables = true; ///< Every `ResidentVariable` is there.
+  std::atomic<bool> hasVariables = true; ///< Every program's `Globals` are there.
   std::atomic<bool> wasLeftRunning = false;
   std::mutex logging;
 };
@@ -82,12 +73,5 @@ private:
   std::vector<ProgramState *> programs;
   uint64_t unloadedLaunches = 0;
 };
-
-/// Raw memory operations, counted in the device's activity.
-Result<void *> allocateOn(devices::Device &device, const devices::Allocation &request);
-void releaseOn(devices::Device &device, void *address);
-Status copyTo(devices::Device &device, void *address, const void *host, size_t bytes,
-              const char *name);
-Status fillOn(devices::Device &device, void *address, char value, size_t bytes, const char *name);
 
 } // namespace ompjit::engine

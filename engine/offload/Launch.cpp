@@ -4,6 +4,7 @@
 #include "engine/link/FortranRuntime.h"
 #include "engine/log/Replay.h"
 #include "engine/offload/Mapping.h"
+#include "engine/offload/Memory.h"
 #include "ompjit/detail/Try.h"
 
 #include <cstring>

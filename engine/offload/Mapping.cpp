@@ -58,14 +58,14 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
     MapEntry &entry = list.emplace_back();
     entry.begin = section.begin;
     entry.name = outer && map.name.empty() ? outer->name : map.name.c_str();
+    if (map.attach)
+      entry.pointer = reinterpret_cast<void **>(map.address.address(values));
     if (map.use == Map::Lookup)
       continue;
     entry.size = section.size;
     entry.flags = map.use == Map::Global ? Map::IfPresent | Map::Implicit
                   : outer                ? decay(map.flags, outer->flags, isUpdate)
                                          : map.flags;
-    if (map.attach)
-      entry.pointer = reinterpret_cast<void **>(map.address.address(values));
     if (!section.strides.empty()) {
       strides.append(section.strides);
       entry.strides = std::span(strides).last(section.strides.size());

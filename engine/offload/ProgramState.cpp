@@ -16,18 +16,8 @@ ProgramState::~ProgramState() { devices.removeProgram(*this); }
 
 void ProgramState::start(SiteFunction listVariables) {
   auto site = std::ranges::find(program.sites, Site::Globals, &Site::kind);
-  if (listVariables && site != program.sites.end() && devices.count() > 0) {
-    std::vector<uint64_t> values(site->valueCount);
-    listVariables(values.data(), nullptr);
-    for (const Map &map : site->maps) {
-      std::string_view bytes(map.address.address(values.data()), map.elementSize);
-      ResidentVariable &variable = variables.emplace_back(
-          ResidentVariable{map.name.c_str(), map.address.address(values.data()), bytes.size()});
-      variable.copies.resize(slotsPerKernel);
-      if (bytes.find_first_not_of('\0') != std::string_view::npos)
-        variable.initialValue.assign(bytes.begin(), bytes.end());
-    }
-  }
+  if (listVariables && site != program.sites.end() && devices.count() > 0)
+    globals.capture(*site, listVariables);
   devices.addProgram(*this);
 }
 

@@ -1,6 +1,7 @@
 // What the runtime keeps for one loaded program. Host code holds its address as a handle.
 #pragma once
 
+#include "engine/offload/Globals.h"
 #include "engine/offload/Variants.h"
 
 namespace ompjit::engine {
@@ -26,7 +27,7 @@ public:
 
   DeviceTable &devices;
   const Program &program;
-  std::vector<ResidentVariable> variables;
+  Globals globals;
 
 private:
   Variants &addVariants(const Site &site, DeviceSlot &device);

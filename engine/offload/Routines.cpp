@@ -1,5 +1,6 @@
 #include "engine/offload/Routines.h"
 
+#include "engine/offload/Memory.h"
 #include "ompjit/detail/Try.h"
 
 extern "C" {

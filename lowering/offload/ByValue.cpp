@@ -108,8 +108,10 @@ void passCopy(Entry &entry, Value variable, Value address, Type type, const std:
   rebuild(entry, variable, type, words, presence, name);
 }
 
-Value passDescriptor(Entry &entry, Value variable, const MapItem &item, Operand source,
+Value passDescriptor(Entry &entry, Value variable, const MapItem &item, MapWriter &maps,
                      uint32_t index) {
+  Operand source = maps.holderAddress(item);
+  std::optional<uint32_t> typeTable = maps.addTypeTable(item, /*attach=*/false);
   const Map &map = entry.site.site.maps[index];
   const DataLayout &layout = entry.site.offloading.layout;
   Type type = omp::MapInfoOp(item.op).getVarType();
@@ -121,6 +123,10 @@ Value passDescriptor(Entry &entry, Value variable, const MapItem &item, Operand 
   if (map.form == Map::Memref)
     words.push_back(words[0]);
   for (unsigned word = words.size(); 8 * uint64_t{word} < layout.getTypeSize(type); ++word) {
+    if (typeTable && word == typeTableWord(type)) {
+      words.push_back(entry.addAddress(*typeTable));
+      continue;
+    }
     Slot slot = map.form == Map::Memref ? memrefSlot(word, map.rank)
                 : rank                  ? descriptorSlot(word, *rank, elementSize)
                                         : Slot{SlotRole::Integer, 0, concat("word ", word)};

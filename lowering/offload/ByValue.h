@@ -16,7 +16,7 @@ void passCopy(Entry &entry, mlir::Value variable, mlir::Value address, mlir::Typ
 
 /// Puts a copy of the item's descriptor in place of `variable`, with the address of `map` as its
 /// base. Gives that address.
-mlir::Value passDescriptor(Entry &entry, mlir::Value variable, const MapItem &item, Operand source,
+mlir::Value passDescriptor(Entry &entry, mlir::Value variable, const MapItem &item, MapWriter &maps,
                            uint32_t map);
 
 } // namespace ompjit::lowering

@@ -294,7 +294,7 @@ private:
     isFlat &= item.members.empty() && !site.maps[data].mapper;
 
     if (byValue) {
-      Value base = passDescriptor(entry, variable, item, maps.holderAddress(item), data);
+      Value base = passDescriptor(entry, variable, item, maps, data);
       addresses.push_back({base, data, item.dataType()});
     } else {
       passAddress(variable, *maps.indexOf(op), op.getVarType());
@@ -310,7 +310,7 @@ private:
                       item.isOptional());
     uint32_t map = maps.add(item, Holder::Omitted, Map::Lookup);
     if (item.isHolder())
-      passDescriptor(entry, variable, item, maps.holderAddress(item), map);
+      passDescriptor(entry, variable, item, maps, map);
     else
       passAddress(variable, map, op.getVarType());
   }

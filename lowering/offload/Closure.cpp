@@ -14,7 +14,7 @@ omp::DeclareTargetAttr declareTargetOf(Operation *symbol) {
 
 bool isVariable(Operation *symbol) {
   auto global = dyn_cast<LLVM::GlobalOp>(symbol);
-  return global && (!global.getConstant() ||
+  return global && (!global.getConstant() || isTypeTable(global) ||
                     (!global.getValueOrNull() && global.getInitializerRegion().empty()));
 }
 
@@ -29,6 +29,12 @@ bool isDeclareTarget(Operation *symbol) {
   omp::DeclareTargetAttr declaration = declareTargetOf(symbol);
   return declaration && (!declaration.getDeviceType() || declaration.getDeviceType().getValue() !=
                                                              omp::DeclareTargetDeviceType::host);
+}
+
+bool isTypeTable(Operation *symbol) {
+  auto global = dyn_cast<LLVM::GlobalOp>(symbol);
+  return global && global.getSymName().starts_with("_Q") &&
+         (global.getSymName().contains("E.dt.") || global.getSymName().contains("EXdtX"));
 }
 
 bool isLinked(Operation *symbol) {
@@ -79,13 +85,14 @@ void SymbolGraph::summarise(Operation *op, Summary &summary) const {
   Behaviour &behaviour = summary.behaviour;
   behaviour.parallel |= isa<omp::ParallelOp>(op);
   behaviour.critical |= isa<omp::CriticalOp>(op);
+  behaviour.callsIndirectly = !summary.indirectCalls.empty();
   behaviour.makesPointers |=
       isa<LLVM::IntToPtrOp>(op) && !op->getOperand(0).getDefiningOp<LLVM::ConstantOp>();
   if (isOffloading(op))
     behaviour.offloads = op->getLoc();
 }
 
-Closure SymbolGraph::closureOf(Region &code) const {
+Closure SymbolGraph::closureOf(Region &code, Operation *construct) const {
   Closure closure;
   auto add = [&](const Summary &summary, bool isCode) {
     closure.symbols.insert_range(summary.uses);
@@ -99,12 +106,17 @@ Closure SymbolGraph::closureOf(Region &code) const {
     Behaviour &behaviour = closure.behaviour;
     behaviour.parallel |= summary.behaviour.parallel;
     behaviour.critical |= summary.behaviour.critical;
+    behaviour.callsIndirectly |= summary.behaviour.callsIndirectly;
     behaviour.makesPointers |= isCode && summary.behaviour.makesPointers;
     if (summary.behaviour.offloads)
       behaviour.offloads = summary.behaviour.offloads;
   };
 
   Summary own;
+  if (construct) {
+    summarise(construct, own);
+    own.behaviour = {};
+  }
   code.walk([&](Operation *op) { summarise(op, own); });
   add(own, true);
   for (size_t next = 0; next < closure.symbols.size(); ++next) {
@@ -118,6 +130,8 @@ Closure SymbolGraph::closureOf(Region &code) const {
 }
 
 bool SymbolGraph::isResident(LLVM::GlobalOp global, const Closure &closure) const {
+  if (isTypeTable(global))
+    return false;
   if (isDeclareTarget(global))
     return !isLinked(global);
   Operation *user = soleUser.lookup(global);

@@ -10,6 +10,7 @@ namespace ompjit::lowering {
 struct Behaviour {
   bool parallel = false; ///< It opens a parallel region.
   bool critical = false;
+  bool callsIndirectly = false;
   bool makesPointers = false;  ///< It turns integers into addresses.
   mlir::LocationAttr offloads; ///< Where it has a `target` or data construct, if anywhere.
 };
@@ -26,7 +27,13 @@ class SymbolGraph {
 public:
   explicit SymbolGraph(mlir::ModuleOp module);
 
-  Closure closureOf(mlir::Region &code) const;
+  /// Of `code`, and of the privatisers that `construct` names, if it is given.
+  Closure closureOf(mlir::Region &code, mlir::Operation *construct = nullptr) const;
+
+  /// What the symbol's own code or initial value names.
+  llvm::ArrayRef<mlir::Operation *> usesOf(mlir::Operation *symbol) const {
+    return summaries.at(symbol).uses.getArrayRef();
+  }
 
   /// Of the symbol's own code.
   Behaviour behaviourOf(mlir::Operation *symbol) const {
@@ -59,6 +66,9 @@ bool isOffloading(mlir::Operation *op);
 
 bool isDeclareTarget(mlir::Operation *symbol);
 bool isLinked(mlir::Operation *symbol); ///< `declare target link`
+
+/// Whether `symbol` is the table in which Flang describes a derived type to its runtime.
+bool isTypeTable(mlir::Operation *symbol);
 
 /// What the source calls a symbol.
 std::string sourceName(llvm::StringRef symbol);

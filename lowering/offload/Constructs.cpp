@@ -182,34 +182,4 @@ LogicalResult lowerTargetData(Offloading &offloading, omp::TargetDataOp construc
   return success();
 }
 
-void describeGlobals(Offloading &offloading) {
-  for (auto global : offloading.module.getOps<LLVM::GlobalOp>())
-    if (isDeclareTarget(global) && !isLinked(global))
-      offloading.residentGlobals.insert(global);
-  // A variable of another module is made resident by that one.
-  offloading.residentGlobals.remove_if([](Operation *op) {
-    auto global = cast<LLVM::GlobalOp>(op);
-    return !global.getValueOrNull() && global.getInitializerRegion().empty() &&
-           global.getLinkage() == LLVM::Linkage::External;
-  });
-  if (offloading.residentGlobals.empty())
-    return;
-
-  Location location = offloading.residentGlobals.front()->getLoc();
-  Builder types(offloading.residentGlobals.front());
-  auto function = offloading.define<LLVM::LLVMFuncOp>(
-      location, abi::globalsSymbol,
-      LLVM::LLVMFunctionType::get(types.getType<LLVM::LLVMVoidType>(),
-                                  {types.pointerType(), types.pointerType()}));
-  auto end = Builder(location, function.addEntryBlock(types)).make<LLVM::ReturnOp>(ValueRange());
-  SiteBuilder site(offloading, Site::Globals, end, function.getArgument(0));
-  for (Operation *op : offloading.residentGlobals) {
-    auto global = cast<LLVM::GlobalOp>(op);
-    site.site.maps.push_back({.name = sourceName(global.getSymName()),
-                              .address = site.add(site.builder.make<LLVM::AddressOfOp>(global)),
-                              .elementSize = offloading.layout.getTypeSize(global.getType())});
-  }
-  site.finish();
-}
-
 } // namespace ompjit::lowering

@@ -20,7 +20,4 @@ mlir::LogicalResult lowerStandalone(Offloading &offloading, mlir::Operation *con
 ///                                     __ompjit_end_data(program, %region)
 mlir::LogicalResult lowerTargetData(Offloading &offloading, mlir::omp::TargetDataOp construct);
 
-/// Adds the site that lists the variables which every device has from the start.
-void describeGlobals(Offloading &offloading);
-
 } // namespace ompjit::lowering

@@ -19,6 +19,13 @@ std::optional<unsigned> descriptorRank(Type type) {
   return dimensions ? dimensions.getNumElements() : 0;
 }
 
+std::optional<unsigned> typeTableWord(Type descriptor) {
+  std::optional<unsigned> rank = descriptorRank(descriptor);
+  if (!rank || cast<LLVM::LLVMStructType>(descriptor).getBody().size() <= (*rank ? 8U : 7U))
+    return std::nullopt;
+  return 3 + 3 * *rank;
+}
+
 Type innermostElement(Type type) {
   while (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
     type = array.getElementType();

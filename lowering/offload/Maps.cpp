@@ -267,7 +267,29 @@ uint32_t MapWriter::add(const MapItem &item, Holder holder, Map::Use use) {
                                                   : flagsOf(op) & (Map::Delete | Map::Hold);
   if (site.site.kind != Site::Update || (dataFlags & Map::To))
     append(std::move(descriptor), op);
+  if (site.site.kind != Site::Update && site.site.kind != Site::Exit)
+    addTypeTable(item, /*attach=*/true);
   return index;
+}
+
+std::optional<uint32_t> MapWriter::addTypeTable(const MapItem &item, bool attach) {
+  MapInfoOp op = item.op;
+  std::optional<unsigned> word = typeTableWord(op.getVarType());
+  if (!word || site.offloading.typeTables.empty())
+    return std::nullopt;
+  Operand address = holderAddress(item);
+  if (address.kind == Operand::Inline)
+    address.number += *word;
+  else
+    address = site.add(site.builder.element(site.builder.getI64Type(), op.getVarPtr(),
+                                            static_cast<int32_t>(*word)));
+  site.site.maps.push_back({.name = "the type of " + item.name(),
+                            .form = Map::Pointer,
+                            .use = Map::Lookup,
+                            .address = address,
+                            .attach = attach,
+                            .written = false});
+  return site.site.maps.size() - 1;
 }
 
 void MapWriter::add(const MapItem &item) {

@@ -49,6 +49,10 @@ public:
   /// Where the item's descriptor lies: among the values if it is a temporary, else in place.
   Operand holderAddress(const MapItem &item);
 
+  /// Adds a map that finds the device's copy of the type table that the item's descriptor points
+  /// to, if it has one and a kernel may read it.
+  std::optional<uint32_t> addTypeTable(const MapItem &item, bool attach);
+
 private:
   Map describeData(const MapItem &item);
   void describeSection(mlir::omp::MapInfoOp op, Map &map);

@@ -2,6 +2,7 @@
 
 #include "lowering/offload/Constructs.h"
 #include "lowering/offload/Forward.h"
+#include "lowering/offload/Globals.h"
 #include "lowering/offload/HostCalls.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Notes.h"
@@ -45,6 +46,7 @@ LogicalResult prepareMaps(ModuleOp module) {
 
 LogicalResult lowerOffloading(ModuleOp module, Program &program) {
   Offloading offloading(module, program);
+  findTypeTables(offloading);
   if (failed(lowerMappers(offloading)))
     return failure();
 

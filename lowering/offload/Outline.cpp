@@ -64,7 +64,7 @@ DenseMap<Operation *, int64_t> passSymbols(Entry &entry, const Closure &closure,
       parameter.index = site.site.maps.size();
       site.site.maps.push_back(
           {.name = parameter.variable,
-           .use = Map::Global,
+           .use = isTypeTable(global) ? Map::Lookup : Map::Global,
            .address = parameter.operand,
            .elementSize = site.offloading.layout.getTypeSize(global.getType())});
     }
@@ -127,7 +127,7 @@ LogicalResult outlineKernel(SiteBuilder &site, omp::TargetOp target) {
     return target.emitError("'in_reduction' on 'target' is not supported");
   if (target.getBare())
     runOnAllThreads(target);
-  Closure closure = offloading.graph.closureOf(target.getRegion());
+  Closure closure = offloading.graph.closureOf(target.getRegion(), target);
   if (closure.behaviour.offloads)
     return emitError(closure.behaviour.offloads,
                      "an offloading construct that a target region reaches is not supported");
@@ -136,7 +136,7 @@ LogicalResult outlineKernel(SiteBuilder &site, omp::TargetOp target) {
   Entry entry(site, target.getRegion().front());
   if (failed(captureVariables(entry, target, closure)))
     return failure();
-  // The privatisers have brought in code of their own.
+  // Some privatisers were not needed, and some code was dead.
   closure = offloading.graph.closureOf(target.getRegion());
   if (target.getThreadLimit())
     site.site.grid.threadLimits.push_back(site.add(target.getThreadLimit()));

@@ -38,6 +38,8 @@ struct Offloading {
   };
   llvm::DenseMap<mlir::Operation *, Mapper> mappers;
   llvm::SetVector<mlir::Operation *> residentGlobals;
+  /// Flang's tables of derived types and the constants behind them, if a kernel may read one.
+  llvm::SetVector<mlir::Operation *> typeTables;
   llvm::StringMap<unsigned> kernelNames;
   llvm::DenseSet<mlir::Value> zeroedDescriptors;
 };

@@ -124,7 +124,9 @@ struct Site {
     Exit,
     Update,
     Mapper,
-    Globals, ///< The program's declare-target variables.
+    /// The declare-target variables. Maps that are not `written` are constants that describe types,
+    /// and may point to one another; those that are `Private` are reached in no other way.
+    Globals,
   };
 
   Kind kind = Target;

@@ -1,0 +1,14 @@
+// A device's raw memory operations, counted in its activity.
+#pragma once
+
+#include "devices/Device.h"
+
+namespace ompjit::engine {
+
+Result<void *> allocateOn(devices::Device &device, const devices::Allocation &request);
+void releaseOn(devices::Device &device, void *address);
+Status copyTo(devices::Device &device, void *address, const void *host, size_t bytes,
+              const char *name);
+Status fillOn(devices::Device &device, void *address, char value, size_t bytes, const char *name);
+
+} // namespace ompjit::engine
