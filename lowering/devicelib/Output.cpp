@@ -171,6 +171,13 @@ Chain IO_ROUTINE(BeginExternalFormattedOutput)(const Context &context, const cha
   return append(*context.state, nullptr, LogRecord::Formatted, format, length, unit);
 }
 
+int IO_ROUTINE(CheckUnitNumberInRange64)(const Context &context, int64_t unit, bool, char *, size_t,
+                                         const char *, int) {
+  if (unit != int32_t(unit))
+    fault(context, "the unit number is out of range");
+  return 0;
+}
+
 Chain IO_ROUTINE(BeginFlush)(const Context &context, int unit, const char *, int) {
   return append(*context.state, nullptr, LogRecord::Flush, nullptr, 0, unit);
 }

@@ -95,5 +95,9 @@ extern "C" {
 REAL_ROUTINES(float, 4)
 REAL_ROUTINES(double, 8)
 
+// Flang's code for NEAREST and the IEEE functions raises flags, which a GPU does not have.
+uint32_t FORTRAN_ROUTINE(MapException)(const Context &, uint32_t flags) { return flags; }
+void FORTRAN_ROUTINE(feraiseexcept)(const Context &, uint32_t) {}
+
 } // extern "C"
 } // namespace ompjit::device
