@@ -138,8 +138,10 @@ void collectResults(const Callee &callee, const ResultRegisters &registers, cons
   for (Callee::Piece piece : callee.resultPieces) {
     if (callee.resultsInMemory)
       std::memcpy(words++, memory + piece.offset, piece.bytes);
+    else if (!piece.isReal)
+      *words++ = registers.integers[integers++];
     else
-      *words++ = piece.isReal ? registers.reals[reals++] : registers.integers[integers++];
+      *words++ = reals < ResultRegisters::vectorReals ? registers.reals[reals++] : popX87(piece.bytes);
   }
 }
 

@@ -36,9 +36,21 @@ public:
 
 /// LLVM returns a struct in these if it fits, and else through a hidden first argument.
 struct ResultRegisters {
-  uint64_t integers[3]; ///< rax, rdx, rcx
-  uint64_t reals[2];    ///< xmm0, xmm1
+  static constexpr size_t maxIntegers = 3, maxReals = 4, vectorReals = 2;
+
+  uint64_t integers[maxIntegers]; ///< rax, rdx, rcx
+  uint64_t reals[vectorReals];    ///< xmm0, xmm1. Later ones wait on the x87 stack.
 };
+
+/// Takes a float or a double off the x87 stack.
+inline uint64_t popX87(size_t bytes) {
+  uint64_t bits = 0;
+  if (bytes == sizeof(float))
+    asm volatile("fstps %0" : "+m"(bits));
+  else
+    asm volatile("fstpl %0" : "+m"(bits));
+  return bits;
+}
 
 extern "C" void ompjitCallWithWords(void *function, const uint64_t *words, size_t stacked,
                                     ResultRegisters *results);
