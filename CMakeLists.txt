@@ -15,7 +15,7 @@ option(OMPJIT_BUILD_TESTS "Build the tests" ON)
 include(cmake/Settings.cmake)
 include(cmake/Llvm.cmake)
 
-foreach(folder devices lowering engine tools bench examples)
+foreach(folder devices lowering engine tools bench bench/engine examples)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -16,6 +16,7 @@
 #include "lowering/input/Storage.h"
 #include "lowering/offload/Offload.h"
 #include "lowering/support/Compilation.h"
+#include "lowering/support/Lines.h"
 #include "lowering/support/Machine.h"
 #include "ompjit/detail/Try.h"
 
@@ -45,6 +46,8 @@ Status compileHost(Compilation &compilation, const OwningOpRef<ModuleOp> &module
   FirstUses uses(*module);
   std::unique_ptr<llvm::Module> host;
   OMPJIT_TRY(compilation.step("translate-host", host, [&] {
+    if (compilation.options.debugInfo && failed(keepSourceLines(*module)))
+      return failure();
     host = translateHost(*module, compilation.llvm);
     return success(host != nullptr);
   }));

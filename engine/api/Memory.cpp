@@ -24,7 +24,22 @@ Status checkRange(std::span<std::byte> memory, size_t offset, size_t bytes) {
 
 struct Residency::State {
   MapEntry entry(uint32_t flags) const {
-    return {reinterpret_cast<char *>(range.data()), range.size(), flags, name.c_str()};
+    MapEntry result{reinterpret_cast<char *>(range.data()), range.size(), flags, name.c_str()};
+    result.strides = strides;
+    result.run = run;
+    return result;
+  }
+
+  /// Makes copies leave the gaps of a strided array alone.
+  void skipGaps(const Array &array) {
+    auto size = static_cast<int64_t>(sizeOf(array.element));
+    for (size_t d = 0; d < array.sizes.size() && !range.empty(); ++d)
+      if (array.sizes[d] > 1 && array.strides[d] != 0)
+        strides.push_back({array.sizes[d], std::abs(array.strides[d]) * size});
+    std::ranges::sort(strides, {}, &devices::Stride::bytes);
+    for (run = size; !strides.empty() && std::cmp_equal(strides.front().bytes, run);
+         strides.erase(strides.begin()))
+      run *= strides.front().count;
   }
 
   Status update(uint32_t direction) const {
@@ -38,6 +53,8 @@ struct Residency::State {
   bool copiesBack = false;
   bool adopted = false; ///< The range is device memory, present at its own address.
   std::shared_ptr<void> owner;
+  std::vector<devices::Stride> strides;
+  uint64_t run = 0;
 };
 
 Result<Residency> Engine::keep(const Array &array, Transfer transfer, std::string name) const {
@@ -46,10 +63,8 @@ Result<Residency> Engine::keep(const Array &array, Transfer transfer, std::strin
   auto kept = std::make_shared<Residency::State>(Residency::State{
       state, array.bytes(), std::move(name),
       transfer == Transfer::From || transfer == Transfer::ToFrom, false, array.owner});
-  // The gaps of a strided array come back with it, so they must have gone.
-  bool hasGaps = kept->range.size() != array.count() * sizeOf(array.element);
-  bool copiesIn =
-      transfer == Transfer::To || transfer == Transfer::ToFrom || (hasGaps && kept->copiesBack);
+  kept->skipGaps(array);
+  bool copiesIn = transfer == Transfer::To || transfer == Transfer::ToFrom;
   MapEntry entry = kept->entry(copiesIn ? MapEntry::To : 0U);
   OMPJIT_TRY(deviceOf(state).data().enter({&entry, 1}));
   return Residency(std::move(kept));

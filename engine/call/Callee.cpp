@@ -172,9 +172,7 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
       addPieces(1, isReal(result.element), bytes);
   }
   size_t reals = std::ranges::count(resultPieces, true, &Piece::isReal);
-  resultsInMemory =
-      reals > std::extent_v<decltype(ResultRegisters::reals)> ||
-      resultPieces.size() - reals > std::extent_v<decltype(ResultRegisters::integers)>;
+  resultsInMemory = reals > ResultRegisters::maxReals || resultPieces.size() - reals > ResultRegisters::maxIntegers;
 }
 
 Status Callee::invoke(const PassedType *types, const Argument *arguments,
@@ -207,12 +205,13 @@ Status Callee::invoke(const PassedType *types, const Argument *arguments,
     ++index;
   }
 
-  ResultRegisters registers;
-  Status status =
-      runCall([&] { ompjitCallWithWords(address, words.words, words.stacked, &registers); });
+  Status status = runCall([&] {
+    ResultRegisters registers;
+    ompjitCallWithWords(address, words.words, words.stacked, &registers);
+    collectResults(*this, registers, resultMemory, resultWords);
+  });
   if (!status || runtime.busy())
     OMPJIT_TRY(module->engine->finishCall(std::move(status)));
-  collectResults(*this, registers, resultMemory, resultWords);
   if (!resultPieces.empty() && signature.results.front().element == Element::I1 &&
       signature.results.front().form == Form::Scalar)
     resultWords[0] &= 1; // LLVM leaves the other bits undefined.

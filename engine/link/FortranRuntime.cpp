@@ -21,7 +21,8 @@ Result<void *> openRuntime() {
   Path path = ownFolder() / "libompjit_fortran.so";
   if (std::error_code ignored; !std::filesystem::exists(path, ignored))
     path = ownFolder() / "../lib" / path.filename();
-  void *library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  // Global, since the system's loader links the images of libomptarget's x86-64 device.
+  void *library = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
   if (!library)
     return makeError(ErrorKind::Environment, "cannot open the Fortran runtime: ", dlerror());
   FortranExits exits{stopWithStatus, crashed, canUnwind};

@@ -29,9 +29,9 @@ struct RuntimeOptions {
   KernelCompiler compile;
   KernelFinder findCached; ///< Optional. With it, a warm run takes exact variants sooner.
   /// Optional, and used with `profile`: told of each finished kernel ("kernel") or copy
-  /// ("copy to device", "copy from device"), with its duration in seconds.
+  /// ("copy to device", "copy from device"), with its duration in seconds and its end.
   std::function<void(std::string_view category, std::string_view name, std::string_view device,
-                     double seconds)>
+                     double seconds, devices::Event::Clock::time_point end)>
       observer;
 };
 

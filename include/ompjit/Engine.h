@@ -10,7 +10,8 @@ namespace ompjit {
 
 /// Something that an engine has just finished, told on the thread that did it.
 struct Event {
-  std::string_view category; ///< "compile", "step" (of a compilation), "kernel" or "map".
+  /// "compile", "step" (of a compilation), "kernel", "copy to device" or "copy from device".
+  std::string_view category;
   std::string_view name;
   std::string_view device; ///< Empty for compilation.
   double seconds = 0;

@@ -1,10 +1,10 @@
 #include "lowering/kernel/Translate.h"
 
+#include "lowering/support/Lines.h"
 #include "lowering/KernelModule.h"
 #include "lowering/cpu/Markers.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -88,13 +88,8 @@ std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMC
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     if (function->hasAttr(entryAttribute))
       function.setSymName(bodyName);
-  if (withLines) {
-    PassManager passes(module.getContext());
-    passes.enableVerifier(false);
-    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
-    if (failed(passes.run(module)))
-      return nullptr;
-  }
+  if (withLines && failed(keepSourceLines(module)))
+    return nullptr;
 
   auto translated =
       translateModuleToLLVMIR(module, context, "kernel", /*disableVerification=*/true);

@@ -26,7 +26,7 @@ TEST(Calls, RandomSignaturesComeBackUnchanged) {
       size_t type = random() % allElements.size();
       arguments.push_back(must(Array::allocate(allElements[type], {})));
       for (std::byte &byte : arguments.back().bytes())
-        byte = std::byte(random() % (type == 0 ? 2 : 256));
+        byte = std::byte(random() % (type == 0 ? 2 : 256) & (type < 5 ? 0xff : 0xbf)); // No NaN.
       parameters += concat(i ? ", %" : "%", "a", i, ": ", types[type]);
       if (i >= first) {
         values += concat(i > first ? ", %a" : "%a", i);
@@ -42,7 +42,7 @@ TEST(Calls, RandomSignaturesComeBackUnchanged) {
     std::vector<Array> results = must(must(module.find(concat("f", n)))(cases[n]));
     ASSERT_EQ(results.size(), cases[n].size() - firstReturned[n]);
     for (size_t i = 0; i < results.size(); ++i)
-      EXPECT_TRUE(std::ranges::equal(results[i].bytes(), cases[n][firstReturned[n] + i].bytes()))
+      ASSERT_TRUE(std::ranges::equal(results[i].bytes(), cases[n][firstReturned[n] + i].bytes()))
           << "result " << i << " of f" << n;
   }
 }

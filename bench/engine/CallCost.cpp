@@ -1,0 +1,43 @@
+// What a call through a function handle costs, beside a plain indirect call.
+#include <ompjit/ompjit.h>
+
+#include <cstdio>
+
+namespace {
+
+/// The least time of a call in many batches, in nanoseconds.
+template <typename Call>
+double timeOf(Call call) {
+  using Clock = std::chrono::steady_clock;
+  constexpr int batches = 2000, calls = 1000;
+  Clock::duration least = Clock::duration::max();
+  for (int batch = 0; batch < batches; ++batch) {
+    Clock::time_point start = Clock::now();
+    for (int i = 0; i < calls; ++i)
+      call();
+    least = std::min(least, Clock::now() - start);
+  }
+  return std::chrono::duration<double, std::nano>(least).count() / calls;
+}
+
+} // namespace
+
+int main() {
+  ompjit::Result<ompjit::Engine> engine = ompjit::Engine::create({.device = "cpu"});
+  auto module = !engine ? engine.error() : engine->loadString(R"(
+    func.func @scalars(%a: i32, %b: f64) -> i32 { return %a : i32 }
+    func.func @arrays(%a: f64, %x: memref<?xf64>, %y: memref<?xf64>) { return })");
+  if (!module) {
+    std::fprintf(stderr, "%s\n", module.error().str().c_str());
+    return 1;
+  }
+  using Span = std::span<double>;
+  auto scalars = *module->find<int(int, double)>("scalars");
+  auto arrays = *module->find<void(double, Span, Span)>("arrays");
+  int (*volatile plain)(int, double) = [](int a, double) { return a; };
+  double x[4], y[4];
+
+  std::printf("plain indirect call  %5.1f ns\n", timeOf([&] { plain(1, 2); }));
+  std::printf("two scalars          %5.1f ns\n", timeOf([&] { (void)scalars(1, 2); }));
+  std::printf("a scalar, two spans  %5.1f ns\n", timeOf([&] { (void)arrays(1, x, y); }));
+}
