@@ -8,7 +8,7 @@ install(TARGETS ${programs} DESTINATION bin)
 # libomp goes in a folder of its own, where it cannot shadow the system's.
 set_target_properties(ompjit PROPERTIES INSTALL_RPATH "$ORIGIN/ompjit")
 install(TARGETS ompjit EXPORT ompjit DESTINATION lib)
-install(TARGETS ompjit_fortran DESTINATION lib)
+install(TARGETS ompjit_compiler ompjit_fortran DESTINATION lib)
 file(REAL_PATH ${OMPJIT_LLVM_LIB}/libomp.so.5 libomp)
 install(FILES ${libomp} DESTINATION lib/ompjit RENAME libomp.so.5)
 

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/engine/(api|fortranrt)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/engine/(api|compiler|fortranrt)/[^/]*$")
 file(GLOB api CONFIGURE_DEPENDS api/*.cpp)
 
 set(runtimes ${OMPJIT_LLVM_LIB}/clang/22/lib)
@@ -23,9 +23,16 @@ target_link_libraries(ompjit_fortran
 target_link_options(ompjit_fortran PRIVATE
   LINKER:--wrap=exit,--wrap=abort,-Bsymbolic,-z,defs,-z,pack-relative-relocs)
 
+# LLVM, MLIR, FIR and lld with the lowering, opened when something must be compiled.
+add_library(ompjit_compiler MODULE compiler/Entries.cpp)
+target_link_libraries(ompjit_compiler PRIVATE ompjit_lowering)
+target_link_options(ompjit_compiler PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/compiler/exports.map
+  LINKER:--build-id,-z,defs,-z,pack-relative-relocs)
+
 add_library(ompjit SHARED ${api})
 add_library(ompjit::ompjit ALIAS ompjit)
-add_dependencies(ompjit ompjit_fortran)
+add_dependencies(ompjit ompjit_compiler ompjit_fortran)
 target_link_libraries(ompjit PRIVATE ompjit_engine)
 target_include_directories(ompjit INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

@@ -2,13 +2,27 @@
 
 #include "engine/cache/Keys.h"
 #include "engine/cache/Serial.h"
+#include "engine/compiler/Entries.h"
 #include "ompjit/detail/Try.h"
 
 #include <chrono>
 #include <cstdio>
+#include <dlfcn.h>
+#include <thread>
 
 namespace ompjit::engine {
 namespace {
+
+Result<const CompilerEntries *> openCompiler() {
+  static const auto entries = []() -> Result<const CompilerEntries *> {
+    void *library = dlopen(ownLibrary(compilerLibrary).c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void *table = library ? dlsym(library, "ompjitCompilerEntries") : nullptr;
+    if (!table)
+      return makeError(ErrorKind::Environment, "cannot open the compiler: ", dlerror());
+    return static_cast<const CompilerEntries *>(table);
+  }();
+  return entries;
+}
 
 lowering::Options makeLoweringOptions(const EngineOptions &options) {
   lowering::Options result{.optLevel = options.compile.optLevel,
@@ -99,6 +113,7 @@ Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const F
   FortranOutput fortran;
   if (!job.units.empty()) {
     Phase phase(options, "Fortran front end");
+    std::jthread meanwhile([] { (void)openCompiler(); });
     OMPJIT_ASSIGN(output, translateFortran(job));
     fortran = std::move(output);
   }
@@ -114,7 +129,8 @@ Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const F
   for (; unit < job.units.size(); ++unit)
     inputs.push_back({job.units[unit].source->name, std::move(fortran.mlir[unit])});
   Phase phase(options, "host code");
-  OMPJIT_ASSIGN(program, lowering::lowerProgram(inputs, loweringOptions, withHost));
+  OMPJIT_ASSIGN(entries, openCompiler());
+  OMPJIT_ASSIGN(program, entries->lowerProgram(inputs, loweringOptions, withHost));
   return CompiledProgram{std::move(program), std::move(fortran.modules)};
 }
 
@@ -127,11 +143,17 @@ Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescript
     return std::move(*found);
 
   Phase phase(options, "kernel " + kernel.name);
-  OMPJIT_ASSIGN(image, lowering::compileKernel(kernel, target, variant, loweringOptions, stage));
+  OMPJIT_ASSIGN(entries, openCompiler());
+  OMPJIT_ASSIGN(image, entries->compileKernel(kernel, target, variant, loweringOptions, stage));
   ++kernelsCompiled;
   if (key)
     cache->store(*key, encodeAll(image));
   return std::move(image);
+}
+
+Result<TargetDescription> parseTarget(std::string_view name) {
+  OMPJIT_ASSIGN(entries, openCompiler());
+  return entries->parseTarget(name);
 }
 
 std::optional<Image> Compiler::findKernel(const Kernel &kernel, const TargetDescription &target,

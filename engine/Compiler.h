@@ -15,6 +15,9 @@ struct CompiledProgram {
   ModuleFiles modules; ///< The Fortran modules that it defines.
 };
 
+/// Reads a name such as "cpu", "sim", "sm_90" or "gfx90a".
+Result<TargetDescription> parseTarget(std::string_view name);
+
 /// Thread-safe.
 class Compiler {
 public:

@@ -68,7 +68,9 @@ public:
       return mlir::LogicalResult(addressSlots);
     }));
     OMPJIT_TRY(compilation.step("translate", module, [&] {
-      module = translateKernel(*source, compilation.llvm, host, target.traits.sourceLines || (compilation.options.debugInfo && !target.traits.gpu));
+      module = translateKernel(*source, compilation.llvm, host,
+                               target.traits.sourceLines ||
+                                   (compilation.options.debugInfo && !target.traits.gpu));
       return mlir::success(module != nullptr);
     }));
     OMPJIT_TRY(step("contract", [&] { decideContraction(*module); }));

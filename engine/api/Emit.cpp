@@ -19,7 +19,7 @@ Result<std::vector<EmittedKernel>> emitKernels(engine::Compiler &compiler, const
                                                const EmitOptions &options) {
   constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
                                         lowering::Stage::Assembly, lowering::Stage::Binary};
-  OMPJIT_ASSIGN(target, lowering::parseTarget(options.target));
+  OMPJIT_ASSIGN(target, engine::parseTarget(options.target));
   std::vector<EmittedKernel> kernels;
   for (const Kernel &kernel : program.kernels) {
     if (kernel.name.find(options.kernel) == std::string::npos)

@@ -1,29 +1,28 @@
 #include "engine/cache/Keys.h"
 
 #include "engine/cache/Serial.h"
+#include "engine/compiler/Entries.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/TargetParser/Host.h"
 
-#include <link.h>
+#include <fstream>
 
-extern "C" const Elf64_Ehdr __ehdr_start; // The linker's name for this library's first byte.
+extern "C" const char __ehdr_start[]; // The linker's name for this library's first byte.
 
 namespace ompjit::engine {
 namespace {
 
-/// This library's ELF notes, among which is the linker's hash of its contents.
-std::string buildNotes() {
-  const auto *start = reinterpret_cast<const char *>(&__ehdr_start);
-  std::string notes;
-  for (const Elf64_Phdr &segment :
-       std::span(reinterpret_cast<const Elf64_Phdr *>(start + __ehdr_start.e_phoff),
-                 __ehdr_start.e_phnum))
-    if (segment.p_type == PT_NOTE)
-      notes.append(start + segment.p_offset, segment.p_filesz);
-  return notes;
+/// A library's first page holds its headers and the linker's hash of its contents.
+constexpr size_t identifyingBytes = 4096;
+
+std::string describeBuild() {
+  std::string compiler(identifyingBytes, '\0');
+  std::ifstream(ownLibrary(compilerLibrary), std::ios::binary)
+      .read(compiler.data(), identifyingBytes);
+  return compiler.append(__ehdr_start, identifyingBytes);
 }
 
 std::string describeMachine() {
@@ -31,13 +30,13 @@ std::string describeMachine() {
   for (const auto &feature : llvm::sys::getHostCPUFeatures())
     if (feature.second)
       features.insert(feature.first().str());
-  return encodeAll(buildNotes(), llvm::sys::getHostCPUName().str(), features);
+  return encodeAll(describeBuild(), llvm::sys::getHostCPUName().str(), features);
 }
 
 class Key {
 public:
   Key(std::string_view kind, const lowering::Options &options) {
-    static const std::string machine = describeMachine();
+    static const auto machine = llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(describeMachine()));
     add(kind, machine, options.optLevel, options.verify, options.debugInfo);
   }
 
@@ -61,7 +60,7 @@ std::optional<std::string> programKey(std::span<const Source> sources, const For
   if (job.units.empty())
     return key.finish();
 
-  key.add(job.folders, job.definitions, job.givenModules);
+  key.add(job.folders, job.definitions, job.givenFiles);
   std::set<Path> folders(job.folders.begin(), job.folders.end());
   for (const FortranJob::Unit &unit : job.units) {
     if (!unit.scan.complete)

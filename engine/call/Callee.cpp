@@ -49,8 +49,6 @@ void passScalar(Element element, bool asInC, const void *value, ArgumentWords &w
     words.addReal(load<uint32_t>(value));
     return words.addReal(load<uint32_t>(value, 1));
   case Element::C64:
-    if (asInC)
-      return words.addRealPair(load<uint64_t>(value), load<uint64_t>(value, 1));
     words.addReal(load<uint64_t>(value));
     return words.addReal(load<uint64_t>(value, 1));
   default:
@@ -141,7 +139,8 @@ void collectResults(const Callee &callee, const ResultRegisters &registers, cons
     else if (!piece.isReal)
       *words++ = registers.integers[integers++];
     else
-      *words++ = reals < ResultRegisters::vectorReals ? registers.reals[reals++] : popX87(piece.bytes);
+      *words++ =
+          reals < ResultRegisters::vectorReals ? registers.reals[reals++] : popX87(piece.bytes);
   }
 }
 
@@ -172,7 +171,8 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
       addPieces(1, isReal(result.element), bytes);
   }
   size_t reals = std::ranges::count(resultPieces, true, &Piece::isReal);
-  resultsInMemory = reals > ResultRegisters::maxReals || resultPieces.size() - reals > ResultRegisters::maxIntegers;
+  resultsInMemory = reals > ResultRegisters::maxReals ||
+                    resultPieces.size() - reals > ResultRegisters::maxIntegers;
 }
 
 Status Callee::invoke(const PassedType *types, const Argument *arguments,

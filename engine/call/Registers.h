@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 
 namespace ompjit::engine {
 
@@ -22,12 +21,6 @@ public:
   void addAddress(const void *address) { addInteger(reinterpret_cast<uintptr_t>(address)); }
   void addReal(uint64_t bits) {
     words[reals < realRegisters ? integerRegisters + reals++ : registers + stacked++] = bits;
-  }
-  /// A C struct of two doubles goes whole to the registers or whole to the stack.
-  void addRealPair(uint64_t first, uint64_t second) {
-    bool fits = reals + 2 <= realRegisters;
-    for (uint64_t bits : {first, second})
-      words[fits ? integerRegisters + reals++ : registers + stacked++] = bits;
   }
 
   uint64_t *words;

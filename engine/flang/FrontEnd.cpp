@@ -215,23 +215,29 @@ bool anyUnit(const FortranJob &job, std::set<std::string> SourceScan::*names,
 
 void supplyMpi(FortranJob &job, const Path &current) {
   if (anyUnit(job, &SourceScan::uses, "mpi") && !anyUnit(job, &SourceScan::defines, "mpi") &&
-      !job.givenModules.contains("mpi.mod"))
+      !job.givenFiles.contains("mpi.mod"))
     job.units.push_back(planUnit(mpiModuleSource(), current, job.folders));
-  if (!anyUnit(job, &SourceScan::missingIncludes, "mpif.h"))
-    return;
-  if (std::optional<Path> headers = findMpiHeaders()) {
-    job.folders.push_back(*headers);
-    for (Unit &unit : job.units)
-      if (unit.scan.missingIncludes.contains("mpif.h"))
-        unit = planUnit(*unit.source, current, job.folders);
-  }
+  if (anyUnit(job, &SourceScan::missingIncludes, "mpif.h"))
+    if (std::optional<Path> headers = findMpiHeaders()) {
+      job.folders.push_back(*headers);
+      for (Unit &unit : job.units)
+        if (unit.scan.missingIncludes.contains("mpif.h"))
+          unit = planUnit(*unit.source, current, job.folders);
+    }
+  for (const Path &folder : job.folders)
+    if (Result<std::string> header = readFile(folder / "mpif.h")) {
+      // This generic has 16-byte kinds that Debian's Flang lacks, so none of it would compile.
+      replaceAll(*header, "include 'mpif-sizeof.h'", "");
+      job.givenFiles.emplace("mpif.h", std::move(*header));
+      return;
+    }
 }
 
 } // namespace
 
 FortranJob planFortran(std::span<const Source> sources, const CompileOptions &options,
                        ModuleFiles givenModules) {
-  FortranJob job{.definitions = options.definitions, .givenModules = std::move(givenModules)};
+  FortranJob job{.definitions = options.definitions, .givenFiles = std::move(givenModules)};
   std::error_code ignored;
   Path current = fs::current_path(ignored);
   for (const std::string &folder : options.includeDirectories)
@@ -242,7 +248,7 @@ FortranJob planFortran(std::span<const Source> sources, const CompileOptions &op
     if (detectLanguage(source) != Language::Mlir)
       job.units.push_back(planUnit(source, current, job.folders));
   supplyMpi(job, current);
-  std::erase_if(job.givenModules, [&](const auto &file) {
+  std::erase_if(job.givenFiles, [&](const auto &file) {
     return anyUnit(job, &SourceScan::defines, Path(file.first).stem());
   });
   return job;
@@ -254,15 +260,15 @@ Result<FortranOutput> translateFortran(const FortranJob &job) {
   OMPJIT_ASSIGN(flang, findFlang());
   // Flang looks in its working folder first, where the user's could hold stale module files.
   OMPJIT_ASSIGN(folder, TemporaryFolder::create());
-  for (const auto &[name, bytes] : job.givenModules)
+  for (const auto &[name, bytes] : job.givenFiles)
     OMPJIT_TRY(writeFile(folder.path / name, bytes));
 
   OMPJIT_ASSIGN(mlir, Translator(job, flang, folder.path).run());
   FortranOutput output{std::move(mlir)};
   for (const Path &path : listFolder(folder.path, ".mod")) {
     OMPJIT_ASSIGN(bytes, readFile(path));
-    auto given = job.givenModules.find(path.filename());
-    if (given == job.givenModules.end() || given->second != bytes)
+    auto given = job.givenFiles.find(path.filename());
+    if (given == job.givenFiles.end() || given->second != bytes)
       output.modules.emplace(path.filename(), std::move(bytes));
   }
   return output;

@@ -20,7 +20,8 @@ struct FortranJob {
   std::vector<Unit> units;   ///< In the order of the sources, and then any that ompjit supplies.
   std::vector<Path> folders; ///< Searched for includes and module files.
   std::vector<std::string> definitions;
-  ModuleFiles givenModules; ///< Of programs that are already loaded.
+  /// Found before any in `folders`: the module files of loaded programs, and a mended `mpif.h`.
+  ModuleFiles givenFiles;
 };
 
 /// Takes the Fortran among `sources`, which must outlive the job.

@@ -47,7 +47,7 @@ std::optional<Error> findFlangError(std::string_view messages) {
   std::optional<Error> first;
   for (StringRef line : llvm::split(messages, '\n')) {
     std::optional<Error> error = parseLine(line);
-    if (!error)
+    if (!error || error->cause == "included here")
       continue;
     bool located = error->location.line != 0;
     // A summary such as "Semantic errors in a.f90" comes before the errors themselves.

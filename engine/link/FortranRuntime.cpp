@@ -17,10 +17,7 @@ void crashed(const char *file, int line, const char *message) {
 }
 
 Result<void *> openRuntime() {
-  // Beside libompjit.so, or beside the folder of a program that holds the engine itself.
-  Path path = ownFolder() / "libompjit_fortran.so";
-  if (std::error_code ignored; !std::filesystem::exists(path, ignored))
-    path = ownFolder() / "../lib" / path.filename();
+  Path path = ownLibrary("libompjit_fortran.so");
   // Global, since the system's loader links the images of libomptarget's x86-64 device.
   void *library = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
   if (!library)

@@ -107,6 +107,7 @@ private:
     llvm::Error modifyPassConfig(jitlink::LinkGraph &,
                                  jitlink::PassConfiguration &passes) override {
       passes.PrePrunePasses.emplace_back([this](auto &graph) { return job.shareCommons(graph); });
+      passes.PrePrunePasses.emplace_back(keepRoutineTables);
       passes.PostFixupPasses.emplace_back([this](auto &graph) { return job.harvest(graph); });
       return llvm::Error::success();
     }
@@ -118,6 +119,17 @@ private:
     std::string text = llvm::toString(std::move(problem));
     if (!error)
       error = makeError(ErrorKind::Internal, "cannot link the compiled code: ", text);
+  }
+
+  /// No symbol refers to them, so they would be pruned.
+  static llvm::Error keepRoutineTables(jitlink::LinkGraph &graph) {
+    for (jitlink::Section &section : graph.sections())
+      if (section.getName().starts_with(".init_array") ||
+          section.getName().starts_with(".fini_array"))
+        for (jitlink::Block *block : section.blocks())
+          graph.addAnonymousSymbol(*block, 0, block->getSize(), /*IsCallable=*/false,
+                                   /*IsLive=*/true);
+    return llvm::Error::success();
   }
 
   llvm::Error shareCommons(jitlink::LinkGraph &graph) {

@@ -39,7 +39,8 @@ void Profile::record(const Event &event, const std::string &device) {
     options.observer(event.kind == Event::Kernel ? "kernel"
                      : isIn                      ? "copy to device"
                                                  : "copy from device",
-                     event.name, device, std::chrono::duration<double>(event.duration).count(), event.start + event.duration);
+                     event.name, device, std::chrono::duration<double>(event.duration).count(),
+                     event.start + event.duration);
   if (event.kind == Event::Kernel) {
     if (auto *variant = reinterpret_cast<CompiledVariant *>(event.tag))
       variant->nanoseconds += std::chrono::nanoseconds(event.duration).count();

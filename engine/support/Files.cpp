@@ -91,10 +91,16 @@ TemporaryFolder::~TemporaryFolder() {
     std::filesystem::remove_all(path, ignored);
 }
 
-Path ownFolder() {
-  Dl_info info{};
-  dladdr(reinterpret_cast<void *>(&ownFolder), &info);
-  return Path(info.dli_fname).parent_path();
+Path ownLibrary(const char *name) {
+  // Beside libompjit.so, or beside the folder of a program that holds the engine itself.
+  static const Path folder = [] {
+    Dl_info info{};
+    dladdr(reinterpret_cast<void *>(&ownLibrary), &info);
+    std::error_code ignored; // The program may change its working folder.
+    return std::filesystem::absolute(info.dli_fname, ignored).parent_path();
+  }();
+  std::error_code ignored;
+  return std::filesystem::exists(folder / name, ignored) ? folder / name : folder / "../lib" / name;
 }
 
 } // namespace ompjit::engine

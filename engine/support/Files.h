@@ -39,7 +39,7 @@ private:
   explicit TemporaryFolder(Path path) : path(std::move(path)) {}
 };
 
-/// The folder of the library or program that holds this code.
-Path ownFolder();
+/// The path of one of the libraries that ompjit opens at run time.
+Path ownLibrary(const char *name);
 
 } // namespace ompjit::engine

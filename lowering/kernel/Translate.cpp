@@ -1,8 +1,8 @@
 #include "lowering/kernel/Translate.h"
 
-#include "lowering/support/Lines.h"
 #include "lowering/KernelModule.h"
 #include "lowering/cpu/Markers.h"
+#include "lowering/support/Lines.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassManager.h"

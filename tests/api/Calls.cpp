@@ -14,7 +14,8 @@ using C64 = std::complex<double>;
 
 // Long lists overflow the argument registers, and the result registers, in every mixture.
 TEST(Calls, RandomSignaturesComeBackUnchanged) {
-  const char *types[] = {"i1", "i8", "i16", "i32", "i64", "f32", "f64", "complex<f32>", "complex<f64>"};
+  const char *types[] = {"i1",  "i8",  "i16",          "i32",         "i64",
+                         "f32", "f64", "complex<f32>", "complex<f64>"};
   std::mt19937_64 random(1);
   std::vector<std::vector<Array>> cases(150);
   std::vector<size_t> firstReturned;
@@ -79,7 +80,8 @@ TEST(Calls, MemrefLayouts) {
   auto packed = must(module.find<void(View<double, 2>)>("packed"));
   must(packed({data.data(), {2, 3}}));
   EXPECT_TRUE(failsWith(packed({data.data(), {3, 2}}), ErrorKind::Symbol, "other sizes"));
-  EXPECT_TRUE(failsWith(packed({data.data(), {2, 3}, Order::ColumnMajor}), ErrorKind::Symbol, "row-major"));
+  EXPECT_TRUE(
+      failsWith(packed({data.data(), {2, 3}, Order::ColumnMajor}), ErrorKind::Symbol, "row-major"));
 
   auto shifted = must(module.find<double(View<double>, int64_t)>("shifted"));
   EXPECT_EQ(must(shifted({data.data(), {3}, {2}}, 2)), 4);
@@ -156,7 +158,8 @@ TEST(Calls, FortranArguments) {
   auto corner = must(module.find<double(View<double, 2>)>("m::corner"));
   EXPECT_EQ(must(corner({data.data(), {2, 3}, Order::ColumnMajor})), 1);
   EXPECT_TRUE(failsWith(corner({data.data(), {2, 3}}), ErrorKind::Symbol, "column-major"));
-  EXPECT_TRUE(failsWith(corner({data.data(), {2, 2}, Order::ColumnMajor}), ErrorKind::Symbol, "too small"));
+  EXPECT_TRUE(
+      failsWith(corner({data.data(), {2, 2}, Order::ColumnMajor}), ErrorKind::Symbol, "too small"));
 
   auto sum = must(module.find<double(View<double>)>("total"));
   EXPECT_EQ(must(sum(Out(data))), 15);
@@ -175,7 +178,8 @@ TEST(Calls, FortranArguments) {
 
 TEST(Calls, StridedViewsReachKernels) {
   for (const char *device : {"cpu", "sim"}) {
-    auto axpy = must(example(engineOn(device), "blas.f90").find<void(double, View<double>, View<double>)>("axpy"));
+    auto axpy = must(example(engineOn(device), "blas.f90")
+                         .find<void(double, View<double>, View<double>)>("axpy"));
     Doubles x{1, 2, 3}, y{10, -1, 20, -1, 30};
     must(axpy(2, {&x[2], {3}, {-1}}, {y.data(), {3}, {2}}));
     EXPECT_EQ(y, (Doubles{16, -1, 24, -1, 32})) << device;
@@ -184,10 +188,14 @@ TEST(Calls, StridedViewsReachKernels) {
 
 TEST(Calls, WrongSignaturesAreRefusedAtLookup) {
   Module module = example(engineOn("cpu"), "blas.f90");
-  EXPECT_TRUE(failsWith(module.find<void(double)>("axpy"), ErrorKind::Symbol, "takes 3 arguments, not 1"));
-  EXPECT_TRUE(failsWith(module.find<void(float, In, Out)>("axpy"), ErrorKind::Symbol, "blas.f90:6"));
-  EXPECT_TRUE(failsWith(module.find<void(double, std::span<float>, Out)>("axpy"), ErrorKind::Symbol, "parameter 2 (x)"));
-  EXPECT_TRUE(failsWith(module.find<void(In, In, Out)>("gemv"), ErrorKind::Symbol, "1-dimensional"));
+  EXPECT_TRUE(
+      failsWith(module.find<void(double)>("axpy"), ErrorKind::Symbol, "takes 3 arguments, not 1"));
+  EXPECT_TRUE(
+      failsWith(module.find<void(float, In, Out)>("axpy"), ErrorKind::Symbol, "blas.f90:6"));
+  EXPECT_TRUE(failsWith(module.find<void(double, std::span<float>, Out)>("axpy"), ErrorKind::Symbol,
+                        "parameter 2 (x)"));
+  EXPECT_TRUE(
+      failsWith(module.find<void(In, In, Out)>("gemv"), ErrorKind::Symbol, "1-dimensional"));
   EXPECT_TRUE(failsWith(module.find<float(In, In)>("dot"), ErrorKind::Symbol, "result 1"));
   EXPECT_TRUE(failsWith(module.find("nothing"), ErrorKind::Symbol, "blas::axpy"));
 }
@@ -197,7 +205,8 @@ TEST(Calls, DlpackTensors) {
   Doubles data{9, 1, 2, 3};
   int64_t size = 3;
   DLTensor tensor{data.data(), {kDLCPU, 0}, 1, {kDLFloat, 64, 1}, &size, nullptr, sizeof(double)};
-  must(must(example(engine, "square.mlir").find("square"))(std::vector{must(borrow(engine, tensor)).array}));
+  must(must(example(engine, "square.mlir").find("square"))(
+      std::vector{must(borrow(engine, tensor)).array}));
   EXPECT_EQ(data, (Doubles{9, 1, 4, 9}));
 
   tensor.device = {kDLCUDA, 1};

@@ -38,7 +38,7 @@ constexpr const char *faulty = R"(subroutine halt(status)
   end
   subroutine halt_in_parallel
     !$omp parallel num_threads(2)
-    call halt(9)
+    stop 9, quiet=.true.
     !$omp end parallel
   end)";
 
@@ -64,7 +64,8 @@ TEST(Errors, StopReturnsItsStatus) {
 TEST(Errors, AFailedStatementDoesNotHoldItsUnit) {
   Module module = loadFaulty();
   for (int round = 0; round < 2; ++round) {
-    EXPECT_TRUE(failsWith(must(module.find<void()>("misformat"))(), ErrorKind::Fault, "faulty.f90:6"));
+    EXPECT_TRUE(
+        failsWith(must(module.find<void()>("misformat"))(), ErrorKind::Fault, "faulty.f90:6"));
     expectOutputWorks(module);
   }
 }
@@ -101,7 +102,8 @@ TEST(Errors, AssertionsAndExitInMlir) {
 
 TEST(Errors, BadOptions) {
   EXPECT_TRUE(failsWith(Engine::create({.device = "abacus"}), ErrorKind::Device, "abacus"));
-  EXPECT_TRUE(failsWith(Engine::create({.sharedLibraries = {"absent.so"}}), ErrorKind::Environment, "absent.so"));
+  EXPECT_TRUE(failsWith(Engine::create({.sharedLibraries = {"absent.so"}}), ErrorKind::Environment,
+                        "absent.so"));
   EXPECT_TRUE(failsWith(engineOn("cpu").load({}), ErrorKind::Input, "no input"));
 }
 

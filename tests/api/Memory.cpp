@@ -43,7 +43,8 @@ TEST(Memory, BuffersPassAsArrays) {
     Doubles x{1, 2, 3};
     DeviceBuffer buffer = must(engine.allocate(sizeof(double) * x.size()));
     must(buffer.write(std::as_bytes(Out(x))));
-    must(must(example(engine, "square.mlir").find<void(Out)>("square"))(buffer.as<double>().last(2)));
+    must(must(example(engine, "square.mlir").find<void(Out)>("square"))(
+        buffer.as<double>().last(2)));
     must(buffer.read(std::as_writable_bytes(Out(x))));
     EXPECT_EQ(x, (Doubles{1, 4, 9})) << device;
     EXPECT_TRUE(failsWith(buffer.write(std::as_bytes(Out(x)), 1), ErrorKind::Input, "do not fit"));

@@ -21,7 +21,8 @@ int callOuter(const Module &module) { return must(must(module.find<int()>("outer
 
 TEST(Modules, CallEarlierOnesAndKeepThemLoaded) {
   Engine engine = engineOn("cpu");
-  EXPECT_TRUE(failsWith(engine.loadString(caller, "caller.mlir"), ErrorKind::Symbol, "caller.mlir:3"));
+  EXPECT_TRUE(
+      failsWith(engine.loadString(caller, "caller.mlir"), ErrorKind::Symbol, "caller.mlir:3"));
   std::optional<Module> one = must(engine.loadString(returning(1)));
   Module first = must(engine.loadString(caller));
   one.reset();
@@ -147,12 +148,15 @@ TEST(Modules, AsynchronousCallsRunInOrderAndOutliveTheirHandles) {
 
 TEST(Modules, ObserverHearsOfCompilationAndKernels) {
   std::set<std::string> categories;
-  Engine engine = must(Engine::create({.device = "sim", .profile = true, .cache = false,
-       .observer = [&](const Event &event) { categories.emplace(event.category); }}));
+  Engine engine = must(Engine::create(
+      {.device = "sim", .profile = true, .cache = false, .observer = [&](const Event &event) {
+         categories.emplace(event.category);
+       }}));
   Doubles x{2};
   Module module = example(engine, "square.mlir");
   must(must(module.find<void(Out)>("square"))(x));
-  EXPECT_EQ(categories, (std::set<std::string>{"compile", "copy from device", "copy to device", "kernel", "step"}));
+  EXPECT_EQ(categories, (std::set<std::string>{"compile", "copy from device", "copy to device",
+                                               "kernel", "step"}));
   Report report = engine.report();
   ASSERT_EQ(report.kernels.size(), 1U);
   EXPECT_EQ(report.kernels[0].variants.at(0).launches, 1U);

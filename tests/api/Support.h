@@ -27,7 +27,9 @@ testing::AssertionResult failsWith(const Result<T> &result, ErrorKind kind, std:
 
 inline Engine engineOn(const char *device) { return must(Engine::create({.device = device})); }
 
-inline Module load(std::string source) { return must(engineOn("cpu").loadString(std::move(source))); }
+inline Module load(std::string source) {
+  return must(engineOn("cpu").loadString(std::move(source)));
+}
 
 inline Module example(const Engine &engine, const std::string &file) {
   return must(engine.loadFile(EXAMPLES "/" + file));

@@ -37,7 +37,8 @@ public:
     while (unread.find(text) == std::string::npos) {
       pollfd request{terminal, POLLIN};
       char buffer[4096];
-      ssize_t count = poll(&request, 1, patienceMilliseconds) > 0 ? read(terminal, buffer, sizeof buffer) : 0;
+      ssize_t count =
+          poll(&request, 1, patienceMilliseconds) > 0 ? read(terminal, buffer, sizeof buffer) : 0;
       if (count <= 0)
         throw std::runtime_error("'" + text + "' never came after: " + unread);
       unread.append(buffer, count);
@@ -69,7 +70,8 @@ TEST(Terminal, SurvivesCrashesAndInterrupts) {
   std::filesystem::remove_all(state);
   Repl repl(state);
 
-  for (const char *line : {"subroutine bump(x)\r", "  real(8) :: x(:)\r", "  !$omp target\r", "  x = x + 1\r", "  !$omp end target\r"}) {
+  for (const char *line : {"subroutine bump(x)\r", "  real(8) :: x(:)\r", "  !$omp target\r",
+                           "  x = x + 1\r", "  !$omp end target\r"}) {
     repl.type(line);
     repl.expect("...> ");
   }
@@ -86,9 +88,10 @@ TEST(Terminal, SurvivesCrashesAndInterrupts) {
   repl.ask("%call crash xs", "error: the code crashed: Segmentation fault");
   repl.ask("%print xs", "[1, 2, 3]");
 
-  repl.ask("subroutine spin(x)\r real(8) :: x(:)\r print *, 6*7\r flush (6)\r !$omp target\r"
-           " do while (x(1) > 0)\r !$omp atomic\r x(2) = x(2) + 1\r end do\r !$omp end target\r end",
-           "defined spin");
+  repl.ask(
+      "subroutine spin(x)\r real(8) :: x(:)\r print *, 6*7\r flush (6)\r !$omp target\r"
+      " do while (x(1) > 0)\r !$omp atomic\r x(2) = x(2) + 1\r end do\r !$omp end target\r end",
+      "defined spin");
   repl.type("%call spin xs\r");
   repl.expect("42");
   repl.type("\3");

@@ -1,0 +1,20 @@
+// The compiler is a library of its own, opened at the first cache miss. Its relocations and static
+// initialisers would otherwise be most of a warm run.
+#pragma once
+
+#include "lowering/Lowering.h"
+
+namespace ompjit::engine {
+
+constexpr const char *compilerLibrary = "libompjit_compiler.so";
+
+struct CompilerEntries {
+  decltype(&lowering::lowerProgram) lowerProgram;
+  decltype(&lowering::compileKernel) compileKernel;
+  decltype(&lowering::parseTarget) parseTarget;
+};
+
+/// The library's one symbol.
+extern "C" [[gnu::visibility("default")]] const CompilerEntries ompjitCompilerEntries;
+
+} // namespace ompjit::engine
