@@ -7,6 +7,8 @@ namespace {
 
 using abi::Ending;
 
+constexpr size_t untilNull = SIZE_MAX;
+
 [[gnu::noinline]] void record(abi::DeviceState &state, Ending::Kind kind, int status, bool quiet,
                               const char *text, size_t length) {
   __ompjit_uses_log();
@@ -15,26 +17,31 @@ using abi::Ending;
   Ending &ending = state.ending;
   ending.status = status;
   ending.quiet = quiet;
+  if (length == untilNull)
+    length = lengthOf(text);
   ending.length = length < sizeof ending.text ? length : sizeof ending.text;
   __builtin_memcpy(ending.text, text, ending.length);
   ending.kind = kind;
 }
 
-[[noreturn]] void end(const Context &context, Ending::Kind kind, int status, bool quiet = false,
-                      const char *text = nullptr, size_t length = 0) {
+// These are cold, but a call would force every kernel that might fault to keep its context in
+// memory.
+[[noreturn, gnu::always_inline]] void end(const Context &context, Ending::Kind kind, int status,
+                                          bool quiet = false, const char *text = nullptr,
+                                          size_t length = 0) {
   record(*context.state, kind, status, quiet, text, length);
   stop(context);
 }
 
 } // namespace
 
-void stop(const Context &context) {
+[[gnu::always_inline]] void stop(const Context &context) {
   __atomic_store_n(&context.state->stopped, 1, __ATOMIC_RELEASE);
   __ompjit_exit_thread(context.place);
 }
 
-void fault(const Context &context, const char *message) {
-  end(context, Ending::Fault, 0, false, message, lengthOf(message));
+[[gnu::always_inline]] void fault(const Context &context, const char *message) {
+  end(context, Ending::Fault, 0, false, message, untilNull);
 }
 
 extern "C" {

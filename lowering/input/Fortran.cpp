@@ -1,5 +1,6 @@
 #include "lowering/input/Fortran.h"
 
+#include "lowering/input/SmallArrays.h"
 #include "lowering/input/Workdistribute.h"
 
 #include "flang/Optimizer/Passes/Pipelines.h"
@@ -23,6 +24,7 @@ LogicalResult convertFortran(ModuleOp module) {
   MLIRToLLVMPassPipelineConfig config(llvm::OptimizationLevel::O2);
   config.AliasAnalysis = true;
 
+  exposeSmallAssignments(module);
   if (failed(run(module, [&](PassManager &passes) {
         fir::createHLFIRToFIRPassPipeline(passes, fir::EnableOpenMP::None, config.OptLevel);
         passes.addPass(flangomp::createLowerWorkshare());
@@ -30,6 +32,7 @@ LogicalResult convertFortran(ModuleOp module) {
     return failure();
   // Flang's own pass for this splits a target into several, and makes maps of its own.
   shareArrayAssignments(module);
+  moveSmallArraysToStack(module);
   return run(module, [&](PassManager &passes) {
     fir::createDefaultFIROptimizerPassPipeline(passes, config);
     fir::createDefaultFIRCodeGenPassPipeline(passes, config);

@@ -1,0 +1,152 @@
+#include "lowering/input/SmallArrays.h"
+
+#include "flang/Optimizer/Builder/FIRBuilder.h"
+#include "flang/Optimizer/Builder/HLFIRTools.h"
+#include "flang/Optimizer/HLFIR/HLFIROps.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr int64_t maxElements = 1024;
+
+bool isInKernel(Operation *op) {
+  return isa<omp::TargetOp>(op) || op->getParentOfType<omp::TargetOp>();
+}
+
+bool isDeviceCode(Operation *op) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  return isInKernel(op) || (function && function->hasAttr("omp.declare_target"));
+}
+
+/// `type` with `extents` in place of its unknown ones, if that makes a small array of numbers.
+fir::SequenceType asSmallArray(Type type, ValueRange extents = {}) {
+  auto array = dyn_cast<fir::SequenceType>(type);
+  if (!array || array.hasUnknownShape() || !fir::isa_trivial(array.getEleTy()))
+    return {};
+  SmallVector<int64_t> shape(array.getShape());
+  int64_t count = 1;
+  for (int64_t &extent : shape) {
+    if (extent == fir::SequenceType::getUnknownExtent() && !extents.empty()) {
+      extent = getConstantIntValue(extents.front()).value_or(-1);
+      extents = extents.drop_front();
+    }
+    if (extent <= 0 || extent > maxElements / count)
+      return {};
+    count *= extent;
+  }
+  return fir::SequenceType::get(shape, array.getEleTy());
+}
+
+fir::SequenceType asSmallArray(fir::AllocMemOp allocation) {
+  return asSmallArray(allocation.getInType(), allocation.getShape());
+}
+
+/// The allocation that `address` is the start of, where no memory lies between the two.
+fir::AllocMemOp allocationOf(Value address) {
+  Operation *op = address.getDefiningOp();
+  while (
+      isa_and_present<fir::ConvertOp, fir::DeclareOp, fir::EmboxOp, fir::ReboxOp, fir::BoxAddrOp>(
+          op))
+    op = op->getOperand(0).getDefiningOp();
+  return dyn_cast_if_present<fir::AllocMemOp>(op);
+}
+
+void moveToStack(fir::AllocMemOp allocation, fir::FreeMemOp release) {
+  OpBuilder builder(allocation);
+  Location location = allocation.getLoc();
+  Value variable = fir::AllocaOp::create(builder, location, asSmallArray(allocation));
+  allocation.replaceAllUsesWith(
+      fir::ConvertOp::create(builder, location, allocation.getType(), variable).getResult());
+  allocation.erase();
+  release.erase();
+}
+
+template <typename Op>
+Op onlyOpIn(Region &region) {
+  SmallVector<Op> found;
+  region.walk([&](Op op) { found.push_back(op); });
+  return found.size() == 1 ? found.front() : Op();
+}
+
+/// A copy of `privatiser` that keeps its array on the stack, or itself if it has no small one. The
+/// original stays for the host and for tasks, whose copies outlive the frame that makes them.
+omp::PrivateClauseOp onStack(omp::PrivateClauseOp privatiser, SymbolTable &symbols) {
+  auto box = dyn_cast<fir::BoxType>(privatiser.getType());
+  auto allocation = onlyOpIn<fir::AllocMemOp>(privatiser.getInitRegion());
+  if (!box || !asSmallArray(box.getEleTy()) || !allocation || !asSmallArray(allocation) ||
+      !onlyOpIn<fir::FreeMemOp>(privatiser.getDeallocRegion()))
+    return privatiser;
+  omp::PrivateClauseOp copy = privatiser.clone();
+  symbols.insert(copy, privatiser->getIterator());
+  moveToStack(onlyOpIn<fir::AllocMemOp>(copy.getInitRegion()),
+              onlyOpIn<fir::FreeMemOp>(copy.getDeallocRegion()));
+  return copy;
+}
+
+void movePrivateArrays(ModuleOp module) {
+  SymbolTable symbols(module);
+  DenseMap<Attribute, Attribute> replacements;
+  module.walk([&](omp::BlockArgOpenMPOpInterface construct) {
+    auto names = construct->getAttrOfType<ArrayAttr>("private_syms");
+    if (!names || !isInKernel(construct) || isa<omp::TaskOp, omp::TaskloopOp>(construct))
+      return;
+    SmallVector<Attribute> renamed;
+    for (auto name : names.getAsRange<SymbolRefAttr>()) {
+      Attribute &replacement = replacements[name];
+      if (!replacement)
+        replacement = SymbolRefAttr::get(
+            onStack(symbols.lookup<omp::PrivateClauseOp>(name.getRootReference()), symbols));
+      renamed.push_back(replacement);
+    }
+    construct->setAttr("private_syms", ArrayAttr::get(module.getContext(), renamed));
+  });
+}
+
+} // namespace
+
+void exposeSmallAssignments(ModuleOp module) {
+  module.walk([](hlfir::AssignOp assign) {
+    hlfir::Entity from(assign.getRhs()), to(assign.getLhs());
+    if (!isDeviceCode(assign) || assign.isAllocatableAssignment() || !from.isVariable() ||
+        !from.isArray() || from.getFortranElementType() != to.getFortranElementType())
+      return;
+    fir::SequenceType array = asSmallArray(from.getElementOrSequenceType());
+    if (!array)
+      array = asSmallArray(to.getElementOrSequenceType());
+    if (!array)
+      return;
+
+    OpBuilder before(assign);
+    fir::FirOpBuilder builder(before, assign.getOperation());
+    Location location = assign.getLoc();
+    auto extents = llvm::map_to_vector(array.getShape(), [&](int64_t extent) {
+      return builder.createIntegerConstant(location, builder.getIndexType(), extent);
+    });
+    from = hlfir::derefPointersAndAllocatables(location, builder, from);
+    Value value = hlfir::genElementalOp(
+        location, builder, array.getEleTy(), fir::ShapeOp::create(builder, location, extents), {},
+        [&](Location location, fir::FirOpBuilder &builder, ValueRange indices) {
+          return hlfir::loadElementAt(location, builder, from, indices);
+        },
+        /*isUnordered=*/true);
+    assign.getRhsMutable().assign(value);
+    builder.setInsertionPointAfter(assign);
+    hlfir::DestroyOp::create(builder, location, value);
+  });
+}
+
+void moveSmallArraysToStack(ModuleOp module) {
+  movePrivateArrays(module);
+  module.walk([](fir::FreeMemOp release) {
+    fir::AllocMemOp allocation = allocationOf(release.getHeapref());
+    if (allocation && allocation->getBlock() == release->getBlock() && isDeviceCode(release) &&
+        asSmallArray(allocation))
+      moveToStack(allocation, release);
+  });
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,24 @@
+// Flang leaves arrays to the heap and to its runtime even where their size is a small constant. In
+// a kernel that costs each thread or iteration an allocation, and keeps the array out of registers.
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ompjit::lowering {
+
+/// In device code, makes the right side of a small array assignment an expression. Flang then emits
+/// loops, through a temporary if the sides may overlap, instead of a call. Runs on HLFIR.
+///
+///   hlfir.assign %a to %b     =>     %e = hlfir.elemental { load %a(i) }
+///                                    hlfir.assign %e to %b
+void exposeSmallAssignments(mlir::ModuleOp module);
+
+/// In device code, moves small temporaries and private arrays to the stack. Runs on FIR that still
+/// has structured control flow.
+///
+///   %t = fir.allocmem !fir.array<4xf64>            %t = fir.alloca !fir.array<4xf64>
+///   ...                                     =>     ...
+///   fir.freemem %t
+void moveSmallArraysToStack(mlir::ModuleOp module);
+
+} // namespace ompjit::lowering
