@@ -32,9 +32,14 @@ bool isDeclareTarget(Operation *symbol) {
 }
 
 bool isTypeTable(Operation *symbol) {
+  auto namesTable = [](StringRef name) {
+    return name.starts_with("_Q") && (name.contains("E.dt.") || name.contains("EXdtX"));
+  };
   auto global = dyn_cast<LLVM::GlobalOp>(symbol);
-  return global && global.getSymName().starts_with("_Q") &&
-         (global.getSymName().contains("E.dt.") || global.getSymName().contains("EXdtX"));
+  if (!global || !global.getConstant() || !global.getSymName().starts_with("_QQ"))
+    return global && namesTable(global.getSymName());
+  return llvm::any_of(global.getInitializerRegion().getOps<LLVM::AddressOfOp>(),
+                      [&](LLVM::AddressOfOp use) { return namesTable(use.getGlobalName()); });
 }
 
 bool isLinked(Operation *symbol) {

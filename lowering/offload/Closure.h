@@ -67,7 +67,8 @@ bool isOffloading(mlir::Operation *op);
 bool isDeclareTarget(mlir::Operation *symbol);
 bool isLinked(mlir::Operation *symbol); ///< `declare target link`
 
-/// Whether `symbol` is the table in which Flang describes a derived type to its runtime.
+/// Whether `symbol` is the table in which Flang describes a derived type to its runtime, or a
+/// literal or default value whose descriptors point to one.
 bool isTypeTable(mlir::Operation *symbol);
 
 /// What the source calls a symbol.
