@@ -105,8 +105,8 @@ LockedReduction::LockedReduction(Builder &builder, ArrayRef<ReductionItem> given
     if (!chain)
       continue;
     Value link = builder.allocate(pointer, linkFields);
-    for (auto [field, value] :
-         llvm::enumerate(ValueRange{chain, keyOf(builder, item, copy), item.original}))
+    Value fields[linkFields] = {chain, keyOf(builder, item, copy), item.original};
+ for (auto [field, value] : llvm::enumerate(fields))
       builder.store(value, builder.element(pointer, link, int32_t(field)));
     builder.store(chain = link, chainHead(builder));
   }

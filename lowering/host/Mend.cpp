@@ -132,7 +132,8 @@ void mendHostConstructs(ModuleOp module) {
   TaskLowering tasks(module);
   for (Operation *op : collect<omp::TaskwaitOp>(module))
     tasks.lower(cast<omp::TaskwaitOp>(op));
-  for (Operation *op : llvm::reverse(collect<omp::TaskOp>(module)))
+  SmallVector<Operation *> allTasks = collect<omp::TaskOp>(module);
+  for (Operation *op : llvm::reverse(allTasks))
     tasks.lower(cast<omp::TaskOp>(op));
   hoistTemporaries(module);
 }

@@ -88,7 +88,8 @@ SmallVector<Value> listDependences(Builder &builder, omp::TaskOp task) {
   for (auto [index, variable, kind] :
        llvm::enumerate(task.getDependVars(), *task.getDependKinds())) {
     Value flags = builder.i64(dependenceFlags(cast<omp::ClauseTaskDependAttr>(kind).getValue()));
-    for (auto [field, value] : llvm::enumerate(ValueRange{variable, builder.i64(1), flags}))
+    Value fields[] = {variable, builder.i64(1), flags};
+ for (auto [field, value] : llvm::enumerate(fields))
       builder.store(value, builder.element(word, list, int32_t(3 * index + field)));
   }
   return {builder.i32(count), list, builder.i32(0), builder.null()};

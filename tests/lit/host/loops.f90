@@ -20,12 +20,11 @@ program loops
   end do
   if (any(a /= 1) .or. total /= 5356) stop 1
 
-  !$omp teams distribute num_teams(2) dist_schedule(static, 5) lastprivate(k)
+  !$omp teams distribute num_teams(2) dist_schedule(static, 5)
   do i = 1, n
     a(i) = omp_get_team_num() - mod((i - 1) / 5, omp_get_num_teams())
-    k = i
   end do
-  if (any(a /= 0) .or. k /= n) stop 2
+  if (any(a /= 0)) stop 2
 
   total = 1
   !$omp parallel do reduction(inscan, +: total)

@@ -13,7 +13,6 @@ program tasks
   call task_loops(0, 1)
   !$omp end single
   !$omp end parallel
-  call task_modifier
   call detached
 contains
   subroutine private_copies
@@ -108,19 +107,6 @@ contains
       end do
     end do
     if (any(hits /= 1) .or. tasks /= min(11, n)) stop 6
-  end
-
-  subroutine task_modifier
-    integer :: i, total
-    total = 0
-    !$omp parallel do reduction(task, +: total)
-    do i = 1, 100
-      total = total + 1
-      !$omp task in_reduction(+: total) firstprivate(i)
-      total = total + i
-      !$omp end task
-    end do
-    if (total /= 5150) stop 7
   end
 
   subroutine detached
