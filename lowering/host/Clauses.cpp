@@ -106,7 +106,7 @@ LockedReduction::LockedReduction(Builder &builder, ArrayRef<ReductionItem> given
       continue;
     Value link = builder.allocate(pointer, linkFields);
     Value fields[linkFields] = {chain, keyOf(builder, item, copy), item.original};
- for (auto [field, value] : llvm::enumerate(fields))
+    for (auto [field, value] : llvm::enumerate(fields))
       builder.store(value, builder.element(pointer, link, int32_t(field)));
     builder.store(chain = link, chainHead(builder));
   }

@@ -1,5 +1,6 @@
 #include "lowering/host/Compile.h"
 
+#include "lowering/host/Effort.h"
 #include "lowering/support/Machine.h"
 #include "ompjit/detail/Try.h"
 
@@ -7,6 +8,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace mlir;
 
@@ -23,10 +25,23 @@ std::unique_ptr<llvm::Module> translateHost(ModuleOp module, llvm::LLVMContext &
   module->removeAttr("omp.requires");
   for (Operation &op : module.getOps())
     op.removeAttr("omp.declare_target");
-  return translateModuleToLLVMIR(module, context, "host");
+  auto host = translateModuleToLLVMIR(module, context, "host", /*disableVerification=*/true);
+
+  // Upstream's own check would print what it finds, and report nothing.
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (!host || !llvm::verifyModule(*host, &stream))
+    return host;
+  emitError(module.getLoc(), "LLVM refuses the host code: ") << StringRef(problems).rtrim();
+  return nullptr;
 }
 
 void optimiseHost(llvm::Module &module, llvm::TargetMachine &machine, int optLevel) {
+  if (optLevel > 0) {
+    runPasses(module, machine, "globaldce,function(simplifycfg,sroa,early-cse)");
+    if (!rationEffort(module))
+      return machine.setOptLevel(llvm::CodeGenOptLevel::None);
+  }
   runPasses(module, machine, concat("default<O", optLevel, ">"));
 }
 

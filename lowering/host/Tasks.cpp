@@ -89,7 +89,7 @@ SmallVector<Value> listDependences(Builder &builder, omp::TaskOp task) {
        llvm::enumerate(task.getDependVars(), *task.getDependKinds())) {
     Value flags = builder.i64(dependenceFlags(cast<omp::ClauseTaskDependAttr>(kind).getValue()));
     Value fields[] = {variable, builder.i64(1), flags};
- for (auto [field, value] : llvm::enumerate(fields))
+    for (auto [field, value] : llvm::enumerate(fields))
       builder.store(value, builder.element(word, list, int32_t(3 * index + field)));
   }
   return {builder.i32(count), list, builder.i32(0), builder.null()};

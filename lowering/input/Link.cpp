@@ -63,7 +63,9 @@ void simplifyLinkage(ModuleOp module) {
 }
 
 StringAttr nameOf(Operation &op) {
-  return isa<SymbolOpInterface>(op) ? SymbolTable::getSymbolName(&op) : StringAttr();
+  // `omp.private` has a name, but not the interface.
+  return isa<SymbolOpInterface, omp::PrivateClauseOp>(op) ? SymbolTable::getSymbolName(&op)
+                                                          : StringAttr();
 }
 
 /// Gives every local symbol a name that nothing else in the program has.

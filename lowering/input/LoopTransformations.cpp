@@ -14,13 +14,14 @@ using Loops = SmallVector<omp::CanonicalLoopOp>;
 
 /// Opens a loop inside those of `loops`, and gives its index.
 Value enterLoop(Builder &builder, Loops &loops, Value count) {
-  loops.push_back(builder.make<omp::CanonicalLoopOp>(count, /*cli=*/Value()));
+  loops.push_back(builder.make<omp::CanonicalLoopOp>(TypeRange(), count, /*cli=*/Value()));
   return enter(builder, loops.back(), count)->getArgument(0);
 }
 
+/// The index must have no uses left.
 void moveBody(Builder &builder, omp::CanonicalLoopOp loop) {
   hoistAllocas(loop.getRegion());
-  builder.move(loop.getRegion(), loop.getInductionVar());
+  builder.move(loop.getRegion());
 }
 
 /// Replaces a perfect nest by a loop over the tiles for each of its loops, and then a loop within

@@ -1,5 +1,6 @@
 #include "lowering/support/Compilation.h"
 
+#include "lowering/support/CrashGuard.h"
 #include "ompjit/detail/Try.h"
 
 #include "mlir/IR/Verifier.h"
@@ -27,6 +28,12 @@ void onFatalError(void *, const char *reason, bool) {
   }
   (void)activeEscape->compilation->report(makeError(ErrorKind::Internal, "LLVM failed: ", reason));
   std::longjmp(activeEscape->target, 1);
+}
+
+/// MLIR's and Flang's passes trust more than their verifiers check, and have no assertions here.
+void onCrash() {
+  if (activeEscape)
+    onFatalError(nullptr, "it crashed, most likely on input that is malformed but verifies", false);
 }
 
 void onLlvmDiagnostic(const llvm::DiagnosticInfo *info, void *compilation) {
@@ -72,6 +79,8 @@ Status Compilation::run(const Options &options,
   static std::once_flag installed;
   std::call_once(installed, [] { llvm::install_fatal_error_handler(onFatalError); });
 
+  // Tests want to see a crash.
+  const auto guard = options.verify ? nullptr : std::make_unique<CrashGuard>(onCrash);
   Escape *const outer = activeEscape;
   Escape escape{{}, new Compilation(options)};
   if (setjmp(escape.target)) {

@@ -1,0 +1,93 @@
+#include "lowering/host/Effort.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+/// Optimising an instruction takes about as long as running it this often unoptimised.
+constexpr double breakEvenRuns = 20000;
+constexpr double fewEntries = 4;
+
+using CallCounts = DenseMap<const Function *, double>;
+
+/// Bounds how often each block runs, adds the function's calls to `calls`, and gives the mean
+/// number of runs of its instructions.
+double meanRuns(Function &function, double entries, CallCounts &calls, TargetLibraryInfo &library) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(function);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  ReversePostOrderTraversal<const Function *> order(&function);
+  if (containsIrreducibleCFG<const BasicBlock *>(order, loops))
+    entries = unbounded;
+
+  DenseMap<const Loop *, double> runs{{nullptr, entries}};
+  for (Loop *loop : loops.getLoopsInPreorder()) {
+    double outer = runs[loop->getParentLoop()];
+    unsigned trips = outer == unbounded ? 0 : evolution.getSmallConstantMaxTripCount(loop);
+    runs[loop] = trips ? outer * trips : unbounded;
+    if (outer <= fewEntries && loop->isInnermost() && !loop->getLoopID()) {
+      addStringMetadataToLoop(loop, "llvm.loop.interleave.count", 1);
+      loop->setLoopAlreadyUnrolled();
+    }
+  }
+
+  double total = 0;
+  for (BasicBlock &block : function) {
+    double count = runs[loops.getLoopFor(&block)];
+    total += count * block.size();
+    for (Instruction &instruction : block)
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+        calls[call->getCalledFunction()] += count;
+  }
+  return total / function.getInstructionCount();
+}
+
+} // namespace
+
+bool rationEffort(Module &module) {
+  Function *main = module.getFunction("main");
+  if (!main || main->isDeclaration())
+    return true;
+
+  CallGraph graph(module);
+  std::vector<Function *> calleesFirst;
+  CallCounts calls;
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+    for (CallGraphNode *node : *component)
+      if (Function *function = node->getFunction(); function && !function->isDeclaration()) {
+        calleesFirst.push_back(function);
+        calls[function] = component.hasCycle() || function->hasAddressTaken() ? unbounded : 0;
+      }
+
+  TargetLibraryInfoImpl description(module.getTargetTriple());
+  TargetLibraryInfo library(description);
+  bool anyHot = false;
+  for (Function *function : reverse(calleesFirst)) {
+    // What the program does not call itself is there for an embedder, who may call it often.
+    double entries = calls[function] + (function == main);
+    if (meanRuns(*function, entries > 0 ? entries : unbounded, calls, library) > breakEvenRuns ||
+        function->hasFnAttribute(Attribute::AlwaysInline) || function->hasOptSize()) {
+      anyHot = true;
+      continue;
+    }
+    function->addFnAttr(Attribute::OptimizeNone);
+    function->addFnAttr(Attribute::NoInline);
+  }
+  return anyHot;
+}
+
+} // namespace ompjit::lowering
