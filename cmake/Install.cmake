@@ -7,6 +7,8 @@ install(TARGETS ${programs} DESTINATION bin)
 
 # libomp goes in a folder of its own, where it cannot shadow the system's.
 set_target_properties(ompjit PROPERTIES INSTALL_RPATH "$ORIGIN/ompjit")
+# Otherwise CMake pads the build tree's paths with empty entries, which mean the current folder.
+set_target_properties(ompjit ${programs} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ompjit EXPORT ompjit DESTINATION lib)
 install(TARGETS ompjit_compiler ompjit_fortran DESTINATION lib)
 file(REAL_PATH ${OMPJIT_LLVM_LIB}/libomp.so.5 libomp)

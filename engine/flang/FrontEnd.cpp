@@ -247,7 +247,8 @@ FortranJob planFortran(std::span<const Source> sources, const CompileOptions &op
   for (const Source &source : sources)
     if (detectLanguage(source) != Language::Mlir)
       job.units.push_back(planUnit(source, current, job.folders));
-  supplyMpi(job, current);
+  if (!job.units.empty())
+    supplyMpi(job, current);
   std::erase_if(job.givenFiles, [&](const auto &file) {
     return anyUnit(job, &SourceScan::defines, Path(file.first).stem());
   });
