@@ -21,6 +21,7 @@ add_library(ompjit_fortran MODULE fortranrt/Exits.cpp)
 target_link_libraries(ompjit_fortran
   PRIVATE ompjit_headers "$<LINK_LIBRARY:WHOLE_ARCHIVE,${OMPJIT_FLANG_RUNTIME}>")
 target_link_options(ompjit_fortran PRIVATE
+  LINKER:--wrap=_ZNK7Fortran7runtime10Terminator9CrashArgsEPKcRA1_13__va_list_tag
   LINKER:--wrap=exit,--wrap=abort,-Bsymbolic,-z,defs,-z,pack-relative-relocs)
 
 # LLVM, MLIR, FIR and lld with the lowering, opened when something must be compiled.

@@ -28,11 +28,9 @@ struct Crash {
   int line;
   char message[1024];
 };
-thread_local Crash *pendingCrash = nullptr;
+thread_local const Crash *pendingCrash = nullptr;
 
-[[noreturn]] void crash(const char *file, int line, const char *format, va_list &arguments) {
-  Crash details{file, line, {}};
-  std::vsnprintf(details.message, sizeof details.message, format, arguments);
+[[noreturn]] void fail(const Crash &details) {
   if (exits.canUnwind() && !pendingCrash) {
     // A failed statement still holds its unit. Closing all units frees it, and ends in `exit`.
     pendingCrash = &details;
@@ -40,8 +38,14 @@ thread_local Crash *pendingCrash = nullptr;
   }
   pendingCrash = nullptr;
   ompjitFlushFortran();
-  exits.crashed(file, line, details.message);
+  exits.crashed(details.file, details.line, details.message);
   __builtin_unreachable();
+}
+
+[[noreturn]] void crash(const char *file, int line, const char *format, va_list &arguments) {
+  Crash details{file, line, {}};
+  std::vsnprintf(details.message, sizeof details.message, format, arguments);
+  fail(details);
 }
 
 } // namespace
@@ -54,14 +58,16 @@ void ompjitSetFortranExits(const FortranExits *newExits) {
 void ompjitFlushFortran() { Fortran::runtime::io::FlushOutputOnCrash({}); }
 
 extern "C" void __wrap_exit(int status) {
-  if (Crash *details = std::exchange(pendingCrash, nullptr))
+  if (const Crash *details = std::exchange(pendingCrash, nullptr))
     exits.crashed(details->file, details->line, details->message);
   exits.stopped(status);
 }
 
-extern "C" void __wrap_abort() {
-  ompjitFlushFortran();
-  exits.crashed(nullptr, 0, "the program aborted");
+extern "C" void __wrap_abort() { fail({nullptr, 0, "the program aborted"}); }
+
+/// `Terminator::CrashArgs`, which input and output call, and which skips the crash handler.
+extern "C" void __wrap__ZNK7Fortran7runtime10Terminator9CrashArgsEPKcRA1_13__va_list_tag(const Fortran::runtime::Terminator *place, const char *format, va_list &arguments) {
+  crash(place->file, place->line, format, arguments);
 }
 
 } // namespace ompjit::engine
