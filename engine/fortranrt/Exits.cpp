@@ -66,7 +66,8 @@ extern "C" void __wrap_exit(int status) {
 extern "C" void __wrap_abort() { fail({nullptr, 0, "the program aborted"}); }
 
 /// `Terminator::CrashArgs`, which input and output call, and which skips the crash handler.
-extern "C" void __wrap__ZNK7Fortran7runtime10Terminator9CrashArgsEPKcRA1_13__va_list_tag(const Fortran::runtime::Terminator *place, const char *format, va_list &arguments) {
+extern "C" void __wrap__ZNK7Fortran7runtime10Terminator9CrashArgsEPKcRA1_13__va_list_tag(
+    const Fortran::runtime::Terminator *place, const char *format, va_list &arguments) {
   crash(place->file, place->line, format, arguments);
 }
 

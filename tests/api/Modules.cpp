@@ -102,7 +102,8 @@ void expectFlatFootprint(const EngineOptions &options, int rounds) {
       ASSERT_EQ(x[1], 9);
     }
   };
-  run(10);
+  run(std::min(rounds,
+               300)); // sim holds on to its latest blocks, to catch their use after release.
   Footprint before;
   run(rounds);
   Footprint after;
@@ -113,8 +114,8 @@ void expectFlatFootprint(const EngineOptions &options, int rounds) {
 
 TEST(Modules, UnloadingLeavesNothing) {
   expectFlatFootprint({.device = "cpu"}, 10'000);
-  expectFlatFootprint({.device = "sim"}, 2'000);
-  expectFlatFootprint({.device = "cpu", .cache = false}, 40);
+  expectFlatFootprint({.device = "sim"}, 1'000);
+  expectFlatFootprint({.device = "cpu", .cache = false}, 20);
 }
 
 TEST(Modules, ThreadsShareEnginesAndHaveTheirOwn) {

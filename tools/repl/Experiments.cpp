@@ -166,7 +166,7 @@ Status Session::compare(Operands operands) {
     table.push_back(differences(sides[0].values[i], sides[1].values[i]));
     table.back().insert(table.back().begin(), sides[0].labels[i]);
   }
-  std::cout << formatTable(table);
+  std::cout << (table.size() > 1 ? formatTable(table) : "neither changed or returned anything\n");
   return {};
 }
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <iostream>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -139,6 +140,8 @@ int Supervisor::stopWorker(bool kill) {
   int status = 0;
   while (waitpid(worker, &status, 0) < 0 && errno == EINTR)
     ::kill(worker, SIGKILL);
+  // libomp removes this only at a normal exit.
+  shm_unlink(concat("/__KMP_REGISTERED_LIB_", worker, "_", getuid()).c_str());
   worker = 0;
   return status;
 }
