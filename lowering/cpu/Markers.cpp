@@ -1,6 +1,6 @@
 #include "lowering/cpu/Markers.h"
 
-#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -9,7 +9,29 @@ using namespace llvm;
 
 namespace ompjit::lowering::markers {
 
-void removeAll(Module &module) {
+bool isIndependent(const Loop &loop) { return findOptionMDForLoop(&loop, independentLoop); }
+
+bool isSharedIn(const Instruction &memory, const Loop &loop) {
+  std::optional<int> region = getOptionalIntLoopAttribute(&loop, independentLoop);
+  const MDNode *regions = memory.getMetadata(sharedAlloca);
+  return region == provenRegion || (regions && any_of(regions->operands(), [&](Metadata *number) {
+                                      return region ==
+                                             mdconst::extract<ConstantInt>(number)->getSExtValue();
+                                    }));
+}
+
+void setProperty(Instruction &closer, StringRef name, std::optional<int> value) {
+  LLVMContext &context = closer.getContext();
+  SmallVector<Metadata *> property{MDString::get(context, name)};
+  if (value)
+    property.push_back(
+        ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt32Ty(context), *value)));
+  closer.setMetadata(LLVMContext::MD_loop,
+                     makePostTransformationMetadata(context, closer.getMetadata(LLVMContext::MD_loop),
+                                                    {name}, {MDNode::get(context, property)}));
+}
+
+void removeReductions(Module &module) {
   for (Function &function : make_early_inc_range(module)) {
     if (!function.getName().starts_with(reductionStart) &&
         !function.getName().starts_with(reductionEnd))
@@ -21,6 +43,10 @@ void removeAll(Module &module) {
     }
     function.eraseFromParent();
   }
+}
+
+void removeAll(Module &module) {
+  removeReductions(module);
   // The latches of one loop must go on sharing one identifier.
   DenseMap<MDNode *, MDNode *> unmarked;
   for (Function &function : module)

@@ -1,6 +1,7 @@
 // What construct lowering tells the CPU optimiser, in LLVM IR.
 #pragma once
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Module.h"
 
 namespace ompjit::lowering::markers {
@@ -14,7 +15,7 @@ namespace ompjit::lowering::markers {
 /// loops, each of them marked.
 constexpr llvm::StringLiteral independentLoop = "ompjit.independent";
 
-/// Instruction metadata on an alloca or `malloc` call whose memory a whole team shares.
+/// Instruction metadata on an alloca: the regions, as i32s, in whose loops it is shared memory.
 constexpr llvm::StringLiteral sharedAlloca = "ompjit.shared";
 
 /// Prefixes of two pure functions that enclose a marked nest for each declared reduction by value:
@@ -28,7 +29,19 @@ constexpr llvm::StringLiteral sharedAlloca = "ompjit.shared";
 constexpr llvm::StringLiteral reductionStart = "ompjit.reduction.start.";
 constexpr llvm::StringLiteral reductionEnd = "ompjit.reduction.end.";
 
-/// Leaves plain LLVM IR with the same meaning.
+/// The region of a marked loop that the optimiser made itself.
+constexpr int noRegion = -1;
+/// The region of an ordinary loop whose iterations are proven independent, in all memory.
+constexpr int provenRegion = -2;
+
+bool isIndependent(const llvm::Loop &loop);
+bool isSharedIn(const llvm::Instruction &memory, const llvm::Loop &loop);
+
+/// Sets a property of the loop whose only back edge is `closer`.
+void setProperty(llvm::Instruction &closer, llvm::StringRef name, std::optional<int> value = {});
+
+/// These leave LLVM IR with the same meaning.
 void removeAll(llvm::Module &module);
+void removeReductions(llvm::Module &module);
 
 } // namespace ompjit::lowering::markers

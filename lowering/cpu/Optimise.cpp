@@ -1,13 +1,80 @@
 #include "lowering/cpu/Optimise.h"
 
 #include "lowering/cpu/Markers.h"
+#include "lowering/cpu/Vectorise.h"
+#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Indices.h"
+#include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/support/Machine.h"
 
-namespace ompjit::lowering {
+using namespace llvm;
 
-void optimiseForCpu(llvm::Module &module, llvm::TargetMachine &machine, int optLevel) {
+namespace ompjit::lowering {
+namespace {
+
+/// Leaves what the vectoriser expects, with short inner loops unrolled and invariants hoisted. It
+/// has no partial redundancy elimination, which would carry loads from one iteration to the next.
+constexpr StringLiteral beforeLanes =
+    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
+    "simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),"
+    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,lower-switch,"
+    "loop-mssa(licm),adce,loop-simplify,lcssa)";
+
+/// Tidies the vector loops, and gives LLVM's own vectorisers and unroller the loops that are left.
+constexpr StringLiteral afterLanes =
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,jump-threading,"
+    "early-cse<memssa>,loop-mssa(licm),loop(indvars,loop-deletion),loop-vectorize,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg),globaldce";
+
+/// Keeps LLVM from unrolling a marked loop that has enough iterations for lanes.
+void protectMarkedLoops(Function &function) {
+  constexpr unsigned fewestForLanes = 6;
+  cpu::Analyses analyses(function);
+  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    // The header runs once more than the body.
+    unsigned tests = analyses.evolution.getSmallConstantTripCount(loop);
+    if (markers::isIndependent(*loop) && loop->getLoopLatch() && (!tests || tests > fewestForLanes))
+      markers::setProperty(*loop->getLoopLatch()->getTerminator(), "llvm.loop.unroll.disable");
+  }
+}
+
+} // namespace
+
+void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
+  if (optLevel < 2) {
+    markers::removeAll(module);
+    runPasses(module, machine, "default<O" + std::to_string(optLevel) + ">");
+    return;
+  }
+  cpu::Processor processor(machine);
+  auto forEachFunction = [&](function_ref<void(Function &)> pass) {
+    for (Function &function : module)
+      if (!function.isDeclaration())
+        pass(function);
+  };
+
+  // These come first, as they fix the arithmetic for every variant of the kernel.
+  forEachFunction([&](Function &function) {
+    cpu::claimMathCalls(function, processor);
+    cpu::spreadReductions(function, processor);
+    cpu::widenIndices(function);
+    protectMarkedLoops(function);
+  });
+  markers::removeReductions(module);
+
+  runPasses(module, machine, beforeLanes);
+  forEachFunction([&](Function &function) {
+    cpu::widenIndices(function);
+    cpu::vectorise(function, processor);
+  });
+
+  cpu::lowerTurns(module);
+  cpu::lowerMathCalls(module, processor);
   markers::removeAll(module);
-  runPasses(module, machine, "default<O" + std::to_string(optLevel) + ">");
+  runPasses(module, machine, afterLanes);
 }
 
 } // namespace ompjit::lowering

@@ -1,0 +1,131 @@
+#include "lowering/cpu/Vectorise.h"
+
+#include "lowering/cpu/Markers.h"
+#include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/plan/Blocking.h"
+#include "lowering/cpu/plan/Cost.h"
+#include "lowering/cpu/plan/Plan.h"
+#include "lowering/cpu/prepare/Independence.h"
+#include "lowering/cpu/prepare/Indices.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+constexpr unsigned jammedRows = 4;
+/// What the rows of a tile share should stay in the second-level cache.
+constexpr uint64_t panelBytes = 256 << 10;
+/// The cache lines that a transposing loop keeps in the first-level cache.
+constexpr uint64_t transposedLines = 128;
+
+auto accessesOf(const Loop &loop) {
+  SmallVector<Instruction *, 0> accesses = instructionsOf(loop);
+  erase_if(accesses, [](Instruction *other) { return !isa<LoadInst, StoreInst>(other); });
+  return accesses;
+}
+
+class Vectoriser {
+public:
+  Vectoriser(Function &function, const Processor &processor)
+      : function(function), processor(processor), analyses(std::in_place, function) {}
+
+  void run() {
+    for (Loop *loop : analyses->loops.getLoopsInPreorder())
+      if (markers::isIndependent(*loop))
+        CountedLoop::normalise(*loop, *analyses);
+    for (Loop *loop : analyses->loops.getLoopsInPreorder())
+      adoptIfIndependent(*loop);
+    widenIndices(function);
+    refresh();
+
+    // From the outside in, so that the best loop can sink through several others.
+    for (Loop *loop : analyses->loops.getLoopsInPreorder())
+      if (std::optional<PerfectNest> nest = PerfectNest::match(*loop, *analyses);
+          nest && suitsLanes(*nest->outer.loop, *nest) > suitsLanes(*nest->inner.loop, *nest)) {
+        interchange(*nest);
+        analyses->evolution.forgetAllLoops();
+      }
+
+    SmallVector<BasicBlock *> chosen;
+    for (Loop *nest : analyses->loops)
+      append_range(chosen, chooseLoops(*nest, processor, *analyses));
+    for (BasicBlock *header : chosen) {
+      block(header);
+      Loop &loop = loopAt(header);
+      Candidate candidate = *planLanes(loop, processor, *analyses);
+      widenLoop(*CountedLoop::match(loop), candidate.needs, candidate.plan, processor, *analyses);
+      refresh();
+    }
+  }
+
+private:
+  void refresh() { analyses.emplace(function); }
+  Loop &loopAt(BasicBlock *header) { return *analyses->loops.getLoopFor(header); }
+
+  void adoptIfIndependent(Loop &loop) {
+    if (!markers::isIndependent(loop) && provesIndependent(loop, *analyses) &&
+        CountedLoop::normalise(loop, *analyses))
+      markers::setProperty(*loop.getLoopLatch()->getTerminator(), markers::independentLoop,
+                           markers::provenRegion);
+  }
+
+  /// Higher for the loop of a nest that should be the inner one.
+  int suitsLanes(Loop &loop, const PerfectNest &nest) {
+    if (expectedTrips(loop, *analyses) < 8)
+      return 0;
+    Shapes shapes(loop, *analyses);
+    int score = 1;
+    for (Instruction *access : accessesOf(*nest.inner.loop))
+      if (Layout layout = layoutOf(*access, shapes);
+          layout != Layout::Scattered && layout != Layout::Uniform)
+        score += isa<StoreInst>(access) ? 3 : 2;
+    return score;
+  }
+
+  /// Lets the loop around the lanes reuse what they load, in registers and in the cache.
+  void block(BasicBlock *header) {
+    Loop &loop = loopAt(header), *parent = loop.getParentLoop();
+    std::optional<PerfectNest> nest = parent ? PerfectNest::match(*parent, *analyses) : std::nullopt;
+    if (!nest || !checkLanes(nest->outer, *analyses)->privateArrays.empty() ||
+        expectedTrips(*parent, *analyses) < 2)
+      return;
+
+    Shapes acrossLanes(loop, *analyses), acrossRows(*parent, *analyses);
+    double sharedBytes = 0; // That one lane loads, and that every row would load again.
+    unsigned transposed = 0;
+    for (Instruction *access : accessesOf(loop)) {
+      Layout inLanes = layoutOf(*access, acrossLanes), inRows = layoutOf(*access, acrossRows);
+      Loop *around = analyses->loops.getLoopFor(access->getParent());
+      if (inLanes == Layout::Scattered && inRows == Layout::Contiguous)
+        ++transposed;
+      if (inLanes != Layout::Uniform && inRows == Layout::Uniform && around != &loop)
+        sharedBytes += accessSize(*access) * expectedTrips(*around, *analyses);
+    }
+
+    uint64_t chunk = 0;
+    if (sharedBytes > 0) {
+      if (canJam(acrossRows) && instructionsOf(*parent).size() < 200)
+        jam(nest->outer, acrossRows, jammedRows);
+      chunk = alignTo(uint64_t(panelBytes / sharedBytes) + 1, 64);
+    } else if (transposed) {
+      chunk = alignTo(transposedLines / transposed + 1, 16) - 16;
+    }
+    unsigned most = analyses->evolution.getSmallConstantMaxTripCount(&loop);
+    if (chunk && (!most || most > 2 * chunk))
+      tile(*nest, chunk);
+    refresh();
+  }
+
+  Function &function;
+  const Processor &processor;
+  std::optional<Analyses> analyses;
+};
+
+} // namespace
+
+void vectorise(Function &function, const Processor &processor) {
+  Vectoriser(function, processor).run();
+}
+
+} // namespace ompjit::lowering::cpu

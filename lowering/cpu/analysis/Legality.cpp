@@ -1,0 +1,157 @@
+#include "lowering/cpu/analysis/Legality.h"
+
+#include "lowering/cpu/Markers.h"
+#include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Reductions.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+/// Bounds the time that the analyses and the back end spend on one loop.
+constexpr size_t maxInstructions = 6000;
+/// For one lane.
+constexpr uint64_t maxPrivateBytes = 4096;
+
+bool fitsInLane(Type *type) {
+  if (auto *fields = dyn_cast<StructType>(type))
+    return all_of(fields->elements(), fitsInLane);
+  return type->isVoidTy() || type->isLabelTy() || type->isPointerTy() || type->isFloatTy() ||
+         type->isDoubleTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
+}
+
+bool isPlainAccess(const Instruction &access) {
+  Type *type = getLoadStoreType(&access);
+  uint64_t bits = access.getDataLayout().getTypeSizeInBits(type);
+  return !access.isAtomic() && !access.isVolatile() && !type->isStructTy() && bits >= 8 &&
+         isPowerOf2_64(bits);
+}
+
+bool canWiden(const Instruction &instruction) {
+  if (isHint(instruction))
+    return true;
+  if (!fitsInLane(instruction.getType()) ||
+      !all_of(instruction.operand_values(),
+              [](const Value *operand) { return fitsInLane(operand->getType()); }))
+    return false;
+  if (isa<LoadInst, StoreInst>(instruction))
+    return isPlainAccess(instruction);
+  if (const auto *call = dyn_cast<CallInst>(&instruction))
+    return call->getCalledFunction() && call->doesNotAccessMemory() && !call->isConvergent() &&
+           !call->getType()->isVoidTy() && none_of(call->args(), [](const Use &argument) {
+             return argument->getType()->isStructTy();
+           });
+  // A stronger order would be part of a lock, on which lanes would wait for one another.
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    return update->getOrdering() == AtomicOrdering::Monotonic && update->use_empty();
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, PHINode, BranchInst,
+             GetElementPtrInst, FreezeInst, ExtractValueInst, InsertValueInst>(instruction);
+}
+
+bool isStructured(Loop &loop, Analyses &analyses) {
+  LoopBlocksRPO order(&loop);
+  order.perform(&analyses.loops);
+  return !containsIrreducibleCFG<const BasicBlock *>(order, analyses.loops) &&
+         loop.isRecursivelyLCSSAForm(analyses.dominators, analyses.loops) &&
+         all_of(loop.getLoopsInPreorder(), [](Loop *inner) { return inner->isLoopSimplifyForm(); });
+}
+
+/// The loads and stores of a stack variable, or nothing if its address goes anywhere else.
+std::optional<SmallVector<Instruction *>> accessesOf(AllocaInst &memory) {
+  SmallVector<Instruction *> accesses, addresses{&memory};
+  while (!addresses.empty())
+    for (Use &use : addresses.pop_back_val()->uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (isa<GetElementPtrInst>(user))
+        addresses.push_back(user);
+      else if (isa<LoadInst, MemIntrinsic>(user) || (isa<StoreInst>(user) && use.getOperandNo()))
+        accesses.push_back(user);
+      else if (!isHint(*user))
+        return std::nullopt;
+    }
+  return accesses;
+}
+
+/// Whether `write` can reach a stack variable whose address has escaped.
+bool mayReach(Instruction &write, AllocaInst &memory, AAResults &aliases) {
+  const Value *object = getUnderlyingObject(MemoryLocation::get(&write).Ptr, 0);
+  if (const auto *cast = dyn_cast<IntToPtrInst>(object))
+    object = cast->getOperand(0);
+  const auto *load = dyn_cast<LoadInst>(object);
+  bool isParameter = load && isa<Argument>(getUnderlyingObject(load->getPointerOperand()));
+  return !isParameter &&
+         isModSet(aliases.getModRefInfo(&write, MemoryLocation::getBeforeOrAfter(&memory)));
+}
+
+/// An array that nothing outside the loop touches holds nothing that an iteration may rely on,
+/// since any iteration could be its thread's first.
+std::optional<PrivateArray> asScratch(AllocaInst &memory, ArrayRef<Instruction *> accesses,
+                                      const Loop &loop) {
+  std::optional<TypeSize> bytes = memory.getAllocationSize(memory.getDataLayout());
+  if (!bytes || *bytes > maxPrivateBytes || !all_of(accesses, [&](Instruction *access) {
+        return loop.contains(access) && isa<LoadInst, StoreInst>(access);
+      }))
+    return std::nullopt;
+  int64_t size = accessSize(*accesses.front());
+  if (memory.getAlign() < size || !all_of(accesses, [&](Instruction *access) {
+        return accessSize(*access) == size && getLoadStoreAlignment(access) >= size;
+      }))
+    return std::nullopt;
+  return PrivateArray{&memory, size, SmallVector<Instruction *>(accesses)};
+}
+
+} // namespace
+
+bool isHint(const Instruction &instruction) {
+  return isa<AssumeInst, LifetimeIntrinsic, NoAliasScopeDeclInst>(instruction);
+}
+
+bool hasVectorForm(const CallInst &call) {
+  return isMathCall(call) ||
+         (isTriviallyVectorizable(call.getIntrinsicID()) && !call.getType()->isStructTy());
+}
+
+std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses) {
+  Loop &loop = *counted.loop;
+  SmallVector<Instruction *, 0> body = instructionsOf(loop);
+  if (body.size() > maxInstructions || !isStructured(loop, analyses) ||
+      !all_of(make_pointee_range(body), canWiden))
+    return std::nullopt;
+  auto writes = make_filter_range(body, IsaPred<StoreInst, AtomicRMWInst>);
+
+  LaneNeeds needs;
+  for (Instruction &instruction : instructions(*loop.getHeader()->getParent())) {
+    auto *memory = dyn_cast<AllocaInst>(&instruction);
+    if (!memory || markers::isSharedIn(*memory, loop))
+      continue;
+    if (unsigned count = accumulatorsFor(*memory, loop)) {
+      needs.accumulators = needs.accumulators ? std::min(needs.accumulators, count) : count;
+      continue;
+    }
+    std::optional<SmallVector<Instruction *>> accesses = accessesOf(*memory);
+    if (!accesses) {
+      if (any_of(writes,
+                 [&](Instruction *write) { return mayReach(*write, *memory, analyses.aliases); }))
+        return std::nullopt;
+    } else if (any_of(*accesses, [&](Instruction *access) {
+                 return isa<StoreInst>(access) && loop.contains(access);
+               })) {
+      std::optional<PrivateArray> scratch = asScratch(*memory, *accesses, loop);
+      if (!scratch)
+        return std::nullopt;
+      needs.privateArrays.push_back(std::move(*scratch));
+    }
+  }
+  return needs;
+}
+
+} // namespace ompjit::lowering::cpu

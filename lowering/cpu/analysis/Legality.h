@@ -1,0 +1,30 @@
+#pragma once
+
+#include "lowering/cpu/analysis/CountedLoop.h"
+
+namespace ompjit::lowering::cpu {
+
+/// A stack array that each iteration uses as scratch, so that each lane needs a copy.
+struct PrivateArray {
+  llvm::AllocaInst *memory;
+  int64_t elementSize;
+  llvm::SmallVector<llvm::Instruction *> accesses;
+};
+
+/// What a loop needs in order to run in lanes.
+struct LaneNeeds {
+  llvm::SmallVector<PrivateArray, 1> privateArrays;
+  /// The fewest accumulators of any reduction that it carries, which caps its lanes; 0 for none.
+  unsigned accumulators = 0;
+};
+
+/// Nothing if the iterations of a marked loop cannot run in lockstep.
+std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses);
+
+/// Whether a call of this kind works lane by lane on vectors.
+bool hasVectorForm(const llvm::CallInst &call);
+
+/// Whether an instruction only informs the optimiser.
+bool isHint(const llvm::Instruction &instruction);
+
+} // namespace ompjit::lowering::cpu

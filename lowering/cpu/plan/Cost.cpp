@@ -1,0 +1,225 @@
+#include "lowering/cpu/plan/Cost.h"
+
+#include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/analysis/Legality.h"
+#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/math/Math.h"
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+constexpr double unknownTrips = 200;
+/// For a loop whose bounds are data, such as a row of a sparse matrix.
+constexpr double irregularTrips = 12;
+constexpr double loopOverhead = 2;
+constexpr double floatLatency = 4;
+/// For touching a new cache line with every access.
+constexpr double linePenalty = 1.5;
+
+bool isSlowArithmetic(const Instruction &instruction) {
+  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return instruction.getOpcode() == Instruction::FDiv ||
+         (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt) ||
+         (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
+}
+
+/// How far an access moves in one iteration of its innermost loop, if that is a constant.
+std::optional<int64_t> innermostStep(Instruction &access, Analyses &analyses) {
+  const Loop *loop = analyses.loops.getLoopFor(access.getParent());
+  const SCEV *address = analyses.evolution.getSCEV(getLoadStorePointerOperand(&access));
+  if (analyses.evolution.isLoopInvariant(address, loop))
+    return 0;
+  const auto *series = dyn_cast<SCEVAddRecExpr>(address);
+  if (!series)
+    return std::nullopt;
+  const auto *step = dyn_cast<SCEVConstant>(series->getOperand(1));
+  return step ? step->getAPInt().getSExtValue() : INT32_MAX;
+}
+
+double missCost(Instruction &access, Analyses &analyses) {
+  return std::abs(innermostStep(access, analyses).value_or(0)) >= 64 ? linePenalty : 0;
+}
+
+double scalarCost(Instruction &instruction, Analyses &analyses) {
+  if (isa<PHINode, GetElementPtrInst, TruncInst, FreezeInst, ExtractValueInst, InsertValueInst>(
+          instruction) ||
+      isHint(instruction) || turnCount(instruction))
+    return 0;
+  if (isa<LoadInst, StoreInst>(instruction))
+    return (isa<LoadInst>(instruction) ? 0.5 : 1) + missCost(instruction, analyses);
+  if (isSlowArithmetic(instruction))
+    return 5;
+  if (instruction.isAtomic())
+    return 10;
+  if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
+    return 30;
+  // Some mispredictions.
+  if (auto *branch = dyn_cast<BranchInst>(&instruction))
+    return branch->isConditional() ? (isa<FCmpInst>(branch->getCondition()) ? 3 : 0.5) : 0;
+  return instruction.getType()->isFloatingPointTy() ? 0.5 : 0.25;
+}
+
+/// The longest chain of arithmetic from one iteration's floating-point values to the next one's.
+double carriedLatency(const Loop &loop) {
+  DenseMap<const Value *, double> depths;
+  for (PHINode &phi : loop.getHeader()->phis())
+    if (phi.getType()->isFloatingPointTy())
+      depths[&phi] = 0;
+  if (depths.empty() || !loop.getLoopLatch())
+    return 0;
+  for (Instruction *instruction : instructionsOf(loop)) {
+    if (isa<PHINode>(instruction) && instruction->getParent() == loop.getHeader())
+      continue;
+    double own = isa<PHINode>(instruction) ? 0 : floatLatency * (isSlowArithmetic(*instruction) ? 3 : 1);
+    for (Value *operand : instruction->operand_values())
+      if (auto known = depths.find(operand); known != depths.end()) {
+        double depth = std::max(known->second + own, depths.lookup(instruction));
+        depths[instruction] = depth;
+      }
+  }
+  double longest = 0;
+  for (PHINode &phi : loop.getHeader()->phis())
+    longest = std::max(longest, depths.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())));
+  return longest;
+}
+
+/// Short loops overlap with what follows them, which hides some of their latency.
+double runCost(const Loop &loop, double body, Analyses &analyses) {
+  double trips = expectedTrips(loop, analyses);
+  return loopOverhead + trips * std::max(body, carriedLatency(loop) * std::min(1.0, trips / 32));
+}
+
+/// How often a block runs, for one iteration of its loop.
+double frequencyOf(BasicBlock *block, Analyses &analyses) {
+  BasicBlock *latch = analyses.loops.getLoopFor(block)->getLoopLatch();
+  return !latch || analyses.dominators.dominates(block, latch) ? 1 : 0.5;
+}
+
+/// Whether LLVM's own vectoriser is likely to take a loop.
+bool suitsLoopVectoriser(const Loop &loop, Analyses &analyses) {
+  return loop.isInnermost() && carriedLatency(loop) == 0 && expectedTrips(loop, analyses) >= 16 &&
+         analyses.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
+         all_of(instructionsOf(loop), [&](Instruction *instruction) {
+           if (!isa<LoadInst, StoreInst>(instruction))
+             return !isa<CallInst>(instruction) || isa<IntrinsicInst>(instruction);
+           std::optional<int64_t> step = innermostStep(*instruction, analyses);
+           return step == accessSize(*instruction) || (step == 0 && isa<LoadInst>(instruction));
+         });
+}
+
+struct VectorCost {
+  double registersOf(Type *type) const {
+    double bytes = type->isPointerTy() ? 8 : type->getPrimitiveSizeInBits() / 8.0;
+    return std::max(1.0, bytes * lanes / processor.registerBytes);
+  }
+
+  double ofAccess(Instruction &access) const {
+    bool isStore = isa<StoreInst>(access);
+    BasicBlock *owner = shapes.maskOwner(access.getParent());
+    bool isMasked = masked || owner != shapes.loop.getHeader();
+    double registers = registersOf(getLoadStoreType(&access)), miss = missCost(access, analyses);
+    double plain = isStore ? (isMasked && !processor.hasMaskRegisters ? 8 : 2) : 1;
+    switch (layoutOf(access, shapes)) {
+    case Layout::Uniform:
+      return 1;
+    case Layout::Contiguous:
+      return registers * (plain + miss);
+    case Layout::Reversed:
+    case Layout::Interleaved:
+      return registers * (plain + miss + 3);
+    case Layout::Scattered:
+      return lanes * (miss + (isMasked ? (isStore ? 6 : 3) : (isStore ? 1.6 : 1)));
+    }
+    llvm_unreachable("every layout has a cost");
+  }
+
+  double of(Instruction &instruction) const {
+    if (isa<LoadInst, StoreInst>(instruction))
+      return ofAccess(instruction);
+    if (!shapes.of(&instruction).isVarying())
+      return scalarCost(instruction, analyses);
+    if (isa<GetElementPtrInst, ExtractValueInst, InsertValueInst, FreezeInst>(instruction) ||
+        isHint(instruction))
+      return 0;
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (instruction.isAtomic() || (call && !hasVectorForm(*call)) ||
+        instruction.getOpcode() == Instruction::FRem ||
+        (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64)))
+      return lanes * (scalarCost(instruction, analyses) + 2);
+    if (isa<BranchInst>(instruction))
+      return 1.5;
+    double registers = registersOf(isa<CmpInst>(instruction) ? instruction.getOperand(0)->getType()
+                                                             : instruction.getType());
+    if (isa<PHINode>(instruction))
+      return shapes.isDivergentJoin(instruction.getParent()) ? registers : 0;
+    if (call && isMathCall(*call))
+      return registers * 30;
+    return registers * (isSlowArithmetic(instruction) ? 10 : 0.7);
+  }
+
+  double ofBody(const Loop &loop) const {
+    double total = 0;
+    for (BasicBlock *block : loop.blocks()) {
+      if (analyses.loops.getLoopFor(block) != &loop)
+        continue;
+      // Some lane usually needs a block that the lanes disagree about.
+      bool isShared = shapes.maskOwner(block) == shapes.maskOwner(loop.getHeader());
+      double frequency = isShared ? frequencyOf(block, analyses) : 0.9;
+      for (Instruction &instruction : *block)
+        total += frequency * of(instruction);
+    }
+    for (Loop *inner : loop)
+      total += runCost(*inner, ofBody(*inner), analyses) * (shapes.isDivergent(*inner) ? 1.5 : 1);
+    return total;
+  }
+
+  const Shapes &shapes;
+  unsigned lanes;
+  bool masked;
+  const Processor &processor;
+  Analyses &analyses;
+};
+
+} // namespace
+
+double expectedTrips(const Loop &loop, Analyses &analyses) {
+  ScalarEvolution &evolution = analyses.evolution;
+  if (unsigned exact = evolution.getSmallConstantTripCount(&loop))
+    return exact;
+  const SCEV *count = evolution.getSymbolicMaxBackedgeTakenCount(&loop);
+  bool isIrregular = isa<SCEVCouldNotCompute>(count) ||
+                     (loop.getParentLoop() && SCEVExprContains(count, [&](const SCEV *part) {
+                        const auto *leaf = dyn_cast<SCEVUnknown>(part);
+                        return leaf && isa<LoadInst>(leaf->getValue()) &&
+                               !loop.getParentLoop()->isLoopInvariant(leaf->getValue());
+                      }));
+  double guess = isIrregular ? irregularTrips : unknownTrips;
+  unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
+  return most ? std::min<double>(most, guess) : guess;
+}
+
+double scalarCost(Loop &loop, Analyses &analyses, function_ref<double(Loop &)> innerCost) {
+  double body = 0;
+  for (BasicBlock *block : loop.blocks())
+    if (analyses.loops.getLoopFor(block) == &loop)
+      for (Instruction &instruction : *block)
+        body += frequencyOf(block, analyses) * scalarCost(instruction, analyses);
+  for (Loop *inner : loop)
+    body += innerCost(*inner);
+  // For a marked loop, that vectoriser does no better than this one.
+  if (!CountedLoop::match(loop) && suitsLoopVectoriser(loop, analyses))
+    body /= 3;
+  return runCost(loop, body, analyses);
+}
+
+double vectorCost(const Shapes &shapes, unsigned lanes, bool masked, const Processor &processor,
+                  Analyses &analyses) {
+  return VectorCost{shapes, lanes, masked, processor, analyses}.ofBody(shapes.loop);
+}
+
+} // namespace ompjit::lowering::cpu

@@ -1,0 +1,162 @@
+#include "lowering/cpu/plan/Plan.h"
+
+#include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/plan/Cost.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+constexpr unsigned maxLanes = 64;
+
+/// What decides the width of a loop's vectors.
+struct Profile {
+  explicit Profile(const Shapes &shapes) {
+    for (Instruction *instruction : instructionsOf(shapes.loop)) {
+      Type *type = instruction->getType();
+      if (isa<LoadInst, StoreInst>(instruction)) {
+        Layout layout = layoutOf(*instruction, shapes);
+        Shape address = shapes.of(getLoadStorePointerOperand(instruction));
+        if (address.isUniform())
+          continue;
+        type = getLoadStoreType(instruction);
+        isScattered |= layout == Layout::Scattered;
+        isIrregular |= layout != Layout::Contiguous || address.kind == Shape::Likely;
+        bytesTouched += accessSize(*instruction);
+      } else if (!shapes.of(instruction).isVarying()) {
+        continue;
+      }
+      ++work;
+      if (auto *call = dyn_cast<CallInst>(instruction); call && isMathCall(*call))
+        work += 20;
+      isScattered |= instruction->isAtomic();
+      if (type->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
+        elementBytes = std::max<unsigned>(elementBytes, shapes.loop.getHeader()->getDataLayout().getTypeStoreSize(type));
+    }
+    for (Loop *inner : drop_begin(shapes.loop.getLoopsInPreorder())) {
+      isDivergent |= shapes.isDivergent(*inner);
+      carried = std::max<unsigned>(carried, count_if(inner->getHeader()->phis(), [&](PHINode &phi) {
+                                     return shapes.of(&phi).isVarying();
+                                   }));
+    }
+  }
+
+  unsigned elementBytes = 0; ///< Of the widest data.
+  unsigned work = 0;         ///< Vector instructions.
+  unsigned carried = 0;      ///< The most vectors that an inner loop carries.
+  unsigned bytesTouched = 0; ///< By one lane, counting each access once.
+  bool isScattered = false, isIrregular = false, isDivergent = false;
+};
+
+/// How many registers wide each vector is. The copies are independent chains, which an inner loop
+/// needs to hide its latency. Without one, the processor overlaps iterations by itself.
+unsigned registersPerVector(const Profile &profile, const Processor &processor) {
+  if (profile.isScattered)
+    return 1;
+  if (profile.carried == 0)
+    return profile.isIrregular || profile.work > 100 ? 1 : profile.work > 12 ? 2 : 4;
+  unsigned most = profile.work > 200 ? 1 : profile.work > 60 || profile.isDivergent ? 2 : 4;
+  return std::clamp(bit_floor(processor.registers / 2 / profile.carried), 1U, most);
+}
+
+/// Chooses the access to align: a store if there is one, as those suffer most.
+void planAlignment(LanePlan &plan, const CountedLoop &counted, const Shapes &shapes,
+                   const Profile &profile, const Processor &processor, Analyses &analyses) {
+  SmallVector<Instruction *> accesses;
+  copy_if(instructionsOf(*counted.loop), std::back_inserter(accesses), IsaPred<LoadInst, StoreInst>);
+  for (Instruction *access : accesses) {
+    Value *address = getLoadStorePointerOperand(access);
+    if (layoutOf(*access, shapes) == Layout::Contiguous &&
+        shapes.of(address).kind == Shape::Strided && followsFromIndex(address, counted) &&
+        analyses.dominators.dominates(access->getParent(), counted.loop->getLoopLatch()) &&
+        (!plan.aligned || (isa<StoreInst>(access) && !isa<StoreInst>(plan.aligned))))
+      plan.aligned = access;
+  }
+  if (!processor.isX86 || !isa_and_nonnull<StoreInst>(plan.aligned) ||
+      plan.lanes * accessSize(*plan.aligned) < processor.registerBytes)
+    return;
+  // A line that is read anyway costs nothing more to write through the cache.
+  const Value *array = getUnderlyingObject(getLoadStorePointerOperand(plan.aligned));
+  if (none_of(accesses, [&](Instruction *access) {
+        return access != plan.aligned &&
+               getUnderlyingObject(getLoadStorePointerOperand(access)) == array;
+      }))
+    plan.streamedBytes = profile.bytesTouched;
+}
+
+struct Choice {
+  double cost;
+  SmallVector<BasicBlock *> headers;
+};
+
+Choice choose(Loop &loop, const Processor &processor, Analyses &analyses) {
+  Choice inside;
+  inside.cost = scalarCost(loop, analyses, [&](Loop &inner) {
+    Choice choice = choose(inner, processor, analyses);
+    append_range(inside.headers, choice.headers);
+    return choice.cost;
+  });
+  std::optional<Candidate> here = planLanes(loop, processor, analyses);
+  if (here && here->cost < inside.cost)
+    return {here->cost, {loop.getHeader()}};
+  return inside;
+}
+
+} // namespace
+
+std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analyses &analyses) {
+  std::optional<CountedLoop> counted = CountedLoop::match(loop);
+  std::optional<LaneNeeds> needs = counted ? checkLanes(*counted, analyses) : std::nullopt;
+  if (!needs)
+    return std::nullopt;
+  Shapes shapes(loop, analyses, map_to_vector(needs->privateArrays, [](const PrivateArray &array) {
+                  return std::pair<Value *, int64_t>(array.memory, array.elementSize);
+                }));
+  Profile profile(shapes);
+
+  unsigned perRegister = processor.registerBytes / (profile.elementBytes ? profile.elementBytes : 4);
+  if (profile.isScattered)
+    perRegister = std::min(perRegister, 8U);
+  unsigned lanes = std::min(perRegister * registersPerVector(profile, processor), maxLanes);
+  if (needs->accumulators)
+    lanes = profile.work <= 24 && !profile.isScattered ? needs->accumulators
+                                                       : std::min(lanes, needs->accumulators);
+  unsigned exact = analyses.evolution.getSmallConstantTripCount(&loop);
+  if (unsigned most = analyses.evolution.getSmallConstantMaxTripCount(&loop))
+    lanes = std::min<uint64_t>(lanes, std::max<uint64_t>(PowerOf2Ceil(most), 2));
+
+  // The tail keeps the full width where narrow steps would be bound by latency, or would force the
+  // accumulators out of their registers.
+  bool wideTail = profile.carried || needs->accumulators == lanes;
+  LanePlan plan{lanes, wideTail ? lanes : std::min(lanes, perRegister)};
+  // A large body is compiled only once, if masks cost next to nothing.
+  bool masksAreFree = processor.hasMaskRegisters && !profile.isScattered;
+  if (exact && exact % lanes == 0 && (exact < 1024 || !loop.isInnermost()))
+    plan.tailLanes = 0;
+  else if ((masksAreFree && (!loop.isInnermost() || profile.work > 100)) || (exact && exact < lanes))
+    plan = {0, lanes};
+  else if (!needs->accumulators && needs->privateArrays.empty() && loop.isInnermost() &&
+           (!exact || exact >= 256))
+    planAlignment(plan, *counted, shapes, profile, processor, analyses);
+
+  double trips = expectedTrips(loop, analyses), cost = 4;
+  double whole = plan.lanes ? std::floor(trips / plan.lanes) : 0;
+  if (plan.lanes)
+    cost += whole * vectorCost(shapes, plan.lanes, false, processor, analyses);
+  if (plan.tailLanes)
+    cost += std::ceil((trips - whole * plan.lanes) / plan.tailLanes) *
+            vectorCost(shapes, plan.tailLanes, true, processor, analyses);
+  return Candidate{std::move(*needs), plan, cost};
+}
+
+SmallVector<BasicBlock *> chooseLoops(Loop &nest, const Processor &processor, Analyses &analyses) {
+  return choose(nest, processor, analyses).headers;
+}
+
+} // namespace ompjit::lowering::cpu

@@ -1,0 +1,56 @@
+#include "lowering/cpu/prepare/Independence.h"
+
+#include "lowering/cpu/analysis/Accesses.h"
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+/// Bounds the pairs that are compared.
+constexpr size_t maxAccesses = 128;
+
+} // namespace
+
+bool provesIndependent(Loop &loop, Analyses &analyses) {
+  SmallVector<Instruction *> accesses;
+  for (Instruction *instruction : instructionsOf(loop)) {
+    // Such a scope separates the accesses of one iteration only.
+    if (isa<NoAliasScopeDeclInst>(instruction))
+      return false;
+    if (isa<LoadInst, StoreInst>(instruction))
+      accesses.push_back(instruction);
+    else if (instruction->mayReadOrWriteMemory() && !isa<AssumeInst>(instruction))
+      return false;
+  }
+  if (accesses.size() > maxAccesses)
+    return false;
+
+  ScalarEvolution &evolution = analyses.evolution;
+  auto addressOf = [&](Instruction *access) {
+    return evolution.getSCEV(getLoadStorePointerOperand(access));
+  };
+  for (Instruction *store : make_filter_range(accesses, IsaPred<StoreInst>)) {
+    const auto *series = dyn_cast<SCEVAddRecExpr>(addressOf(store));
+    if (!series || series->getLoop() != &loop || !series->isAffine())
+      return false;
+    const auto *step = dyn_cast<SCEVConstant>(series->getOperand(1));
+    if (!step)
+      return false;
+    int64_t stride = step->getAPInt().abs().getSExtValue();
+    for (Instruction *other : accesses) {
+      // Two fields of one element never meet in different iterations.
+      std::optional<APInt> distance = evolution.computeConstantDifference(addressOf(other), series);
+      if (distance ? distance->sgt(stride - accessSize(*other)) ||
+                         distance->slt(accessSize(*store) - stride)
+                   : analyses.mayOverlap(*store, *other))
+        return false;
+    }
+  }
+  return true;
+}
+
+} // namespace ompjit::lowering::cpu

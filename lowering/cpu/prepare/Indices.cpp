@@ -1,0 +1,89 @@
+#include "lowering/cpu/prepare/Indices.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+class IndexWidener {
+public:
+  /// `sext(narrow)`, computed where `narrow` is, or null if that is no better than the extension.
+  Value *widen(Value *narrow) {
+    if (auto known = widened.find(narrow); known != widened.end())
+      return known->second;
+    Value *wide = compute(narrow);
+    return widened[narrow] = wide;
+  }
+
+private:
+  Value *compute(Value *narrow) {
+    Value *source = nullptr;
+    if (match(narrow, m_NSWTrunc(m_Value(source))) && source->getType()->isIntegerTy(64))
+      return source;
+    auto *operation = dyn_cast<BinaryOperator>(narrow);
+    if (!operation)
+      return nullptr;
+    Instruction::BinaryOps opcode = operation->getOpcode();
+    if (match(operation, m_DisjointOr(m_Value(), m_Value())))
+      opcode = Instruction::Add;
+    else if (!isa<OverflowingBinaryOperator>(operation) || !operation->hasNoSignedWrap())
+      return nullptr;
+
+    IRBuilder<> builder(operation);
+    auto extended = [&](Value *operand) {
+      Value *wide = widen(operand);
+      return wide ? wide : builder.CreateSExt(operand, builder.getInt64Ty());
+    };
+    Value *left = extended(operation->getOperand(0)), *right = extended(operation->getOperand(1));
+    BinaryOperator *wide = builder.Insert(BinaryOperator::Create(opcode, left, right));
+    wide->setHasNoSignedWrap();
+    return wide;
+  }
+
+  DenseMap<Value *, Value *> widened;
+};
+
+/// Undoes the combiner's spelling of an extension as two shifts, whose stride is out of range.
+void restoreExtension(Instruction &instruction) {
+  Value *source = nullptr;
+  const APInt *offset = nullptr;
+  uint64_t shift = 0;
+  auto raised = m_Shl(m_Value(source), m_SpecificInt(32));
+  if (!instruction.getType()->isIntegerTy(64) ||
+      !match(&instruction,
+             m_AShr(m_CombineOr(raised, m_Add(raised, m_APInt(offset))), m_ConstantInt(shift))) ||
+      shift > 32 || (offset && offset->countr_zero() < 32))
+    return;
+  IRBuilder<> builder(&instruction);
+  Value *narrow = builder.CreateTrunc(source, builder.getInt32Ty());
+  if (offset)
+    narrow = builder.CreateAdd(narrow, builder.getInt(offset->extractBits(32, 32)));
+  instruction.replaceAllUsesWith(
+      builder.CreateShl(builder.CreateSExt(narrow, instruction.getType()), 32 - shift));
+}
+
+} // namespace
+
+void widenIndices(Function &function) {
+  IndexWidener widener;
+  SmallVector<WeakTrackingVH> unused;
+  for (Instruction &instruction : instructions(function)) {
+    restoreExtension(instruction);
+    Value *narrow = nullptr;
+    if (instruction.getType()->isIntegerTy(64) && match(&instruction, m_SExtLike(m_Value(narrow))) &&
+        narrow->getType()->isIntegerTy(32))
+      if (Value *wide = widener.widen(narrow))
+        instruction.replaceAllUsesWith(wide);
+    if (instruction.use_empty())
+      unused.push_back(&instruction);
+  }
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(unused);
+}
+
+} // namespace ompjit::lowering::cpu

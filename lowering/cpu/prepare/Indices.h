@@ -1,0 +1,13 @@
+#pragma once
+
+#include "llvm/IR/Function.h"
+
+namespace ompjit::lowering::cpu {
+
+/// Does 32-bit index arithmetic in 64 bits wherever it is known not to wrap, so that the stride of
+/// an address needs no test at run time.
+///
+///   sext(add nsw (trunc nsw %i), %k)    =>    add nsw %i, (sext %k)
+void widenIndices(llvm::Function &function);
+
+} // namespace ompjit::lowering::cpu

@@ -1,0 +1,186 @@
+#include "lowering/cpu/widen/Memory.h"
+
+#include "lowering/cpu/analysis/Turn.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+Value *storedBy(Instruction &access) {
+  return isa<StoreInst>(access) ? access.getOperand(0) : nullptr;
+}
+
+/// Whether every lane's address is the thread's own and in bounds, active or not.
+bool isAccumulator(Value *address) {
+  auto *element = dyn_cast<GetElementPtrInst>(address);
+  return element && isa<AllocaInst>(element->getPointerOperand()) &&
+         turnCount(*element->getOperand(1));
+}
+
+} // namespace
+
+LaneMemory::LaneMemory(Lanes &lanes, ArrayRef<AccessGroup> groups, Streaming streaming)
+    : lanes(lanes), emitter(lanes.emitter), streaming(streaming) {
+  for (const AccessGroup &group : groups)
+    for (Instruction *member : group.members)
+      groupOf[member] = &group;
+}
+
+void LaneMemory::emit(Instruction &access) {
+  Value *address = getLoadStorePointerOperand(&access);
+  Layout layout = layoutOf(access, lanes.shapes);
+  if (lanes.shapes.of(&access).isUniform())
+    return lanes.emit(access);
+  if (layout == Layout::Scattered)
+    return lanes.define(&access, emitScattered(access));
+
+  if (Value *holds = lanes.holds(address)) {
+    AllocaInst *loaded =
+        isa<LoadInst>(access) ? emitter.variable(lanes.widened(access.getType())) : nullptr;
+    auto keep = [&](Value *result) { return loaded ? emitter.CreateStore(result, loaded) : nullptr; };
+    emitter.ifThen(
+        emitter.CreateFreeze(holds), [&] { keep(emitRegular(access, layout)); },
+        [&] { keep(emitScattered(access)); }, /*likely=*/true);
+    return lanes.define(&access, loaded ? emitter.read(loaded) : nullptr);
+  }
+  if (layout != Layout::Interleaved)
+    return lanes.define(&access, emitRegular(access, layout));
+  if (const AccessGroup &group = *groupOf.at(&access); group.anchor == &access)
+    for (auto [member, result] : zip(group.members, emitGroup(group)))
+      if (member)
+        lanes.define(member, result);
+}
+
+Value *LaneMemory::move(Instruction &access, Type *type, Value *address, Value *mask,
+                        Value *stored) {
+  Align alignment = getLoadStoreAlignment(&access);
+  Instruction *wide = nullptr;
+  if (stored && mask)
+    wide = emitter.CreateMaskedStore(stored, address, alignment, mask);
+  else if (stored)
+    wide = emitter.CreateAlignedStore(stored, address, alignment);
+  else if (mask)
+    wide = emitter.CreateMaskedLoad(type, address, alignment, mask, Constant::getNullValue(type));
+  else
+    wide = emitter.CreateAlignedLoad(type, address, alignment);
+  if (!groupOf.contains(&access))
+    wide->copyMetadata(access, LLVMContext::MD_tbaa);
+  return stored ? nullptr : wide;
+}
+
+Value *LaneMemory::emitRegular(Instruction &access, Layout layout) {
+  if (layout == Layout::Uniform)
+    return emitUniform(access);
+  if (layout == Layout::Interleaved)
+    return emitGroup(*groupOf.at(&access)).front();
+
+  Value *original = getLoadStorePointerOperand(&access);
+  Type *type = lanes.widened(getLoadStoreType(&access));
+  Value *address = lanes.base(original), *mask = lanes.mask;
+  Value *stored = storedBy(access) ? lanes.vector(storedBy(access)) : nullptr;
+  if (layout == Layout::Reversed) {
+    auto reverse = [&](Value *vector) {
+      return vector ? emitter.CreateVectorReverse(vector) : nullptr;
+    };
+    address = emitter.CreatePtrAdd(address, emitter.getInt64(-accessSize(access) * (lanes.count - 1)));
+    mask = reverse(mask);
+    return reverse(move(access, type, address, mask, reverse(stored)));
+  }
+  // Unmasked accesses let the accumulators live in registers.
+  if (mask && isAccumulator(original)) {
+    Value *old = move(access, type, address, nullptr, nullptr);
+    return stored ? move(access, type, address, nullptr, emitter.CreateSelect(mask, stored, old))
+                  : old;
+  }
+  if (&access != streaming.store || mask)
+    return move(access, type, address, mask, stored);
+  auto stream = [&] {
+    emitter.CreateAlignedStore(stored, address, streaming.alignment)
+        ->setMetadata(LLVMContext::MD_nontemporal,
+                      MDNode::get(access.getContext(), ConstantAsMetadata::get(emitter.getInt32(1))));
+  };
+  emitter.ifThen(streaming.condition, stream, [&] { move(access, type, address, mask, stored); });
+  return nullptr;
+}
+
+Value *LaneMemory::emitUniform(Instruction &access) {
+  Value *address = lanes.base(getLoadStorePointerOperand(&access)), *stored = storedBy(access);
+  if (!stored)
+    return emitter.CreateVectorSplat(
+        lanes.count, move(access, access.getType(), address, nullptr, nullptr));
+  // As in a scalar loop, the last iteration wins.
+  Value *bits = lanes.activeBits();
+  Value *last = emitter.CreateSub(ConstantInt::get(bits->getType(), lanes.count - 1),
+                                  emitter.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, emitter.getTrue()));
+  return move(access, nullptr, address, nullptr,
+              emitter.CreateExtractElement(lanes.vector(stored), last));
+}
+
+Value *LaneMemory::emitScattered(Instruction &access) {
+  Value *address = getLoadStorePointerOperand(&access);
+  Value *stored = storedBy(access) ? lanes.vector(storedBy(access)) : nullptr;
+  Type *element = getLoadStoreType(&access), *type = lanes.widened(element);
+  Align alignment = getLoadStoreAlignment(&access);
+  // The instruction is slower than scalar moves, but shorter, and it takes a mask.
+  if (lanes.mask || lanes.holds(address)) {
+    if (!stored)
+      return emitter.CreateMaskedGather(type, lanes.vector(address), alignment, lanes.mask,
+                                        Constant::getNullValue(type));
+    emitter.CreateMaskedScatter(stored, lanes.vector(address), alignment, lanes.mask);
+    return nullptr;
+  }
+  Value *gathered = PoisonValue::get(type);
+  for (unsigned lane = 0; lane < lanes.count; ++lane) {
+    Value *mine = lanes.inLane(address, lane);
+    if (stored)
+      move(access, element, mine, nullptr, emitter.CreateExtractElement(stored, lane));
+    else
+      gathered =
+          emitter.CreateInsertElement(gathered, move(access, element, mine, nullptr, nullptr), lane);
+  }
+  return stored ? nullptr : gathered;
+}
+
+SmallVector<Value *> LaneMemory::emitGroup(const AccessGroup &group) {
+  Instruction &anchor = *group.anchor, &first = *group.members.front();
+  unsigned fields = group.members.size(), count = lanes.count;
+  Type *element = getLoadStoreType(&anchor);
+  int64_t anchorField = find(group.members, &anchor) - group.members.begin();
+  Value *address = emitter.CreatePtrAdd(lanes.base(getLoadStorePointerOperand(&anchor)),
+                                        emitter.getInt64(-anchorField * accessSize(anchor)));
+
+  // A load may read a gap that lies between two elements which it has to read.
+  bool readsGaps = isa<LoadInst>(anchor) && !lanes.mask;
+  SmallVector<Constant *> wanted;
+  for (unsigned position : seq(count * fields)) {
+    ArrayRef<Instruction *> rest = ArrayRef(group.members).drop_front(position % fields);
+    bool isInside = position / fields + 1 < count || any_of(rest, identity());
+    wanted.push_back(emitter.getInt1(rest.front() || (readsGaps && isInside)));
+  }
+  Value *mask = ConstantVector::get(wanted);
+  if (lanes.mask)
+    mask = emitter.CreateAnd(
+        emitter.CreateShuffleVector(lanes.mask, createReplicatedMask(fields, count)), mask);
+  else if (cast<Constant>(mask)->isAllOnesValue())
+    mask = nullptr;
+
+  Type *type = FixedVectorType::get(element, count * fields);
+  SmallVector<Value *> parts(fields);
+  if (isa<LoadInst>(anchor)) {
+    Value *all = move(first, type, address, mask, nullptr);
+    for (unsigned field : seq(fields))
+      parts[field] = emitter.CreateShuffleVector(all, createStrideMask(field, fields, count));
+    return parts;
+  }
+  for (auto [part, member] : zip(parts, group.members))
+    part = member ? lanes.vector(storedBy(*member)) : PoisonValue::get(lanes.widened(element));
+  move(first, type, address, mask,
+       emitter.CreateShuffleVector(concatenateVectors(emitter, parts),
+                                   createInterleaveMask(count, fields)));
+  return SmallVector<Value *>(fields);
+}
+
+} // namespace ompjit::lowering::cpu

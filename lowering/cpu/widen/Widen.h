@@ -1,0 +1,33 @@
+#pragma once
+
+#include "lowering/cpu/analysis/Legality.h"
+#include "lowering/cpu/analysis/Processor.h"
+
+namespace ompjit::lowering::cpu {
+
+/// How one loop is to run in lanes.
+struct LanePlan {
+  unsigned lanes = 0;     ///< In the main loop, which needs no mask. 0 for no such loop.
+  unsigned tailLanes = 0; ///< In the masked loop that does the rest. 0 if nothing is left.
+  /// A contiguous access, made in every iteration, that a masked start brings onto a register
+  /// boundary.
+  llvm::Instruction *aligned = nullptr;
+  /// If `aligned` is a store that may bypass the cache: the bytes that an iteration touches.
+  unsigned streamedBytes = 0;
+};
+
+/// Replaces a marked loop by vector loops.
+///
+///   for i in [begin, end)            for (i = begin; i + N <= end; i += N)
+///     body(i)                =>        body(i .. i + N)
+///                                    for (; i < end; i += T)
+///                                      body(i .. i + T) where the index < end
+///
+/// No scalar copy remains, so the tail computes just what the main loop would have.
+void widenLoop(const CountedLoop &counted, const LaneNeeds &needs, const LanePlan &plan,
+               const Processor &processor, Analyses &analyses);
+
+/// Whether an address can be computed before the loop, given the index.
+bool followsFromIndex(llvm::Value *address, const CountedLoop &counted);
+
+} // namespace ompjit::lowering::cpu
