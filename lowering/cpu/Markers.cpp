@@ -14,10 +14,10 @@ bool isIndependent(const Loop &loop) { return findOptionMDForLoop(&loop, indepen
 bool isSharedIn(const Instruction &memory, const Loop &loop) {
   std::optional<int> region = getOptionalIntLoopAttribute(&loop, independentLoop);
   const MDNode *regions = memory.getMetadata(sharedAlloca);
-  return region == provenRegion || (regions && any_of(regions->operands(), [&](Metadata *number) {
-                                      return region ==
-                                             mdconst::extract<ConstantInt>(number)->getSExtValue();
-                                    }));
+  return region == provenRegion ||
+         (regions && any_of(regions->operands(), [&](Metadata *number) {
+            return region == mdconst::extract<ConstantInt>(number)->getSExtValue();
+          }));
 }
 
 void setProperty(Instruction &closer, StringRef name, std::optional<int> value) {
@@ -26,9 +26,9 @@ void setProperty(Instruction &closer, StringRef name, std::optional<int> value) 
   if (value)
     property.push_back(
         ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt32Ty(context), *value)));
-  closer.setMetadata(LLVMContext::MD_loop,
-                     makePostTransformationMetadata(context, closer.getMetadata(LLVMContext::MD_loop),
-                                                    {name}, {MDNode::get(context, property)}));
+  closer.setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(
+                                               context, closer.getMetadata(LLVMContext::MD_loop),
+                                               {name}, {MDNode::get(context, property)}));
 }
 
 void removeReductions(Module &module) {

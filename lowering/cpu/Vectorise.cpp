@@ -19,12 +19,6 @@ constexpr uint64_t panelBytes = 256 << 10;
 /// The cache lines that a transposing loop keeps in the first-level cache.
 constexpr uint64_t transposedLines = 128;
 
-auto accessesOf(const Loop &loop) {
-  SmallVector<Instruction *, 0> accesses = instructionsOf(loop);
-  erase_if(accesses, [](Instruction *other) { return !isa<LoadInst, StoreInst>(other); });
-  return accesses;
-}
-
 class Vectoriser {
 public:
   Vectoriser(Function &function, const Processor &processor)
@@ -86,7 +80,8 @@ private:
   /// Lets the loop around the lanes reuse what they load, in registers and in the cache.
   void block(BasicBlock *header) {
     Loop &loop = loopAt(header), *parent = loop.getParentLoop();
-    std::optional<PerfectNest> nest = parent ? PerfectNest::match(*parent, *analyses) : std::nullopt;
+    std::optional<PerfectNest> nest =
+        parent ? PerfectNest::match(*parent, *analyses) : std::nullopt;
     if (!nest || !checkLanes(nest->outer, *analyses)->privateArrays.empty() ||
         expectedTrips(*parent, *analyses) < 2)
       return;

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace ompjit::lowering::cpu {
@@ -54,6 +55,20 @@ inline llvm::SmallVector<llvm::Instruction *, 0> instructionsOf(const llvm::Loop
   for (llvm::BasicBlock *block : loop.blocks())
     llvm::append_range(all, llvm::make_pointer_range(*block));
   return all;
+}
+
+/// The loads and stores among them.
+inline llvm::SmallVector<llvm::Instruction *, 0> accessesOf(const llvm::Loop &loop) {
+  llvm::SmallVector<llvm::Instruction *, 0> accesses = instructionsOf(loop);
+  llvm::erase_if(accesses, std::not_fn(llvm::IsaPred<llvm::LoadInst, llvm::StoreInst>));
+  return accesses;
+}
+
+/// At any depth, outer ones first.
+inline llvm::SmallVector<llvm::Loop *, 4> loopsInside(llvm::Loop &loop) {
+  llvm::SmallVector<llvm::Loop *, 4> inside = loop.getLoopsInPreorder();
+  inside.erase(inside.begin());
+  return inside;
 }
 
 } // namespace ompjit::lowering::cpu

@@ -66,7 +66,7 @@ bool isStructured(Loop &loop, Analyses &analyses) {
 }
 
 /// The loads and stores of a stack variable, or nothing if its address goes anywhere else.
-std::optional<SmallVector<Instruction *>> accessesOf(AllocaInst &memory) {
+std::optional<SmallVector<Instruction *>> usesOf(AllocaInst &memory) {
   SmallVector<Instruction *> accesses, addresses{&memory};
   while (!addresses.empty())
     for (Use &use : addresses.pop_back_val()->uses()) {
@@ -137,7 +137,7 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
       needs.accumulators = needs.accumulators ? std::min(needs.accumulators, count) : count;
       continue;
     }
-    std::optional<SmallVector<Instruction *>> accesses = accessesOf(*memory);
+    std::optional<SmallVector<Instruction *>> accesses = usesOf(*memory);
     if (!accesses) {
       if (any_of(writes,
                  [&](Instruction *write) { return mayReach(*write, *memory, analyses.aliases); }))

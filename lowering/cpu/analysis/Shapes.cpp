@@ -92,7 +92,7 @@ void Shapes::findOwner(BasicBlock *block) {
 
 bool Shapes::findDivergentLoops() {
   bool found = false;
-  for (Loop *inner : drop_begin(loop.getLoopsInPreorder())) {
+  for (Loop *inner : loopsInside(loop)) {
     SmallVector<Loop::Edge> edges{{inner->getLoopLatch(), inner->getHeader()}};
     inner->getExitEdges(edges);
     if (any_of(edges, [&](const Loop::Edge &edge) {
@@ -167,8 +167,9 @@ Shape Shapes::derive(const Instruction &instruction) const {
   }
   if (isa<SelectInst, MinMaxIntrinsic>(instruction)) {
     // A choice that depends on the position, not on data, mostly goes one way.
-    const auto *test = isa<SelectInst>(instruction) ? dyn_cast<Instruction>(instruction.getOperand(0))
-                                                    : &instruction;
+    const auto *test = isa<SelectInst>(instruction)
+                           ? dyn_cast<Instruction>(instruction.getOperand(0))
+                           : &instruction;
     auto isPositional = [&](auto &self, const Value *value) -> bool {
       const auto *logic = dyn_cast<Instruction>(value);
       if (!of(value).isVarying())
@@ -238,7 +239,8 @@ Shape Shapes::deriveArithmetic(const Instruction &instruction) const {
   case Instruction::AShr: {
     // The column and the row of a flattened index, unless the rows are known to be short.
     std::optional<int64_t> row = instruction.isShift() ? power : constant;
-    bool isRemainder = is_contained({Instruction::SRem, Instruction::URem}, instruction.getOpcode());
+    bool isRemainder =
+        is_contained({Instruction::SRem, Instruction::URem}, instruction.getOpcode());
     if (right.isUniform() && row.value_or(shortestRow) >= shortestRow &&
         (left.stride == 0 || left.stride == 1))
       return likely(left, isRemainder ? left.stride : 0);

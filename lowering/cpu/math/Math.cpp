@@ -15,9 +15,10 @@ namespace {
 constexpr StringLiteral prefix = "ompjit.math.";
 
 /// What glibc's libmvec has had since 2.35.
-constexpr StringLiteral unary[] = {"acos", "acosh", "asin",  "asinh", "atan", "atanh", "cbrt", "cos",
-                                   "cosh", "erf",   "erfc",  "exp",   "exp10", "exp2", "expm1", "log",
-                                   "log10", "log1p", "log2", "sin",   "sinh", "tan",   "tanh"};
+constexpr StringLiteral unary[] = {"acos",  "acosh", "asin",  "asinh", "atan",  "atanh",
+                                   "cbrt",  "cos",   "cosh",  "erf",   "erfc",  "exp",
+                                   "exp10", "exp2",  "expm1", "log",   "log10", "log1p",
+                                   "log2",  "sin",   "sinh",  "tan",   "tanh"};
 constexpr StringLiteral binary[] = {"atan2", "hypot", "pow"};
 /// These run lane by lane, but need not keep a loop from having lanes.
 constexpr StringLiteral scalarOnly[] = {"tgamma", "lgamma", "j0", "j1", "y0", "y1", "fmod"};
@@ -62,27 +63,29 @@ Value *callLibrary(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> argum
                    const Processor &processor) {
   Type *type = arguments.front()->getType(), *element = type->getScalarType();
   unsigned width = processor.registerBytes * 8 / element->getPrimitiveSizeInBits();
-  Function *routine = declarePure(
-      *builder.GetInsertBlock()->getModule(),
-      Twine("_ZGV") + (processor.hasMaskRegisters ? "e" : "d") + "N" + Twine(width) +
-          std::string(arguments.size(), 'v') + "_" + name + (element->isFloatTy() ? "f" : ""),
-      FixedVectorType::get(element, width), arguments.size());
+  Function *routine = declarePure(*builder.GetInsertBlock()->getModule(),
+                                  Twine("_ZGV") + (processor.hasMaskRegisters ? "e" : "d") + "N" +
+                                      Twine(width) + std::string(arguments.size(), 'v') + "_" +
+                                      name + (element->isFloatTy() ? "f" : ""),
+                                  FixedVectorType::get(element, width), arguments.size());
 
   auto *vector = dyn_cast<FixedVectorType>(type);
   if (!vector) {
     auto splat = [&](Value *argument) { return builder.CreateVectorSplat(width, argument); };
-    return builder.CreateExtractElement(builder.CreateCall(routine, map_to_vector(arguments, splat)),
-                                        uint64_t(0));
+    return builder.CreateExtractElement(
+        builder.CreateCall(routine, map_to_vector(arguments, splat)), uint64_t(0));
   }
   unsigned count = vector->getNumElements();
   SmallVector<Value *> parts;
   for (unsigned first = 0; first < count; first += width) {
-    auto lanes = map_to_vector(seq(width), [&](unsigned lane) -> int { return (first + lane) % count; });
+    auto lanes =
+        map_to_vector(seq(width), [&](unsigned lane) -> int { return (first + lane) % count; });
     parts.push_back(builder.CreateCall(routine, map_to_vector(arguments, [&](Value *argument) {
                                          return builder.CreateShuffleVector(argument, lanes);
                                        })));
   }
-  return builder.CreateShuffleVector(parts.size() > 1 ? concatenateVectors(builder, parts) : parts[0],
+  return builder.CreateShuffleVector(parts.size() > 1 ? concatenateVectors(builder, parts)
+                                                      : parts[0],
                                      createSequentialMask(0, count, 0));
 }
 

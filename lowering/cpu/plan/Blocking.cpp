@@ -109,7 +109,8 @@ void interchange(const PerfectNest &nest) {
 
 void tile(const PerfectNest &nest, uint64_t chunk) {
   Value *begin = nest.inner.begin(), *end = innerEnd(nest);
-  BasicBlock *before = nest.outer.loop->getLoopPreheader(), *latch = nest.outer.loop->getExitBlock();
+  BasicBlock *before = nest.outer.loop->getLoopPreheader(),
+             *latch = nest.outer.loop->getExitBlock();
   BasicBlock *header = SplitBlock(before, before->getTerminator());
   BasicBlock *after = SplitBlock(latch, latch->getFirstNonPHIIt());
 
@@ -144,7 +145,8 @@ void jam(const CountedLoop &counted, const Shapes &shapes, unsigned rows) {
   for (unsigned row = 1; row < rows; ++row) {
     DenseMap<Value *, Value *> copies;
     copies[counted.index] = builder.CreateBinaryIntrinsic(
-        Intrinsic::umin, builder.CreateAdd(counted.index, builder.getInt64(row), "", true, true), last);
+        Intrinsic::umin, builder.CreateAdd(counted.index, builder.getInt64(row), "", true, true),
+        last);
     for (Instruction *instruction : differing) {
       Instruction *copy = instruction->clone();
       copy->insertAfter(instruction);

@@ -75,7 +75,8 @@ double carriedLatency(const Loop &loop) {
   for (Instruction *instruction : instructionsOf(loop)) {
     if (isa<PHINode>(instruction) && instruction->getParent() == loop.getHeader())
       continue;
-    double own = isa<PHINode>(instruction) ? 0 : floatLatency * (isSlowArithmetic(*instruction) ? 3 : 1);
+    double own =
+        isa<PHINode>(instruction) ? 0 : floatLatency * (isSlowArithmetic(*instruction) ? 3 : 1);
     for (Value *operand : instruction->operand_values())
       if (auto known = depths.find(operand); known != depths.end()) {
         double depth = std::max(known->second + own, depths.lookup(instruction));

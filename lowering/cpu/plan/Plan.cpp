@@ -37,9 +37,10 @@ struct Profile {
         work += 20;
       isScattered |= instruction->isAtomic();
       if (type->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
-        elementBytes = std::max<unsigned>(elementBytes, shapes.loop.getHeader()->getDataLayout().getTypeStoreSize(type));
+        elementBytes = std::max<unsigned>(
+            elementBytes, shapes.loop.getHeader()->getDataLayout().getTypeStoreSize(type));
     }
-    for (Loop *inner : drop_begin(shapes.loop.getLoopsInPreorder())) {
+    for (Loop *inner : loopsInside(shapes.loop)) {
       isDivergent |= shapes.isDivergent(*inner);
       carried = std::max<unsigned>(carried, count_if(inner->getHeader()->phis(), [&](PHINode &phi) {
                                      return shapes.of(&phi).isVarying();
@@ -68,8 +69,7 @@ unsigned registersPerVector(const Profile &profile, const Processor &processor) 
 /// Chooses the access to align: a store if there is one, as those suffer most.
 void planAlignment(LanePlan &plan, const CountedLoop &counted, const Shapes &shapes,
                    const Profile &profile, const Processor &processor, Analyses &analyses) {
-  SmallVector<Instruction *> accesses;
-  copy_if(instructionsOf(*counted.loop), std::back_inserter(accesses), IsaPred<LoadInst, StoreInst>);
+  SmallVector<Instruction *, 0> accesses = accessesOf(*counted.loop);
   for (Instruction *access : accesses) {
     Value *address = getLoadStorePointerOperand(access);
     if (layoutOf(*access, shapes) == Layout::Contiguous &&
@@ -120,7 +120,8 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
                 }));
   Profile profile(shapes);
 
-  unsigned perRegister = processor.registerBytes / (profile.elementBytes ? profile.elementBytes : 4);
+  unsigned perRegister =
+      processor.registerBytes / (profile.elementBytes ? profile.elementBytes : 4);
   if (profile.isScattered)
     perRegister = std::min(perRegister, 8U);
   unsigned lanes = std::min(perRegister * registersPerVector(profile, processor), maxLanes);
@@ -139,7 +140,8 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   bool masksAreFree = processor.hasMaskRegisters && !profile.isScattered;
   if (exact && exact % lanes == 0 && (exact < 1024 || !loop.isInnermost()))
     plan.tailLanes = 0;
-  else if ((masksAreFree && (!loop.isInnermost() || profile.work > 100)) || (exact && exact < lanes))
+  else if ((masksAreFree && (!loop.isInnermost() || profile.work > 100)) ||
+           (exact && exact < lanes))
     plan = {0, lanes};
   else if (!needs->accumulators && needs->privateArrays.empty() && loop.isInnermost() &&
            (!exact || exact >= 256))

@@ -12,7 +12,8 @@ struct Candidate {
 };
 
 /// Nothing if the loop cannot run in lanes.
-std::optional<Candidate> planLanes(llvm::Loop &loop, const Processor &processor, Analyses &analyses);
+std::optional<Candidate> planLanes(llvm::Loop &loop, const Processor &processor,
+                                   Analyses &analyses);
 
 /// The headers of the loops of a nest that should get the lanes. None of them is inside another.
 llvm::SmallVector<llvm::BasicBlock *> chooseLoops(llvm::Loop &nest, const Processor &processor,

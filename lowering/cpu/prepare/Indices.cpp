@@ -76,8 +76,8 @@ void widenIndices(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     restoreExtension(instruction);
     Value *narrow = nullptr;
-    if (instruction.getType()->isIntegerTy(64) && match(&instruction, m_SExtLike(m_Value(narrow))) &&
-        narrow->getType()->isIntegerTy(32))
+    if (instruction.getType()->isIntegerTy(64) &&
+        match(&instruction, m_SExtLike(m_Value(narrow))) && narrow->getType()->isIntegerTy(32))
       if (Value *wide = widener.widen(narrow))
         instruction.replaceAllUsesWith(wide);
     if (instruction.use_empty())

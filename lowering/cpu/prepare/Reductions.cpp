@@ -68,8 +68,9 @@ public:
     for (Type *field : type->isStructTy() ? type->subtypes() : ArrayRef(type)) {
       AllocaInst *array = builder.CreateAlloca(ArrayType::get(field, count), nullptr, "parts");
       array->setAlignment(Align(64));
-      array->setMetadata(accumulatorsTag, MDNode::get(function.getContext(),
-                                                      ConstantAsMetadata::get(builder.getInt32(tag))));
+      array->setMetadata(
+          accumulatorsTag,
+          MDNode::get(function.getContext(), ConstantAsMetadata::get(builder.getInt32(tag))));
       arrays.push_back(array);
     }
   }
@@ -134,7 +135,8 @@ public:
     builder.SetInsertPoint(reduction.start);
     forEachPart(count, [&](Value *part) {
       parts.store(builder, part,
-                  builder.CreateSelect(builder.CreateIsNull(part), reduction.start->getArgOperand(0),
+                  builder.CreateSelect(builder.CreateIsNull(part),
+                                       reduction.start->getArgOperand(0),
                                        reduction.start->getArgOperand(1)));
     });
 

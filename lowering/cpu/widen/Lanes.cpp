@@ -142,11 +142,12 @@ void Lanes::emit(Instruction &instruction) {
   if (shape.isVarying())
     return define(&instruction, widen(instruction));
   if (unsigned turns = turnCount(instruction); turns && !shape.isUniform())
-    return define(&instruction, turns == count ? emitter.getInt64(0)
-                                               : emitter.CreateAnd(firstIndex, turns - 1));
+    return define(&instruction,
+                  turns == count ? emitter.getInt64(0) : emitter.CreateAnd(firstIndex, turns - 1));
 
   auto baseOf = [&](Value *operand) { return base(operand); };
-  if (all_of(instruction.operands(), [&](Value *operand) { return shapes.of(operand).isUniform(); }))
+  if (all_of(instruction.operands(),
+             [&](Value *operand) { return shapes.of(operand).isUniform(); }))
     return define(&instruction, copy(instruction, baseOf));
   // The first lane may be inactive, and then nothing is known of its operands.
   if (instruction.getOpcode() == Instruction::Or) {

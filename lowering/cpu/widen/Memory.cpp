@@ -40,7 +40,9 @@ void LaneMemory::emit(Instruction &access) {
   if (Value *holds = lanes.holds(address)) {
     AllocaInst *loaded =
         isa<LoadInst>(access) ? emitter.variable(lanes.widened(access.getType())) : nullptr;
-    auto keep = [&](Value *result) { return loaded ? emitter.CreateStore(result, loaded) : nullptr; };
+    auto keep = [&](Value *result) {
+      return loaded ? emitter.CreateStore(result, loaded) : nullptr;
+    };
     emitter.ifThen(
         emitter.CreateFreeze(holds), [&] { keep(emitRegular(access, layout)); },
         [&] { keep(emitScattered(access)); }, /*likely=*/true);
@@ -85,7 +87,8 @@ Value *LaneMemory::emitRegular(Instruction &access, Layout layout) {
     auto reverse = [&](Value *vector) {
       return vector ? emitter.CreateVectorReverse(vector) : nullptr;
     };
-    address = emitter.CreatePtrAdd(address, emitter.getInt64(-accessSize(access) * (lanes.count - 1)));
+    address =
+        emitter.CreatePtrAdd(address, emitter.getInt64(-accessSize(access) * (lanes.count - 1)));
     mask = reverse(mask);
     return reverse(move(access, type, address, mask, reverse(stored)));
   }
@@ -99,8 +102,9 @@ Value *LaneMemory::emitRegular(Instruction &access, Layout layout) {
     return move(access, type, address, mask, stored);
   auto stream = [&] {
     emitter.CreateAlignedStore(stored, address, streaming.alignment)
-        ->setMetadata(LLVMContext::MD_nontemporal,
-                      MDNode::get(access.getContext(), ConstantAsMetadata::get(emitter.getInt32(1))));
+        ->setMetadata(
+            LLVMContext::MD_nontemporal,
+            MDNode::get(access.getContext(), ConstantAsMetadata::get(emitter.getInt32(1))));
   };
   emitter.ifThen(streaming.condition, stream, [&] { move(access, type, address, mask, stored); });
   return nullptr;
@@ -109,12 +113,13 @@ Value *LaneMemory::emitRegular(Instruction &access, Layout layout) {
 Value *LaneMemory::emitUniform(Instruction &access) {
   Value *address = lanes.base(getLoadStorePointerOperand(&access)), *stored = storedBy(access);
   if (!stored)
-    return emitter.CreateVectorSplat(
-        lanes.count, move(access, access.getType(), address, nullptr, nullptr));
+    return emitter.CreateVectorSplat(lanes.count,
+                                     move(access, access.getType(), address, nullptr, nullptr));
   // As in a scalar loop, the last iteration wins.
   Value *bits = lanes.activeBits();
-  Value *last = emitter.CreateSub(ConstantInt::get(bits->getType(), lanes.count - 1),
-                                  emitter.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, emitter.getTrue()));
+  Value *last =
+      emitter.CreateSub(ConstantInt::get(bits->getType(), lanes.count - 1),
+                        emitter.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, emitter.getTrue()));
   return move(access, nullptr, address, nullptr,
               emitter.CreateExtractElement(lanes.vector(stored), last));
 }
@@ -138,8 +143,8 @@ Value *LaneMemory::emitScattered(Instruction &access) {
     if (stored)
       move(access, element, mine, nullptr, emitter.CreateExtractElement(stored, lane));
     else
-      gathered =
-          emitter.CreateInsertElement(gathered, move(access, element, mine, nullptr, nullptr), lane);
+      gathered = emitter.CreateInsertElement(gathered,
+                                             move(access, element, mine, nullptr, nullptr), lane);
   }
   return stored ? nullptr : gathered;
 }

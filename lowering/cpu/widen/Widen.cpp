@@ -24,18 +24,21 @@ void interleave(const PrivateArray &array, const CountedLoop &counted, unsigned 
   const DataLayout &layout = old.getDataLayout();
   IRBuilder<> builder(&old);
   AllocaInst *copies = builder.CreateAlloca(
-      ArrayType::get(builder.getInt8Ty(), *old.getAllocationSize(layout) * lanes), nullptr, "copies");
+      ArrayType::get(builder.getInt8Ty(), *old.getAllocationSize(layout) * lanes), nullptr,
+      "copies");
   copies->setAlignment(Align(64));
   builder.SetInsertPoint(counted.loop->getHeader()->getFirstInsertionPt());
-  Value *mine = builder.CreatePtrAdd(copies, builder.CreateMul(createTurn(builder, counted.index, lanes),
-                                                               builder.getInt64(array.elementSize)));
+  Value *mine =
+      builder.CreatePtrAdd(copies, builder.CreateMul(createTurn(builder, counted.index, lanes),
+                                                     builder.getInt64(array.elementSize)));
   for (Instruction *access : array.accesses) {
     builder.SetInsertPoint(access);
     Value *original = getLoadStorePointerOperand(access), *offset = builder.getInt64(0);
     for (Value *step = original; step != &old; step = cast<User>(step)->getOperand(0))
       offset = builder.CreateAdd(offset, emitGEPOffset(&builder, layout, cast<User>(step)));
-    access->setOperand(isa<StoreInst>(access),
-                       builder.CreatePtrAdd(mine, builder.CreateMul(offset, builder.getInt64(lanes))));
+    access->setOperand(
+        isa<StoreInst>(access),
+        builder.CreatePtrAdd(mine, builder.CreateMul(offset, builder.getInt64(lanes))));
     setLoadStoreAlignment(access, Align(array.elementSize));
   }
 }
@@ -107,15 +110,15 @@ private:
 
   Value *firstLanes(Value *active, unsigned count) {
     if (processor.hasMaskRegisters) {
-      Value *bits = emitter.CreateLShr(emitter.getInt64(-1),
-                                       emitter.CreateSub(emitter.getInt64(64), active));
+      Value *bits =
+          emitter.CreateLShr(emitter.getInt64(-1), emitter.CreateSub(emitter.getInt64(64), active));
       return emitter.CreateBitCast(emitter.CreateTrunc(bits, emitter.getIntNTy(count)),
                                    FixedVectorType::get(emitter.getInt1Ty(), count));
     }
     Type *type = emitter.getInt32Ty();
     Value *numbers = emitter.CreateStepVector(FixedVectorType::get(type, count));
-    return emitter.CreateICmpSLT(numbers,
-                                 emitter.CreateVectorSplat(count, emitter.CreateTrunc(active, type)));
+    return emitter.CreateICmpSLT(
+        numbers, emitter.CreateVectorSplat(count, emitter.CreateTrunc(active, type)));
   }
 
   /// The masked loop runs twice, before the main loop and after it, so that it is emitted once.
@@ -123,15 +126,18 @@ private:
     uint64_t size = accessSize(*plan.aligned);
     uint64_t boundary = std::min<uint64_t>(processor.registerBytes, plan.lanes * size);
     Value *address = emitter.CreatePtrToInt(
-        atFirstIndex(getLoadStorePointerOperand(plan.aligned), counted, emitter), emitter.getInt64Ty());
+        atFirstIndex(getLoadStorePointerOperand(plan.aligned), counted, emitter),
+        emitter.getInt64Ty());
     Value *gap = emitter.CreateAnd(emitter.CreateNeg(address), boundary - 1);
     Value *count = emitter.CreateSub(counted.end(), counted.begin());
     Value *isLong = emitter.CreateICmpUGE(count, emitter.getInt64(alignedBytes / size));
-    Value *head = emitter.CreateSelect(isLong, emitter.CreateLShr(gap, Log2_64(size)), emitter.getInt64(0));
+    Value *head =
+        emitter.CreateSelect(isLong, emitter.CreateLShr(gap, Log2_64(size)), emitter.getInt64(0));
 
     Streaming streaming;
     if (plan.streamedBytes) {
-      Value *isHuge = emitter.CreateICmpUGE(count, emitter.getInt64(streamingBytes / plan.streamedBytes));
+      Value *isHuge =
+          emitter.CreateICmpUGE(count, emitter.getInt64(streamingBytes / plan.streamedBytes));
       Value *canAlign = emitter.CreateIsNull(emitter.CreateAnd(gap, size - 1));
       streaming = {plan.aligned, emitter.CreateAnd({isLong, isHuge, canAlign}), Align(boundary)};
     }
