@@ -3,6 +3,7 @@
 #include "lowering/Lowering.h"
 #include "lowering/constructs/Addresses.h"
 #include "lowering/constructs/Constructs.h"
+#include "lowering/cpu/Optimise.h"
 #include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Checks.h"
 #include "lowering/kernel/Context.h"
@@ -88,6 +89,8 @@ public:
       return {};
     }));
     OMPJIT_TRY(step("forks", [&] { chooseWideRegions(*entry); }));
+    if (!gpu)
+      OMPJIT_TRY(step("indices", [&] { prepareForCpu(*module, host); }));
     OMPJIT_TRY(step("simplify", [&] { simplify(); }));
 
     if (findSequentialStart(*entry)) {

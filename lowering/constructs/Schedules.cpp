@@ -111,10 +111,18 @@ void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, B
 
   SmallVector<std::pair<Value, Value>> ranges;
   for (auto [index, extent] : llvm::enumerate(space.extents)) {
-    builder.call("ompjit_cut_block",
-                 {block, extent, builder.i1(index + 1 == space.extents.size())});
+    // A few components inside a long dimension stay whole, so that they can be unrolled.
+    Value inside = builder.i64(1);
+    for (Value later : ArrayRef(space.extents).drop_front(index + 1))
+      inside = builder.make<LLVM::MulOp>(inside, later);
+    Value isLast = builder.make<LLVM::AndOp>(
+        builder.compare(ICmpPredicate::ule, inside, builder.i64(8)),
+        builder.compare(ICmpPredicate::uge, extent, builder.i64(index + 1 < space.extents.size() ? 256 : 0)));
+    builder.call("ompjit_cut_block", {block, extent, isLast});
     Value begin = builder.load(i64, field(offsetof(device::Block, begin)));
-    ranges.emplace_back(begin, builder.load(i64, field(offsetof(device::Block, end))));
+    Value end = builder.load(i64, field(offsetof(device::Block, end)));
+    // The minimum changes nothing, but shows the optimiser how long the loop can be.
+    ranges.emplace_back(begin, builder.make<LLVM::UMinOp>(end, extent));
   }
 
   SmallVector<Value> counters;

@@ -16,8 +16,13 @@ bool tellsThreadsApart(Operation *op) {
            name == "omp_get_ancestor_thread_num" || name == "omp_set_num_threads" ||
            (name.starts_with("omp_") && name.ends_with("_lock"));
   }
+  // An update that gives no value and orders nothing shows no thread to another.
+  if (auto update = dyn_cast<omp::AtomicUpdateOp>(op))
+    return isa<omp::AtomicCaptureOp>(op->getParentOp()) ||
+           update.getMemoryOrder().value_or(omp::ClauseMemoryOrderKind::Relaxed) !=
+               omp::ClauseMemoryOrderKind::Relaxed;
   return isa<omp::CriticalOp, omp::FlushOp, omp::AtomicReadOp, omp::AtomicWriteOp,
-             omp::AtomicUpdateOp, omp::OrderedOp, omp::OrderedRegionOp, LLVM::AtomicRMWOp,
+             omp::OrderedOp, omp::OrderedRegionOp, LLVM::AtomicRMWOp,
              LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
 }
 

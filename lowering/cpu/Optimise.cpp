@@ -4,6 +4,8 @@
 #include "lowering/cpu/Vectorise.h"
 #include "lowering/cpu/analysis/Turn.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Atomics.h"
+#include "lowering/cpu/prepare/Copies.h"
 #include "lowering/cpu/prepare/Indices.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/support/Machine.h"
@@ -19,13 +21,13 @@ constexpr StringLiteral beforeLanes =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
     "simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),"
-    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,lower-switch,"
+    "sroa,early-cse<memssa>,dse,instcombine<no-verify-fixpoint>,simplifycfg,lower-switch,"
     "loop-mssa(licm),adce,loop-simplify,lcssa)";
 
 /// Tidies the vector loops, and gives LLVM's own vectorisers and unroller the loops that are left.
 constexpr StringLiteral afterLanes =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,jump-threading,"
-    "early-cse<memssa>,loop-mssa(licm),loop(indvars,loop-deletion),loop-vectorize,"
+    "gvn,loop-mssa(licm),loop(indvars,loop-deletion),loop-vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg),globaldce";
 
@@ -42,6 +44,12 @@ void protectMarkedLoops(Function &function) {
 }
 
 } // namespace
+
+void prepareForCpu(Module &module, TargetMachine &machine) {
+  runPasses(module, machine, "globaldce,function(sroa)");
+  for (Function &function : module)
+    cpu::widenIndices(function);
+}
 
 void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
   if (optLevel < 2) {
@@ -61,6 +69,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
     cpu::claimMathCalls(function, processor);
     cpu::spreadReductions(function, processor);
     cpu::widenIndices(function);
+    cpu::expandCopies(function);
     protectMarkedLoops(function);
   });
   markers::removeReductions(module);
@@ -68,7 +77,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
   runPasses(module, machine, beforeLanes);
   forEachFunction([&](Function &function) {
     cpu::widenIndices(function);
-    cpu::vectorise(function, processor);
+    cpu::combineAtomics(function, [&] { cpu::vectorise(function, processor); });
   });
 
   cpu::lowerTurns(module);

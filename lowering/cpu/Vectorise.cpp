@@ -8,6 +8,8 @@
 #include "lowering/cpu/prepare/Independence.h"
 #include "lowering/cpu/prepare/Indices.h"
 
+#include "llvm/IR/InstIterator.h"
+
 using namespace llvm;
 
 namespace ompjit::lowering::cpu {
@@ -18,6 +20,21 @@ constexpr unsigned jammedRows = 4;
 constexpr uint64_t panelBytes = 256 << 10;
 /// The cache lines that a transposing loop keeps in the first-level cache.
 constexpr uint64_t transposedLines = 128;
+
+/// Scalar evolution will not rebuild an expression that divides by a variable, as the bounds of a
+/// thread's share do. Behind a `freeze`, the quotient is just a value.
+void hideDivisions(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (Instruction &division : instructions(function)) {
+    const Loop *loop = loops.getLoopFor(division.getParent());
+    if (!is_contained({Instruction::UDiv, Instruction::URem}, division.getOpcode()) ||
+        isa<Constant>(division.getOperand(1)) || (loop && loop->isInnermost()))
+      continue;
+    auto *hidden = new FreezeInst(&division, "", std::next(division.getIterator()));
+    division.replaceUsesWithIf(hidden, [&](Use &use) { return use.getUser() != hidden; });
+  }
+}
 
 class Vectoriser {
 public:
@@ -120,6 +137,7 @@ private:
 } // namespace
 
 void vectorise(Function &function, const Processor &processor) {
+  hideDivisions(function);
   Vectoriser(function, processor).run();
 }
 

@@ -32,7 +32,7 @@ AccessGroup takeGroup(SmallVectorImpl<Instruction *> &pending, const Shapes &sha
   auto join = [&](Instruction *access) {
     Value *address = getLoadStorePointerOperand(access);
     if (shapes.of(origin).kind != Shape::Strided || shapes.of(address) != shapes.of(origin) ||
-        getLoadStoreType(access) != getLoadStoreType(anchor))
+        !CastInst::isBitCastable(getLoadStoreType(access), getLoadStoreType(anchor)))
       return false;
     std::optional<APInt> distance = analyses.evolution.computeConstantDifference(
         analyses.evolution.getSCEV(address), analyses.evolution.getSCEV(origin));

@@ -151,7 +151,7 @@ struct VectorCost {
     if (instruction.isAtomic() || (call && !hasVectorForm(*call)) ||
         instruction.getOpcode() == Instruction::FRem ||
         (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64)))
-      return lanes * (scalarCost(instruction, analyses) + 2);
+      return lanes * (scalarCost(instruction, analyses) + 4);
     if (isa<BranchInst>(instruction))
       return 1.5;
     double registers = registersOf(isa<CmpInst>(instruction) ? instruction.getOperand(0)->getType()

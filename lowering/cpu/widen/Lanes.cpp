@@ -288,6 +288,12 @@ Value *Lanes::widenCall(CallInst &call) {
 }
 
 Value *Lanes::laneByLane(Instruction &instruction) {
+  // An update is too short to hide the trip through memory that a variable lane number takes.
+  if (isa<AtomicRMWInst>(instruction) && !mask) {
+    for (unsigned lane = 0; lane < count; ++lane)
+      copy(instruction, [&](Value *operand) { return inLane(operand, lane); });
+    return nullptr;
+  }
   DenseMap<Value *, Value *> vectors;
   for (Value *operand : instruction.operand_values())
     if (!shapes.of(operand).isUniform())
@@ -305,7 +311,8 @@ Value *Lanes::laneByLane(Instruction &instruction) {
       Value *wide = vectors.lookup(operand);
       return wide ? emitter.CreateExtractElement(wide, lane) : base(operand);
     });
-    emitter.CreateStore(insert(emitter.read(gathered), result, lane), gathered);
+    if (!instruction.use_empty())
+      emitter.CreateStore(insert(emitter.read(gathered), result, lane), gathered);
     left = emitter.CreateAnd(left, emitter.CreateSub(left, ConstantInt::get(left->getType(), 1)));
     emitter.CreateStore(left, pending);
     return emitter.CreateIsNotNull(left);

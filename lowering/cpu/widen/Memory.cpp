@@ -177,11 +177,15 @@ SmallVector<Value *> LaneMemory::emitGroup(const AccessGroup &group) {
   if (isa<LoadInst>(anchor)) {
     Value *all = move(first, type, address, mask, nullptr);
     for (unsigned field : seq(fields))
-      parts[field] = emitter.CreateShuffleVector(all, createStrideMask(field, fields, count));
+      if (Instruction *member = group.members[field])
+        parts[field] = emitter.CreateBitCast(
+            emitter.CreateShuffleVector(all, createStrideMask(field, fields, count)),
+            lanes.widened(member->getType()));
     return parts;
   }
   for (auto [part, member] : zip(parts, group.members))
-    part = member ? lanes.vector(storedBy(*member)) : PoisonValue::get(lanes.widened(element));
+    part = member ? emitter.CreateBitCast(lanes.vector(storedBy(*member)), lanes.widened(element))
+                  : PoisonValue::get(lanes.widened(element));
   move(first, type, address, mask,
        emitter.CreateShuffleVector(concatenateVectors(emitter, parts),
                                    createInterleaveMask(count, fields)));

@@ -1,0 +1,190 @@
+#include "lowering/cpu/prepare/Atomics.h"
+
+#include "lowering/cpu/analysis/Legality.h"
+#include "lowering/cpu/plan/Cost.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+#include <deque>
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+/// On an addition: the number of its cache.
+constexpr StringLiteral cacheTag = "ompjit.cache";
+constexpr unsigned slotCount = 2048;
+/// Each takes some 36 KB of stack.
+constexpr unsigned maxCaches = 4;
+/// Fewer additions do not pay for clearing the cache.
+constexpr double fewestTrips = 100;
+
+bool isCombinable(const Instruction &instruction) {
+  const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update && update->use_empty() && !update->isVolatile() &&
+         update->getOrdering() == AtomicOrdering::Monotonic &&
+         is_contained({AtomicRMWInst::Add, AtomicRMWInst::FAdd}, update->getOperation()) &&
+         update->getType()->getPrimitiveSizeInBits() <= 64;
+}
+
+/// The loop's additions, if they can all wait until it ends.
+SmallVector<AtomicRMWInst *> findDeferrable(Loop &loop, Analyses &analyses) {
+  SmallVector<AtomicRMWInst *> updates;
+  for (Instruction *instruction : instructionsOf(loop)) {
+    if (isCombinable(*instruction))
+      updates.push_back(cast<AtomicRMWInst>(instruction));
+    else if (instruction->isAtomic() || instruction->isVolatile() ||
+             (instruction->mayReadOrWriteMemory() && !isa<LoadInst, StoreInst>(instruction) &&
+              !isHint(*instruction)))
+      return {};
+  }
+  for (Instruction *access : accessesOf(loop))
+    if (any_of(updates, [&](Instruction *update) { return analyses.mayOverlap(*access, *update); }))
+      return {};
+  return updates;
+}
+
+class Cache {
+public:
+  Cache(Function &function, Type *type) : builder(&function.getEntryBlock().front()), type(type) {
+    addresses = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), slotCount));
+    sums = builder.CreateAlloca(ArrayType::get(type, slotCount));
+    used = builder.CreateAlloca(ArrayType::get(builder.getInt16Ty(), slotCount));
+    usedCount = builder.CreateAlloca(builder.getInt64Ty());
+  }
+
+  void clear(Instruction *before) {
+    builder.SetInsertPoint(before);
+    builder.CreateMemSet(addresses, builder.getInt8(0), slotCount * sizeof(void *), Align(8));
+    builder.CreateStore(builder.getInt64(0), usedCount);
+  }
+
+  void flush(BasicBlock::iterator before) {
+    builder.SetInsertPoint(before);
+    Value *count = builder.CreateLoad(builder.getInt64Ty(), usedCount);
+    Instruction *some = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), before, false);
+    auto [inside, position] = SplitBlockAndInsertSimpleForLoop(count, some->getIterator());
+    builder.SetInsertPoint(inside);
+    Value *slot = builder.CreateZExt(load(used, position), builder.getInt64Ty());
+    writeBack(load(addresses, slot), slot);
+  }
+
+  void replace(AtomicRMWInst &update) {
+    builder.SetInsertPoint(&update);
+    Value *address = update.getPointerOperand();
+    Value *slot =
+        builder.CreateAnd(builder.CreateLShr(builder.CreatePtrToInt(address, builder.getInt64Ty()),
+                                             Log2(alignment())),
+                          slotCount - 1);
+    Value *held = load(addresses, slot);
+    Instruction *miss =
+        SplitBlockAndInsertIfThen(builder.CreateICmpNE(held, address), update.getIterator(), false,
+                                  MDBuilder(update.getContext()).createBranchWeights(1, 7));
+    builder.SetInsertPoint(miss);
+    Instruction *whenEmpty = nullptr, *whenTaken = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateIsNull(held), miss->getIterator(), &whenEmpty,
+                                  &whenTaken);
+
+    builder.SetInsertPoint(whenEmpty);
+    Value *count = builder.CreateLoad(builder.getInt64Ty(), usedCount);
+    store(used, count, builder.CreateTrunc(slot, builder.getInt16Ty()));
+    builder.CreateStore(builder.CreateAdd(count, builder.getInt64(1)), usedCount);
+    builder.SetInsertPoint(whenTaken);
+    writeBack(held, slot);
+    builder.SetInsertPoint(miss);
+    store(addresses, slot, address);
+    store(sums, slot, ConstantExpr::getBinOpIdentity(addition(), type));
+
+    builder.SetInsertPoint(&update);
+    store(sums, slot, builder.CreateBinOp(addition(), load(sums, slot), update.getValOperand()));
+    update.eraseFromParent();
+  }
+
+private:
+  Instruction::BinaryOps addition() const {
+    return type->isIntegerTy() ? Instruction::Add : Instruction::FAdd;
+  }
+  Align alignment() const { return Align(type->getPrimitiveSizeInBits() / 8); }
+  static Type *elementOf(AllocaInst *array) {
+    return array->getAllocatedType()->getArrayElementType();
+  }
+  Value *load(AllocaInst *array, Value *index) {
+    return builder.CreateLoad(elementOf(array),
+                              builder.CreateInBoundsGEP(elementOf(array), array, index));
+  }
+  void store(AllocaInst *array, Value *index, Value *value) {
+    builder.CreateStore(value, builder.CreateInBoundsGEP(elementOf(array), array, index));
+  }
+  void writeBack(Value *address, Value *slot) {
+    builder.CreateAtomicRMW(type->isIntegerTy() ? AtomicRMWInst::Add : AtomicRMWInst::FAdd, address,
+                            load(sums, slot), alignment(), AtomicOrdering::Monotonic);
+  }
+
+  IRBuilder<> builder;
+  Type *type;
+  AllocaInst *addresses, *sums, *used, *usedCount;
+};
+
+struct Site {
+  BasicBlock *preheader, *exit;
+  Type *type;
+};
+
+void findSites(Loop &loop, Analyses &analyses, SmallVectorImpl<Site> &sites) {
+  SmallVector<AtomicRMWInst *> updates;
+  if (loop.isLoopSimplifyForm() && loop.getUniqueExitBlock())
+    updates = findDeferrable(loop, analyses);
+  if (updates.empty()) {
+    for (Loop *inner : loop)
+      findSites(*inner, analyses, sites);
+    return;
+  }
+  if (loop.isInnermost() && expectedTrips(loop, analyses) < fewestTrips)
+    return;
+  // One cache for each type, so that additions to one address stay in order.
+  size_t first = sites.size();
+  for (AtomicRMWInst *update : updates) {
+    auto isMine = [&](const Site &site) { return site.type == update->getType(); };
+    size_t number = find_if(drop_begin(sites, first), isMine) - sites.begin();
+    if (number == maxCaches)
+      continue;
+    if (number == sites.size())
+      sites.push_back({loop.getLoopPreheader(), loop.getUniqueExitBlock(), update->getType()});
+    update->setMetadata(
+        cacheTag,
+        MDNode::get(update->getContext(), ConstantAsMetadata::get(ConstantInt::get(
+                                              Type::getInt32Ty(update->getContext()), number))));
+  }
+}
+
+} // namespace
+
+void combineAtomics(Function &function, function_ref<void()> meanwhile) {
+  SmallVector<Site> sites;
+  if (any_of(instructions(function), isCombinable)) {
+    Analyses analyses(function);
+    for (Loop *loop : analyses.loops)
+      findSites(*loop, analyses, sites);
+  }
+  std::deque<Cache> caches;
+  for (const Site &site : sites)
+    caches.emplace_back(function, site.type).clear(site.preheader->getTerminator());
+  for (auto [cache, site] : zip(caches, sites))
+    cache.flush(site.exit->getFirstInsertionPt());
+
+  meanwhile();
+
+  SmallVector<std::pair<AtomicRMWInst *, uint64_t>> tagged;
+  for (Instruction &instruction : instructions(function))
+    if (MDNode *tag = instruction.getMetadata(cacheTag))
+      tagged.emplace_back(cast<AtomicRMWInst>(&instruction),
+                          mdconst::extract<ConstantInt>(tag->getOperand(0))->getZExtValue());
+  for (auto [update, number] : tagged)
+    caches[number].replace(*update);
+}
+
+} // namespace ompjit::lowering::cpu
