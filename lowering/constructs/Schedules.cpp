@@ -117,7 +117,8 @@ void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, B
       inside = builder.make<LLVM::MulOp>(inside, later);
     Value isLast = builder.make<LLVM::AndOp>(
         builder.compare(ICmpPredicate::ule, inside, builder.i64(8)),
-        builder.compare(ICmpPredicate::uge, extent, builder.i64(index + 1 < space.extents.size() ? 256 : 0)));
+        builder.compare(ICmpPredicate::uge, extent,
+                        builder.i64(index + 1 < space.extents.size() ? 256 : 0)));
     builder.call("ompjit_cut_block", {block, extent, isLast});
     Value begin = builder.load(i64, field(offsetof(device::Block, begin)));
     Value end = builder.load(i64, field(offsetof(device::Block, end)));

@@ -21,9 +21,8 @@ bool tellsThreadsApart(Operation *op) {
     return isa<omp::AtomicCaptureOp>(op->getParentOp()) ||
            update.getMemoryOrder().value_or(omp::ClauseMemoryOrderKind::Relaxed) !=
                omp::ClauseMemoryOrderKind::Relaxed;
-  return isa<omp::CriticalOp, omp::FlushOp, omp::AtomicReadOp, omp::AtomicWriteOp,
-             omp::OrderedOp, omp::OrderedRegionOp, LLVM::AtomicRMWOp,
-             LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
+  return isa<omp::CriticalOp, omp::FlushOp, omp::AtomicReadOp, omp::AtomicWriteOp, omp::OrderedOp,
+             omp::OrderedRegionOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
 }
 
 } // namespace

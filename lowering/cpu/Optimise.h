@@ -5,8 +5,8 @@
 
 namespace ompjit::lowering {
 
-/// Keeps what is known about a kernel's 32-bit indices. Runs before the first instruction combining,
-/// which would narrow them and forget that they cannot wrap.
+/// Keeps what is known about a kernel's 32-bit indices. Runs before the first instruction
+/// combining, which would narrow them and forget that they cannot wrap.
 void prepareForCpu(llvm::Module &module, llvm::TargetMachine &machine);
 
 /// Optimises a CPU kernel whose calls are inlined, whose scalars are in SSA form and whose constant

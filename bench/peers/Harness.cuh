@@ -1,0 +1,117 @@
+// What suite/harness.f90 is to the Fortran kernels, for the hand-written CUDA ones.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <vector>
+
+inline void check(cudaError_t status) {
+  if (status == cudaSuccess)
+    return;
+  std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
+  std::exit(1);
+}
+
+template <typename T = double>
+std::vector<T> noise(int64_t count, int64_t seed) {
+  std::vector<T> values(count);
+  for (int64_t i = 1; i <= count; ++i) {
+    int64_t mixed = ((i + seed * 7919) * 40503) & 1048575;
+    values[i - 1] = T((((mixed * mixed / 64 + i) & 65535) + 0.5) / 65536);
+  }
+  return values;
+}
+
+template <typename T>
+class DeviceArray {
+public:
+  explicit DeviceArray(size_t count) : DeviceArray(std::vector<T>(count)) {}
+  DeviceArray(const std::vector<T> &values) : count(values.size()) {
+    check(cudaMalloc(&data, count * sizeof(T)));
+    check(cudaMemcpy(data, values.data(), count * sizeof(T), cudaMemcpyHostToDevice));
+  }
+  DeviceArray(const DeviceArray &) = delete;
+  ~DeviceArray() { cudaFree(data); }
+
+  operator T *() const { return data; }
+  void clear() const { check(cudaMemsetAsync(data, 0, count * sizeof(T))); }
+  std::vector<T> fetch() const {
+    std::vector<T> values(count);
+    check(cudaMemcpy(values.data(), data, count * sizeof(T), cudaMemcpyDeviceToHost));
+    return values;
+  }
+  double digest() const {
+    double sum = 0;
+    int64_t position = 0;
+    for (T value : fetch())
+      sum += std::abs(double(value)) * (1 + (++position & 15));
+    return sum;
+  }
+
+private:
+  T *data = nullptr;
+  size_t count;
+};
+
+constexpr int blockThreads = 256;
+inline int blocksFor(int64_t count, int each = blockThreads) { return (count + each - 1) / each; }
+__device__ inline int threadNumber() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+struct Harness {
+  Harness(int count, char **words) : only(count > 2 ? words[2] : "") {
+    const std::map<std::string, int> sizes{
+        {"tiny", 1024}, {"cache", 32768}, {"odd", 200003}, {"memory", 16000000}};
+    elements = sizes.at(count > 1 ? words[1] : "memory");
+    side = std::lround(std::sqrt(elements));
+    edge = std::lround(std::cbrt(elements));
+  }
+
+  /// Times `launch` until the device is idle, as `omp_get_wtime` does around a target region.
+  template <typename Launch, typename Checksum>
+  void time(const char *name, Launch launch, Checksum checksum, double bytes = 0,
+            double operations = 0) const {
+    if (!only.empty() && only != name)
+      return;
+    std::chrono::duration<double, std::micro> best(1e30);
+    for (int repeat = 0; repeat < 40; ++repeat) {
+      auto began = std::chrono::steady_clock::now();
+      launch();
+      check(cudaGetLastError());
+      check(cudaDeviceSynchronize());
+      best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - began);
+    }
+    std::printf("%s %f %.14e %g %g %d\n", name, best.count(), double(checksum()), bytes, operations,
+                elements);
+  }
+
+  /// The same for a kernel that fills `output`.
+  template <typename T, typename Launch>
+  void time(const char *name, const DeviceArray<T> &output, Launch launch) const {
+    output.clear();
+    time(name, launch, [&] { return output.digest(); });
+  }
+
+  std::string only;
+  int elements, side, edge;
+};
+
+/// The sum of `value` over a block, added to `total`.
+__device__ inline void addToTotal(double value, double *total) {
+  __shared__ double warps[blockThreads / 32];
+  for (int distance = 16; distance > 0; distance /= 2)
+    value += __shfl_down_sync(~0U, value, distance);
+  if (threadIdx.x % 32 == 0)
+    warps[threadIdx.x / 32] = value;
+  __syncthreads();
+  if (threadIdx.x != 0)
+    return;
+  for (int warp = 1; warp < blockThreads / 32; ++warp)
+    value += warps[warp];
+  atomicAdd(total, value);
+}
