@@ -9,6 +9,8 @@ namespace {
 
 Variant typicalVariant(const Kernel &kernel) {
   Variant variant{.narrow = true, .disjoint = true, .anyLeague = true};
+  if (kernel.mode == KernelMode::Serial || kernel.mode == KernelMode::Teams)
+    variant.maxThreads = 1;
   for (const Slot &slot : kernel.slots)
     variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual)
                                                          : std::nullopt);
@@ -25,7 +27,7 @@ Result<std::vector<EmittedKernel>> emitKernels(engine::Compiler &compiler, const
     if (kernel.name.find(options.kernel) == std::string::npos)
       continue;
     OMPJIT_ASSIGN(image, compiler.compileKernel(
-                             kernel, target, options.typical ? typicalVariant(kernel) : Variant(),
+                             kernel, target, options.general ? Variant() : typicalVariant(kernel),
                              stages[static_cast<size_t>(options.stage)]));
     kernels.push_back({kernel.name, kernel.location, std::move(image.bytes)});
   }

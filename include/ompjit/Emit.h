@@ -19,9 +19,9 @@ inline std::optional<Stage> parseStage(std::string_view name) {
 struct EmitOptions {
   std::string target = "cpu"; ///< "cpu", "sim", or a GPU such as "sm_90" or "gfx90a".
   Stage stage = Stage::Assembly;
-  /// Assume what most launches have: unit strides and steps, 32-bit ranges, arrays that do not
-  /// overlap. Otherwise the code is right for any arguments.
-  bool typical = false;
+  /// Give the variant that is right for any arguments and grid. The default is the one that most
+  /// launches get: unit strides and steps, 32-bit ranges, no overlap, a GPU thread an iteration.
+  bool general = false;
   std::string kernel; ///< Only the kernels whose names contain this.
 };
 

@@ -41,8 +41,8 @@ CLI::App *addEmit(CLI::App &app, EmitRequest &request) {
           "--stage", [&](const std::string &name) { request.emit.stage = *parseStage(name); },
           "How far to compile; asm by default")
       ->check(CLI::IsMember({"mlir", "llvm", "asm", "binary"}));
-  emit->add_flag("--typical", request.emit.typical,
-                 "Assume unit strides, 32-bit ranges and arrays that do not overlap");
+  emit->add_flag("--general", request.emit.general,
+                 "The variant for any strides, ranges, overlap and grid, not the usual one");
   emit->add_option("--kernel", request.emit.kernel, "Only kernels with this in their names")
       ->type_name("NAME");
   emit->add_option("-o", request.output, "The output, or a folder for one file a kernel")

@@ -174,7 +174,7 @@ Status Session::list(Operands) {
 }
 
 Status Session::ir(Operands operands) {
-  EmitOptions what{.target = library.engine.device().target, .stage = Stage::Mlir, .typical = true};
+  EmitOptions what{.target = library.engine.device().target, .stage = Stage::Mlir};
   std::vector<Module> modules = library.modules();
   bool wantsPtx = false;
   for (const std::string &word : operands) {
