@@ -135,20 +135,27 @@ Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const F
 }
 
 Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescription &target,
-                                      const Variant &variant, lowering::Stage stage) {
+                                      const Variant &variant) {
   std::optional<std::string> key;
-  if (cache && stage == lowering::Stage::Binary)
+  if (cache)
     key = kernelKey(kernel, target, variant, loweringOptions);
   if (std::optional<Image> found = find<Image>(key))
     return std::move(*found);
 
   Phase phase(options, "kernel " + kernel.name);
   OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(image, entries->compileKernel(kernel, target, variant, loweringOptions, stage));
+  OMPJIT_ASSIGN(image, entries->compileKernel(kernel, target, variant, loweringOptions, lowering::Stage::Binary));
   ++kernelsCompiled;
   if (key)
     cache->store(*key, encodeAll(image));
   return std::move(image);
+}
+
+Result<std::string> Compiler::emit(std::span<const lowering::KernelVariant> kernels,
+                                   const TargetDescription &target, lowering::Stage stage) const {
+  OMPJIT_ASSIGN(entries, openCompiler());
+  OMPJIT_ASSIGN(image, entries->compileKernels(kernels, target, loweringOptions, stage));
+  return std::move(image.bytes);
 }
 
 Result<TargetDescription> parseTarget(std::string_view name) {

@@ -27,8 +27,9 @@ public:
   Result<CompiledProgram> compileProgram(std::span<const Source> sources,
                                          const ModuleFiles &givenModules, bool withHost = true);
   Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
-                              const Variant &variant,
-                              lowering::Stage stage = lowering::Stage::Binary);
+                              const Variant &variant);
+  /// Several kernels as one file, for people and other tools.
+  Result<std::string> emit(std::span<const lowering::KernelVariant> kernels, const TargetDescription &target, lowering::Stage stage) const;
   /// A variant that needs no compilation, if there is one.
   std::optional<Image> findKernel(const Kernel &kernel, const TargetDescription &target,
                                   const Variant &variant);

@@ -23,6 +23,7 @@
 #include "lowering/team/Widen.h"
 #include "ompjit/detail/Try.h"
 
+#include "llvm/Linker/Linker.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -36,6 +37,11 @@ namespace {
 constexpr llvm::StringLiteral simplification =
     "globaldce,cgscc(inline,function(sroa<modify-cfg>,early-cse,simplifycfg,"
     "instcombine<no-verify-fixpoint>,simplifycfg),function-attrs),globaldce";
+
+/// LLVM keeps a GPU's 32-bit loop variables narrow, and then multiplies in 64 bits at every access.
+/// Widened as for the host, they turn into pointers that advance.
+constexpr llvm::StringLiteral indexWidening =
+    "function(loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,loop(indvars))";
 
 template <typename Module>
 std::string print(Module &&module) {
@@ -55,7 +61,7 @@ public:
     const bool gpu = target.traits.gpu;
     OMPJIT_TRY(compilation.step("read-kernel", source, [&] { return read(kernel); }));
     if (stage == Stage::Mlir) {
-      image.bytes = print(*source) + "\n";
+      image.bytes += print(*source) + "\n";
       return {};
     }
     SymbolUses uses(*source);
@@ -117,19 +123,18 @@ public:
       noteNeeds(*entry, host, image);
       if (variant.disjoint)
         markDisjointAddresses(*entry);
+      if (!target.traits.hostEntry && target.optLevel > 0)
+        runPasses(*module, host, indexWidening);
       entry = fitEntryToAbi(*entry, target);
       hoistAllocas(*module);
       OMPJIT_TRY(target.prepare(*entry, variant.maxThreads));
       expandPrimitives(*module, target);
       return compilation.options.verify ? checkAllocas(*module) : Status();
     }));
-    OMPJIT_TRY(step("optimise", [&] { target.optimise(*module); }));
-    if (stage == Stage::Llvm) {
-      image.bytes = print(*module);
-      return {};
-    }
-    return step("emit", [&] { return target.emit(*module, stage, image); });
+    return step("optimise", [&] { target.optimise(*module); });
   }
+
+  std::unique_ptr<llvm::Module> module;
 
 private:
   mlir::LogicalResult read(const Kernel &kernel) {
@@ -169,36 +174,60 @@ private:
   const Variant &variant;
   Image &image;
   mlir::OwningOpRef<mlir::ModuleOp> source;
-  std::unique_ptr<llvm::Module> module;
   llvm::Function *entry = nullptr;
 };
 
 } // namespace
 
-Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &description,
-                            const Variant &variant, const Options &options, Stage stage) {
-  Image image{.entry = kernel.name};
-  Status status = Compilation::run(options, [&](Compilation &compilation) -> Status {
+Result<Image> compileKernels(std::span<const KernelVariant> kernels, const TargetDescription &description,
+                             const Options &options, Stage stage) {
+  Image image;
+  if (kernels.empty())
+    return image;
+  OMPJIT_TRY(Compilation::run(options, [&](Compilation &compilation) -> Status {
     OMPJIT_ASSIGN(target, Target::create(description, options.optLevel));
     std::unique_ptr<llvm::TargetMachine> host;
     if (!target->traits.hostEntry) {
       OMPJIT_ASSIGN(created, createHostMachine(0));
       host = std::move(created);
     }
-    return KernelPipeline(compilation, *target, host ? *host : *target->machine, variant, image)
-        .run(kernel, stage);
-  });
-  // The heap has no room for a temporary in every thread of a full GPU.
-  if (status && image.coversLoop && image.usesHeap) {
-    Variant fewTeams = variant;
-    fewTeams.anyLeague = false;
-    return compileKernel(kernel, description, fewTeams, options, stage);
-  }
-  if (status)
+
+    std::unique_ptr<llvm::Module> all;
+    for (const auto &[kernel, variant] : kernels) {
+      image.entry = kernel.name;
+      KernelPipeline pipeline(compilation, *target, host ? *host : *target->machine, variant, image);
+      if (Status status = pipeline.run(kernel, stage); !status) {
+        if (status.error().location.line == 0)
+          status.error().location = kernel.location;
+        return status;
+      }
+      if (!all)
+        all = std::move(pipeline.module);
+      else if (llvm::Linker::linkModules(*all, std::move(pipeline.module)))
+        return makeError(ErrorKind::Internal, "the kernels do not link with one another");
+    }
+    if (stage == Stage::Llvm)
+      image.bytes = print(*all);
+    if (stage < Stage::Assembly)
+      return {};
+    return compilation.step("emit", all, [&] {
+      Status status = target->emit(*all, stage, image);
+      return status ? mlir::success() : compilation.report(std::move(status.error()));
+    });
+  }));
+  return image;
+}
+
+Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
+                            const Variant &variant, const Options &options, Stage stage) {
+  KernelVariant only{kernel, variant};
+  Result<Image> image = compileKernels({&only, 1}, target, options, stage);
+  if (!image || !image->coversLoop || !image->usesHeap)
     return image;
-  if (status.error().location.line == 0)
-    status.error().location = kernel.location;
-  return std::move(status.error());
+  // The heap has no room for a temporary in every thread of a full GPU.
+  Variant fewTeams = variant;
+  fewTeams.anyLeague = false;
+  return compileKernel(kernel, target, fewTeams, options, stage);
 }
 
 } // namespace ompjit::lowering

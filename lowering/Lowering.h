@@ -38,6 +38,15 @@ Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &targe
                             const Variant &variant, const Options &options,
                             Stage stage = Stage::Binary);
 
+struct KernelVariant {
+  const Kernel &kernel;
+  Variant variant;
+};
+
+/// Several kernels as one file for other tools to read. Only the image's bytes hold for them all.
+Result<Image> compileKernels(std::span<const KernelVariant> kernels, const TargetDescription &target,
+                             const Options &options, Stage stage);
+
 /// Reads a name such as "cpu", "sim", "sm_90" or "gfx90a".
 Result<TargetDescription> parseTarget(std::string_view name);
 

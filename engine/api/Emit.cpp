@@ -17,23 +17,18 @@ Variant typicalVariant(const Kernel &kernel) {
   return variant;
 }
 
-Result<std::vector<EmittedKernel>> emitKernels(engine::Compiler &compiler, const Program &program,
+Result<std::string> emitKernels(engine::Compiler &compiler, const Program &program,
                                                const EmitOptions &options) {
   constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
                                         lowering::Stage::Assembly, lowering::Stage::Binary};
   OMPJIT_ASSIGN(target, engine::parseTarget(options.target));
-  std::vector<EmittedKernel> kernels;
-  for (const Kernel &kernel : program.kernels) {
-    if (kernel.name.find(options.kernel) == std::string::npos)
-      continue;
-    OMPJIT_ASSIGN(image, compiler.compileKernel(
-                             kernel, target, options.general ? Variant() : typicalVariant(kernel),
-                             stages[static_cast<size_t>(options.stage)]));
-    kernels.push_back({kernel.name, kernel.location, std::move(image.bytes)});
-  }
+  std::vector<lowering::KernelVariant> kernels;
+  for (const Kernel &kernel : program.kernels)
+    if (kernel.name.find(options.kernel) != std::string::npos)
+      kernels.push_back({kernel, options.general ? Variant() : typicalVariant(kernel)});
   if (kernels.empty() && !options.kernel.empty())
     return makeError(ErrorKind::Symbol, "no kernel has '", options.kernel, "' in its name");
-  return kernels;
+  return compiler.emit(kernels, target, stages[static_cast<size_t>(options.stage)]);
 }
 
 } // namespace
@@ -49,7 +44,7 @@ Result<std::vector<Source>> readSources(std::span<const std::string> paths) {
 
 Language languageOf(const Source &source) { return engine::detectLanguage(source); }
 
-Result<std::vector<EmittedKernel>> emit(std::span<const Source> sources, const EmitOptions &options,
+Result<std::string> emit(std::span<const Source> sources, const EmitOptions &options,
                                         const CompileOptions &compileOptions) {
   EngineOptions engineOptions{.compile = compileOptions, .cache = false};
   engine::Compiler compiler(engineOptions);
@@ -57,7 +52,7 @@ Result<std::vector<EmittedKernel>> emit(std::span<const Source> sources, const E
   return emitKernels(compiler, compiled.program, options);
 }
 
-Result<std::vector<EmittedKernel>> Module::emit(const EmitOptions &options) const {
+Result<std::string> Module::emit(const EmitOptions &options) const {
   return emitKernels(state->engine->compiler, state->program(), options);
 }
 

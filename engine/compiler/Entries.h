@@ -11,6 +11,7 @@ constexpr const char *compilerLibrary = "libompjit_compiler.so";
 struct CompilerEntries {
   decltype(&lowering::lowerProgram) lowerProgram;
   decltype(&lowering::compileKernel) compileKernel;
+  decltype(&lowering::compileKernels) compileKernels;
   decltype(&lowering::parseTarget) parseTarget;
 };
 

@@ -25,14 +25,8 @@ struct EmitOptions {
   std::string kernel; ///< Only the kernels whose names contain this.
 };
 
-struct EmittedKernel {
-  std::string name;
-  SourceLocation location;
-  std::string code;
-};
-
-/// Compiles every kernel of `sources` as far as `options.stage`.
-OMPJIT_API Result<std::vector<EmittedKernel>>
+/// Compiles every kernel of `sources` as far as `options.stage`, into one file.
+OMPJIT_API Result<std::string>
 emit(std::span<const Source> sources, const EmitOptions &options, const CompileOptions & = {});
 
 } // namespace ompjit

@@ -38,7 +38,7 @@ public:
   OMPJIT_API Status exempt(std::string_view name) const;
 
   /// The code of its kernels, for any target.
-  OMPJIT_API Result<std::vector<EmittedKernel>> emit(const EmitOptions &options) const;
+  OMPJIT_API Result<std::string> emit(const EmitOptions &options) const;
 
 private:
   friend class AnyFunction;

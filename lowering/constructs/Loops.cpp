@@ -14,14 +14,12 @@ namespace {
 /// `lower + counter * step`. Widening it again costs nothing when the truncation is known exact.
 Value inductionValue(Builder &builder, Value counter, Value lower, Value step) {
   Type type = lower.getType();
-  if (type.getIntOrFloatBitWidth() >= counter.getType().getIntOrFloatBitWidth()) {
-    counter = builder.resize(counter, type, /*isSigned=*/false);
-    return builder.make<LLVM::AddOp>(lower, builder.make<LLVM::MulOp>(counter, step));
-  }
-  auto exact = LLVM::IntegerOverflowFlags::nsw;
-  Value offset = builder.make<LLVM::MulOp>(counter, builder.resize(step, counter.getType()), exact);
-  Value value = builder.make<LLVM::AddOp>(builder.resize(lower, counter.getType()), offset, exact);
-  return builder.make<LLVM::TruncOp>(type, value, exact);
+  bool isNarrow = type.getIntOrFloatBitWidth() < 64;
+  Type wide = isNarrow ? builder.getI64Type() : type;
+  auto exact = isNarrow ? LLVM::IntegerOverflowFlags::nsw : LLVM::IntegerOverflowFlags::none;
+  Value offset = builder.make<LLVM::MulOp>(builder.resize(counter, wide, /*isSigned=*/false), builder.resize(step, wide), exact);
+  Value value = builder.make<LLVM::AddOp>(builder.resize(lower, wide), offset, exact);
+  return isNarrow ? builder.make<LLVM::TruncOp>(type, value, exact) : value;
 }
 
 /// Runs one iteration's code, and gives back the stack that it took.

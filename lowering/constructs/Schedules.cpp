@@ -23,38 +23,60 @@ SmallVector<Value> toCounters(Builder &builder, Value index, ArrayRef<Value> ext
   return counters;
 }
 
-/// Runs iterations `begin`, `begin + stride`, ... below `end`. The counters of a nest advance by
-/// addition with carry, so the loop itself never divides.
+/// Goes through iterations `begin`, `begin + stride`, ... of a nest that has some. The counters
+/// advance by addition with carry, so the loop itself never divides.
+class Odometer {
+public:
+  Odometer(Builder &builder, ArrayRef<Value> extents, Value begin, Value stride)
+      : extents(extents), steps(toCounters(builder, stride, extents)) {
+    for (Value counter : toCounters(builder, begin, extents))
+      builder.store(counter, slots.emplace_back(builder.allocate(begin.getType())));
+  }
+
+  /// Runs the current iteration and moves to the next.
+  void visit(Builder &builder, Body body) {
+    Type type = steps[0].getType();
+    auto counters = llvm::map_to_vector(slots, [&](Value at) { return builder.load(type, at); });
+    body(counters);
+    Value carry = builder.constant(type, 0);
+    auto add = [&](Value left, Value right) -> Value {
+      return builder.make<LLVM::AddOp>(left, right, LLVM::IntegerOverflowFlags::nuw);
+    };
+    for (size_t i = extents.size(); i-- > 0;) {
+      Value next = add(add(counters[i], steps[i]), carry);
+      if (i > 0) {
+        Value wraps = builder.compare(ICmpPredicate::uge, next, extents[i]);
+        next = builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]), next);
+        carry = builder.resize(wraps, type, /*isSigned=*/false);
+      }
+      builder.store(next, slots[i]);
+    }
+  }
+
+private:
+  ArrayRef<Value> extents;
+  SmallVector<Value> steps, slots;
+};
+
+/// Runs iterations `begin`, `begin + stride`, ... below `end`. Gives the branch that closes the loop.
 Operation *walk(Builder &builder, ArrayRef<Value> extents, Value begin, Value end, Value stride,
                 Body body) {
   if (extents.size() == 1)
     return builder.loop(begin, end, stride, [&](Value index) { body(index); });
-
   Operation *latch = nullptr;
-  Type type = begin.getType();
   builder.ifThen(builder.compare(ICmpPredicate::ult, begin, end), [&] {
-    SmallVector<Value> slots;
-    for (Value counter : toCounters(builder, begin, extents))
-      builder.store(counter, slots.emplace_back(builder.allocate(type)));
-    SmallVector<Value> steps = toCounters(builder, stride, extents);
-    latch = builder.loop(begin, end, stride, [&](Value) {
-      auto counters = llvm::map_to_vector(slots, [&](Value at) { return builder.load(type, at); });
-      body(counters);
-      Value carry = builder.constant(type, 0);
-      for (size_t i = extents.size(); i-- > 0;) {
-        Value next =
-            builder.make<LLVM::AddOp>(builder.make<LLVM::AddOp>(counters[i], steps[i]), carry);
-        if (i > 0) {
-          Value wraps = builder.compare(ICmpPredicate::uge, next, extents[i]);
-          next = builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]),
-                                              next);
-          carry = builder.resize(wraps, type, /*isSigned=*/false);
-        }
-        builder.store(next, slots[i]);
-      }
-    });
+    Odometer odometer(builder, extents, begin, stride);
+    latch = builder.loop(begin, end, stride, [&](Value) { odometer.visit(builder, body); });
   });
   return latch;
+}
+
+void setUnrolling(Operation *latch, int count) {
+  Builder builder(latch);
+  auto unrolling = LLVM::LoopUnrollAttr::get(builder.getContext(), count == 1 ? builder.getBoolAttr(true) : BoolAttr(),
+                                             count == 1 ? IntegerAttr() : builder.getI32IntegerAttr(count), {}, {}, {}, {}, {});
+  cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
+      builder.getContext(), {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 struct Workers {
@@ -88,17 +110,17 @@ void emitGridStride(Builder &builder, const IterationSpace &space, Body body) {
   if (space.covered)
     return builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total),
                           [&] { body(toCounters(builder, workers.self, extents)); });
-  Operation *latch = walk(builder, extents, workers.self, total, workers.count, body);
-
-  // Unrolling costs each thread a division. That pays only where few threads run many short
-  // iterations, as in a reduction, and need several loads in flight to fill the memory system.
-  MLIRContext *context = builder.getContext();
-  bool unroll = space.narrow && space.isShort && space.wsloop;
-  auto unrolling = LLVM::LoopUnrollAttr::get(
-      context, unroll ? BoolAttr() : builder.getBoolAttr(true),
-      unroll ? builder.getI32IntegerAttr(4) : IntegerAttr(), {}, {}, {}, {}, {});
-  cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
-      context, {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
+  // Counting the trips costs each thread a division. That pays only where few threads run many short
+  // iterations, as in a reduction, and must unroll to keep enough loads in flight.
+  if (!space.narrow || !space.isShort || !space.wsloop)
+    return setUnrolling(walk(builder, extents, workers.self, total, workers.count, body), 1);
+  builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total), [&] {
+    Value zero = builder.constant(type, 0), one = builder.constant(type, 1);
+    Value beyond = builder.make<LLVM::SubOp>(builder.make<LLVM::SubOp>(total, workers.self), one);
+    Value trips = builder.make<LLVM::AddOp>(builder.make<LLVM::UDivOp>(beyond, workers.count), one);
+    Odometer odometer(builder, extents, workers.self, workers.count);
+    setUnrolling(builder.loop(zero, trips, one, [&](Value) { odometer.visit(builder, body); }), 4);
+  });
 }
 
 /// Each worker takes a rectangular block, and runs it as a nest.

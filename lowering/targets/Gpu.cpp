@@ -112,7 +112,8 @@ Status GpuTarget::linkMath(Module &module, function_ref<std::string(StringRef, b
 }
 
 void GpuTarget::optimise(Module &module) {
-  runPasses(module, *machine, concat("default<O", optLevel, ">,globaldce"));
+  // Only level 3 unrolls inner loops far enough to keep several loads in flight.
+  runPasses(module, *machine, concat("default<O", optLevel == 2 ? 3 : optLevel, ">,globaldce"));
 }
 
 uint64_t GpuTarget::measureTeamMemory(const Module &module) {

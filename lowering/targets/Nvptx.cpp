@@ -46,6 +46,25 @@ unsigned ptxVersion(StringRef ptx) {
   return major * 10 + minor;
 }
 
+/// LLVM 22 drops the ordering of a read-modify-write for this target, so fences must give it.
+void orderByFences(Module &module) {
+  for (Function &function : module)
+    for (Instruction &access : instructions(function)) {
+      auto *update = dyn_cast<AtomicRMWInst>(&access);
+      if (!update || update->getOrdering() == AtomicOrdering::Monotonic)
+        continue;
+      AtomicOrdering ordering = update->getOrdering();
+      IRBuilder<> builder(update);
+      if (isReleaseOrStronger(ordering))
+        builder.CreateFence(ordering == AtomicOrdering::SequentiallyConsistent ? ordering : AtomicOrdering::AcquireRelease,
+                            update->getSyncScopeID());
+      builder.SetInsertPoint(update->getNextNode());
+      if (isAcquireOrStronger(ordering))
+        builder.CreateFence(AtomicOrdering::AcquireRelease, update->getSyncScopeID());
+      update->setOrdering(AtomicOrdering::Monotonic);
+    }
+}
+
 /// An atomic access traps if its address is on the thread's stack, where a plain one does as well.
 void spareStackFromAtomics(Function &entry) {
   auto mayBeOnStack = [&](Value *address) {
@@ -117,6 +136,7 @@ public:
   Status prepare(Function &entry, unsigned maxThreads) override {
     Module &module = *entry.getParent();
     adopt(entry, CallingConv::PTX_Kernel, "device");
+    orderByFences(module);
     spareStackFromAtomics(entry);
     if (maxThreads)
       entry.addFnAttr("nvvm.maxntid", std::to_string(maxThreads));

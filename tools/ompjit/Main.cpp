@@ -45,7 +45,7 @@ CLI::App *addEmit(CLI::App &app, EmitRequest &request) {
                  "The variant for any strides, ranges, overlap and grid, not the usual one");
   emit->add_option("--kernel", request.emit.kernel, "Only kernels with this in their names")
       ->type_name("NAME");
-  emit->add_option("-o", request.output, "The output, or a folder for one file a kernel")
+  emit->add_option("-o", request.output, "The output; standard output by default")
       ->type_name("FILE");
   addCompileFlags(*emit, request.compile);
   return emit;

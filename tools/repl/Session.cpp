@@ -196,10 +196,9 @@ Status Session::ir(Operands operands) {
     what.target = "sm_90";
 
   for (const Module &module : modules) {
-    OMPJIT_ASSIGN(kernels, module.emit(what));
-    for (const EmittedKernel &kernel : kernels)
-      std::cout << kernel.code << '\n';
-    if (!kernels.empty())
+    OMPJIT_ASSIGN(code, module.emit(what));
+    std::cout << code;
+    if (!code.empty())
       return {};
   }
   return makeError(ErrorKind::Symbol, "no definition has a kernel");

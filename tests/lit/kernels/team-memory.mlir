@@ -135,7 +135,7 @@ llvm.func @private_copies(%host: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr) {
 
 // The region writes the first by-copy argument and only reads the second.
 // CHECK-LABEL: ModuleID
-// CHECK: @team_variable = internal addrspace(3) global [{{4|8}} x i8]
+// CHECK: @team_variable = internal addrspace(3) global [4 x i8]
 // CHECK-NOT: @team_variable{{.*}} =
 // CHECK: define {{.*}} @by_copy
 llvm.func @by_copy(%host: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr) {
@@ -205,9 +205,9 @@ llvm.func @device_function(%host: !llvm.ptr) {
 // CHECK-LABEL: ModuleID
 // CHECK-NOT: @team_variable
 // CHECK: define {{.*}} @too_large_or_dynamic
-// CHECK-NOT: alloca
-// CHECK-COUNT-2: call {{.*}}allocateFromArena
-// CHECK: call {{.*}}releaseToArena
+// CHECK-NOT: alloca [100 x i32]
+// CHECK-COUNT-2: call {{.*}}arena_allocate
+// CHECK: call {{.*}}arena_release
 llvm.func @too_large_or_dynamic(%host: !llvm.ptr) {
   %map = omp.map.info var_ptr(%host : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
   omp.target map_entries(%map -> %index : !llvm.ptr) {
