@@ -144,7 +144,8 @@ Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescript
 
   Phase phase(options, "kernel " + kernel.name);
   OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(image, entries->compileKernel(kernel, target, variant, loweringOptions, lowering::Stage::Binary));
+  OMPJIT_ASSIGN(image, entries->compileKernel(kernel, target, variant, loweringOptions,
+                                              lowering::Stage::Binary));
   ++kernelsCompiled;
   if (key)
     cache->store(*key, encodeAll(image));

@@ -29,7 +29,8 @@ public:
   Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
                               const Variant &variant);
   /// Several kernels as one file, for people and other tools.
-  Result<std::string> emit(std::span<const lowering::KernelVariant> kernels, const TargetDescription &target, lowering::Stage stage) const;
+  Result<std::string> emit(std::span<const lowering::KernelVariant> kernels,
+                           const TargetDescription &target, lowering::Stage stage) const;
   /// A variant that needs no compilation, if there is one.
   std::optional<Image> findKernel(const Kernel &kernel, const TargetDescription &target,
                                   const Variant &variant);

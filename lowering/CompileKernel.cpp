@@ -23,11 +23,11 @@
 #include "lowering/team/Widen.h"
 #include "ompjit/detail/Try.h"
 
-#include "llvm/Linker/Linker.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Linker/Linker.h"
 
 namespace ompjit::lowering {
 namespace {
@@ -179,8 +179,9 @@ private:
 
 } // namespace
 
-Result<Image> compileKernels(std::span<const KernelVariant> kernels, const TargetDescription &description,
-                             const Options &options, Stage stage) {
+Result<Image> compileKernels(std::span<const KernelVariant> kernels,
+                             const TargetDescription &description, const Options &options,
+                             Stage stage) {
   Image image;
   if (kernels.empty())
     return image;
@@ -195,7 +196,8 @@ Result<Image> compileKernels(std::span<const KernelVariant> kernels, const Targe
     std::unique_ptr<llvm::Module> all;
     for (const auto &[kernel, variant] : kernels) {
       image.entry = kernel.name;
-      KernelPipeline pipeline(compilation, *target, host ? *host : *target->machine, variant, image);
+      KernelPipeline pipeline(compilation, *target, host ? *host : *target->machine, variant,
+                              image);
       if (Status status = pipeline.run(kernel, stage); !status) {
         if (status.error().location.line == 0)
           status.error().location = kernel.location;

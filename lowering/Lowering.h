@@ -44,8 +44,8 @@ struct KernelVariant {
 };
 
 /// Several kernels as one file for other tools to read. Only the image's bytes hold for them all.
-Result<Image> compileKernels(std::span<const KernelVariant> kernels, const TargetDescription &target,
-                             const Options &options, Stage stage);
+Result<Image> compileKernels(std::span<const KernelVariant> kernels,
+                             const TargetDescription &target, const Options &options, Stage stage);
 
 /// Reads a name such as "cpu", "sim", "sm_90" or "gfx90a".
 Result<TargetDescription> parseTarget(std::string_view name);

@@ -18,7 +18,7 @@ Variant typicalVariant(const Kernel &kernel) {
 }
 
 Result<std::string> emitKernels(engine::Compiler &compiler, const Program &program,
-                                               const EmitOptions &options) {
+                                const EmitOptions &options) {
   constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
                                         lowering::Stage::Assembly, lowering::Stage::Binary};
   OMPJIT_ASSIGN(target, engine::parseTarget(options.target));
@@ -45,7 +45,7 @@ Result<std::vector<Source>> readSources(std::span<const std::string> paths) {
 Language languageOf(const Source &source) { return engine::detectLanguage(source); }
 
 Result<std::string> emit(std::span<const Source> sources, const EmitOptions &options,
-                                        const CompileOptions &compileOptions) {
+                         const CompileOptions &compileOptions) {
   EngineOptions engineOptions{.compile = compileOptions, .cache = false};
   engine::Compiler compiler(engineOptions);
   OMPJIT_ASSIGN(compiled, compiler.compileProgram(sources, {}, /*withHost=*/false));

@@ -26,7 +26,7 @@ struct EmitOptions {
 };
 
 /// Compiles every kernel of `sources` as far as `options.stage`, into one file.
-OMPJIT_API Result<std::string>
-emit(std::span<const Source> sources, const EmitOptions &options, const CompileOptions & = {});
+OMPJIT_API Result<std::string> emit(std::span<const Source> sources, const EmitOptions &options,
+                                    const CompileOptions & = {});
 
 } // namespace ompjit

@@ -46,7 +46,8 @@ public:
       Value next = add(add(counters[i], steps[i]), carry);
       if (i > 0) {
         Value wraps = builder.compare(ICmpPredicate::uge, next, extents[i]);
-        next = builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]), next);
+        next =
+            builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]), next);
         carry = builder.resize(wraps, type, /*isSigned=*/false);
       }
       builder.store(next, slots[i]);
@@ -58,7 +59,8 @@ private:
   SmallVector<Value> steps, slots;
 };
 
-/// Runs iterations `begin`, `begin + stride`, ... below `end`. Gives the branch that closes the loop.
+/// Runs iterations `begin`, `begin + stride`, ... below `end`. Gives the branch that closes the
+/// loop.
 Operation *walk(Builder &builder, ArrayRef<Value> extents, Value begin, Value end, Value stride,
                 Body body) {
   if (extents.size() == 1)
@@ -73,8 +75,9 @@ Operation *walk(Builder &builder, ArrayRef<Value> extents, Value begin, Value en
 
 void setUnrolling(Operation *latch, int count) {
   Builder builder(latch);
-  auto unrolling = LLVM::LoopUnrollAttr::get(builder.getContext(), count == 1 ? builder.getBoolAttr(true) : BoolAttr(),
-                                             count == 1 ? IntegerAttr() : builder.getI32IntegerAttr(count), {}, {}, {}, {}, {});
+  auto unrolling = LLVM::LoopUnrollAttr::get(
+      builder.getContext(), count == 1 ? builder.getBoolAttr(true) : BoolAttr(),
+      count == 1 ? IntegerAttr() : builder.getI32IntegerAttr(count), {}, {}, {}, {}, {});
   cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
       builder.getContext(), {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
@@ -110,8 +113,8 @@ void emitGridStride(Builder &builder, const IterationSpace &space, Body body) {
   if (space.covered)
     return builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total),
                           [&] { body(toCounters(builder, workers.self, extents)); });
-  // Counting the trips costs each thread a division. That pays only where few threads run many short
-  // iterations, as in a reduction, and must unroll to keep enough loads in flight.
+  // Counting the trips costs each thread a division. That pays only where few threads run many
+  // short iterations, as in a reduction, and must unroll to keep enough loads in flight.
   if (!space.narrow || !space.isShort || !space.wsloop)
     return setUnrolling(walk(builder, extents, workers.self, total, workers.count, body), 1);
   builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total), [&] {

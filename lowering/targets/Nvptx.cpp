@@ -56,7 +56,9 @@ void orderByFences(Module &module) {
       AtomicOrdering ordering = update->getOrdering();
       IRBuilder<> builder(update);
       if (isReleaseOrStronger(ordering))
-        builder.CreateFence(ordering == AtomicOrdering::SequentiallyConsistent ? ordering : AtomicOrdering::AcquireRelease,
+        builder.CreateFence(ordering == AtomicOrdering::SequentiallyConsistent
+                                ? ordering
+                                : AtomicOrdering::AcquireRelease,
                             update->getSyncScopeID());
       builder.SetInsertPoint(update->getNextNode());
       if (isAcquireOrStronger(ordering))

@@ -2,7 +2,6 @@
 #include "tools/common/Text.h"
 #include "tools/ompjit/Commands.h"
 
-
 namespace ompjit::tools {
 
 Status emitKernels(const EmitRequest &request) {

@@ -41,6 +41,7 @@ llvm.func @opens_region(%index: !llvm.ptr) {
   llvm.return
 }
 
+// CHECK-LABEL: ModuleID
 // CHECK: @team_variable = internal addrspace(3) global [400 x i8]
 // CHECK: define {{.*}} @alloca_reached
 // CHECK-NOT: alloca [100 x i32]
