@@ -38,7 +38,7 @@ struct Scope {
   int64_t ids = 1;
   std::vector<Value> values;
   std::vector<Variable> variables;
-  bool inSimd = false;
+  bool inSimd = false, inParallel = false;
 };
 
 enum class Construct { Teams, Distribute, Parallel, Loop, Simd };
@@ -208,7 +208,7 @@ private:
   }
 
   void declareVariable(Scope &scope) {
-    int64_t count = oneIn(3) ? (scope.ids < 20 ? largeArray : 5) : 1;
+    int64_t count = oneIn(3) ? (scope.ids < 50 ? largeArray : 5) : 1;
     Value first = expression(scope), address = out.allocate(count);
     if (count == 1)
       out.store(first, address);
@@ -239,14 +239,14 @@ private:
 
   Role dealOwn(const Variable &variable, Construct construct, const Nest *nest, bool ordered) {
     bool scalar = variable.count == 1;
-    if (construct == Construct::Parallel && !oneIn(3))
+    if (construct == Construct::Parallel && !oneIn(4))
       return Role::Own;
     if (scalar && ordered)
       return Role::Ordered;
     if (nest && !scalar && nest->total <= variable.count && !oneIn(4))
       return Role::Spread;
-    Role role =
-        pick({Role::Read, Role::Reduce, Role::Reduce, Role::Atomic, Role::Critical, Role::Scratch});
+    Role role = pick({Role::Read, Role::Read, Role::Reduce, Role::Reduce, Role::Atomic,
+                      Role::Critical, Role::Scratch});
     bool inTeam = construct == Construct::Parallel || construct == Construct::Loop;
     if ((!scalar && (role == Role::Reduce || role == Role::Scratch)) ||
         (role == Role::Critical && !inTeam))
@@ -293,12 +293,13 @@ private:
 
   // Loops.
 
-  Nest makeNest(const Scope &scope, bool mayVary) {
+  /// A short one leaves room for the loops within it.
+  Nest makeNest(const Scope &scope, bool mayVary, int64_t most = maxIds) {
     Nest nest{.inclusive = oneIn(2)};
     const char *type = oneIn(2) ? "i32" : "i64";
     for (int64_t d = pick({1, 1, 1, 2, 2, 3}); d > 0; --d) {
-      int64_t trips = std::min(pick<int64_t>({1, 2, 3, 5, 7, 33, 64, 150, 301}),
-                               maxIds / (scope.ids * nest.total));
+      int64_t trips = std::min(pick<int64_t>({1, 3, 5, 7, 33, 64, 150, 301}),
+                               std::min(most, maxIds / scope.ids) / nest.total);
       int64_t step = pick({1, 1, 1, 2, 7, -1, -3}), direction = step > 0 ? 1 : -1;
       int64_t far = type[1] == '3' ? INT32_MAX - 3000 : int64_t(1) << 40;
       int64_t lower = pick<int64_t>({0, 1, -5, 17, far, -far});
@@ -411,18 +412,21 @@ private:
         variable.role = Role::Own;
       }
     size_t outer = scope.variables.size();
-    while (scope.variables.size() < 6 && budget > 0 && oneIn(2))
-      declareVariable(scope);
+    // Threads can only disturb one another through variables from outside their region.
+    for (int64_t i = scope.inParallel ? oneIn(3) : 2 + below(2); i > 0; --i)
+      if (scope.variables.size() < 7 && budget > 0)
+        declareVariable(scope);
 
     auto updateSome = [&] {
       for (const Variable &variable : scope.variables)
-        if (oneIn(2))
+        if (!oneIn(3))
           update(scope, variable);
     };
     updateSome();
-    for (int64_t left = 1 + below(3); left > 0 && budget-- > 0; --left) {
+    for (int64_t left = scope.inParallel ? oneIn(3) : 1 + below(3); left > 0 && budget-- > 0;
+         --left) {
       scope.values.push_back(expression(scope));
-      int64_t kind = below(8);
+      int64_t kind = below(scope.inParallel ? 5 : 12);
       if (kind < 3 || scope.inSimd)
         control(scope, &Generator::block);
       else if (kind == 3)
@@ -448,13 +452,14 @@ private:
   }
 
   void parallel(Scope scope) {
+    scope.inParallel = true;
     std::string head = parallelHead(scope);
     out.region(head + share(scope, Construct::Parallel), [&] { phases(scope); });
   }
 
   /// Constructs with a barrier after each, so that each may deal the team's variables anew.
   void phases(Scope scope) {
-    do {
+    for (int64_t left = budget > 0 ? 2 + below(2) : 1 + below(2); left > 0; --left) {
       int64_t kind = below(10);
       if (kind < 2 && budget-- > 0) {
         control(scope, &Generator::phases);
@@ -472,7 +477,18 @@ private:
         worksharingLoop(scope, clause);
       if (nowait)
         out.line("omp.barrier");
-    } while (oneIn(2) && budget-- > 0);
+      if (left > 1 && oneIn(2))
+        inspect(scope);
+    }
+  }
+
+  /// Has some thread read all of the team's variables, which shows whether they were complete.
+  void inspect(const Scope &scope) {
+    out.region("omp.single", [&] {
+      for (const Variable &variable : scope.variables)
+        if (variable.role == Role::Own)
+          recordVariable(scope, variable);
+    });
   }
 
   void sections(const Scope &scope) {
@@ -490,7 +506,7 @@ private:
   }
 
   void worksharingLoop(Scope scope, const std::string &clause) {
-    Nest nest = makeNest(scope, true);
+    Nest nest = makeNest(scope, true, oneIn(5) ? maxIds : largeArray);
     bool ordered = oneIn(6), simd = !ordered && oneIn(5);
     std::string head = concat("omp.wsloop", clause, ordered ? " ordered(0)" : "", schedule(scope));
     head += share(scope, Construct::Loop, &nest, ordered);
@@ -503,6 +519,7 @@ private:
     for (Variable &variable : scope.variables)
       if (variable.role == Role::Reduce && !oneIn(4))
         variable.role = Role::Pending;
+    scope.inParallel = true;
     std::string head = parallelHead(scope);
     head += share(scope, Construct::Parallel);
     out.region(
@@ -521,8 +538,8 @@ private:
       if (oneIn(2))
         scope.variables.push_back({out.allocate(1), 1, Role::Scratch});
       do {
-        Nest nest = counted ? *counted : makeNest(scope, true);
-        if (oneIn(3)) {
+        Nest nest = counted ? *counted : makeNest(scope, true, oneIn(3) ? maxIds : 7);
+        if (nest.total > 7 ? !oneIn(4) : oneIn(8)) {
           combinedLoop(scope, nest);
           continue;
         }
@@ -560,7 +577,7 @@ private:
       teamsHead +=
           concat(" thread_limit(", evaluate(clauseValue(host, {1, 3, 32, 50, 96})).typed(), ")");
     if (teams && !oneIn(3)) {
-      counted = makeNest(host, false);
+      counted = makeNest(host, false, oneIn(3) ? maxIds : 7);
       for (Range &range : counted->ranges)
         range = {evaluate(range.lower), evaluate(range.upper), evaluate(range.step)};
     }

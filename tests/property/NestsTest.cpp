@@ -45,7 +45,7 @@ TEST_P(RandomNests, MatchSerialExecution) {
     engine.setGrid(teamCount, threadCount);
 
     std::string name = concat("nest-", seed, "-", GetParam(), ".mlir");
-    unsigned size = 1 + seed % 7;
+    unsigned size = 1 + seed % 3;
     if (runProgram(engine, generateProgram(seed, size), name).empty())
       continue;
     // Keep the smallest program of this seed that fails. A failure may also not come again.

@@ -1,4 +1,5 @@
 // `sim` is only worth its passing tests if it fails a kernel that was lowered wrongly.
+#include "engine/compiler/Entries.h"
 #include "ompjit/ompjit.h"
 
 #include "llvm/IR/Instructions.h"
@@ -27,6 +28,14 @@ Variables realPlace(llvm::Function &, Target &) asm("__real_" PLACE_TEAM_VARIABL
 Variables wrappedPlace(llvm::Function &, Target &) asm("__wrap_" PLACE_TEAM_VARIABLES);
 void realCheck(llvm::Module &) asm("__real_" INSERT_SIM_CHECKS);
 void wrappedCheck(llvm::Module &) asm("__wrap_" INSERT_SIM_CHECKS);
+
+extern "C" void *__real_dlopen(const char *path, int flags);
+
+/// Makes the engine use the compiler that is linked into this program.
+extern "C" void *__wrap_dlopen(const char *path, int flags) {
+  bool isCompiler = path && std::string_view(path).ends_with(ompjit::engine::compilerLibrary);
+  return __real_dlopen(isCompiler ? nullptr : path, flags);
+}
 
 Variables wrappedPlace(llvm::Function &entry, Target &target) {
   return sabotage.keepOnStack ? Variables() : realPlace(entry, target);
