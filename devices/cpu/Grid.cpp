@@ -102,8 +102,8 @@ void work(const Job &job, uint32_t worker, uint32_t workers) {
   }
 }
 
-void forked(const int32_t * /*globalThread*/, const int32_t *worker, const Job *job) {
-  work(*job, *worker, __kmpc_bound_num_threads(&nowhere));
+void forked(int32_t * /*globalThread*/, int32_t *worker, void *job) {
+  work(*static_cast<const Job *>(job), *worker, __kmpc_bound_num_threads(&nowhere));
 }
 
 void run(const Job &job) {
