@@ -167,11 +167,14 @@ unsigned countProcessors() {
   return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
 }
 
+/// The first of a variable's list of numbers, or 0.
+uint64_t firstNumber(const char *name) {
+  const char *value = std::getenv(name);
+  std::string_view text = value ? value : "";
+  return parseNumber(text.substr(0, text.find(','))).value_or(0);
+}
+
 unsigned countWorkers() {
-  auto firstNumber = [](const char *name) -> uint64_t {
-    std::string_view text = std::getenv(name) ? std::getenv(name) : "";
-    return parseNumber(text.substr(0, text.find(','))).value_or(0);
-  };
   uint64_t count = firstNumber("OMP_NUM_THREADS");
   // With these, libomp may already have bound this thread to one processor.
   for (const char *name :
@@ -214,7 +217,9 @@ Status runGrid(abi::HostEntry entry, const Launch &launch, unsigned workers) {
   OMPJIT_TRY(launch.check(abi::maxTeamThreads, INT32_MAX));
   Job job{entry, launch.slots.data(), launch.teams, /*threads=*/1, /*groups=*/1};
   if (!launch.onCaller) {
-    job.threads = launch.threads;
+    // libomp would give no more either, but it would print a warning.
+    static const uint64_t limit = firstNumber("OMP_THREAD_LIMIT");
+    job.threads = limit ? std::min<uint64_t>(launch.threads, limit) : launch.threads;
     job.groups = std::clamp(workers / job.threads, 1U, job.teams);
     // Spinning only delays threads that have no processor of their own.
     static const unsigned processors = countProcessors();

@@ -79,8 +79,10 @@ unsigned GpuKernel::residentTeams(unsigned threads) const {
 }
 
 Status GpuKernel::start(const Launch &launch, std::span<uint64_t> slots, Handle stream) {
-  if (launch.location)
-    std::call_once(located, [&] { context.locate(suspect, *launch.location); });
+  if (launch.location && !located) {
+    context.locate(suspect, *launch.location);
+    located = true;
+  }
   void *unused = nullptr;
   void *parameters[1 + abi::maxDirectSlots];
   parameters[0] = &unused;

@@ -29,7 +29,7 @@ private:
   Context &context;
   std::string bytes; ///< HIP reads the image for as long as the module lives.
   Handle module = nullptr, function = nullptr;
-  std::once_flag located;
+  std::atomic<bool> located = false;
   /// Teams on one multiprocessor, by their size in steps. Launches must not ask the driver.
   std::array<unsigned, abi::maxTeamThreads / step + 1> occupancy = {};
 };

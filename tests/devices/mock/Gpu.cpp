@@ -27,7 +27,7 @@ const char *nameOf(int code) {
   static const std::map<int, const char *> names = {{outOfMemory, "out of memory"},
                                                     {invalidImage, "invalid image"},
                                                     {222, "unsupported PTX version"},
-                                                    {700, "illegal address"},
+                                                    {illegalAddress, "illegal address"},
                                                     {803, "driver mismatch"}};
   return names.contains(code) ? names.at(code) : "mock error";
 }

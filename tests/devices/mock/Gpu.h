@@ -31,6 +31,7 @@ enum Code : int {
   invalidHandle = 400,
   notFound = 500,
   notReady = 600,
+  illegalAddress = 700,
   notSupported = 801,
 };
 
@@ -94,7 +95,11 @@ public:
   int call(Function &function, const Body &body) {
     std::lock_guard lock(mutex);
     running = &function;
-    return ++function.calls == function.failingCall ? function.failure : body(*this);
+    if (++function.calls != function.failingCall)
+      return body(*this);
+    if (function.failure == illegalAddress)
+      devices[current].fault = illegalAddress;
+    return function.failure;
   }
   /// Records a broken rule.
   int violate(int code, const std::string &rule);
