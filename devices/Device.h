@@ -139,7 +139,8 @@ struct Symbol {
   void *address;
 };
 
-/// Links an image of `cpu` or `sim`, whose undefined symbols may be among `provided`.
+/// Links an image of `cpu` or `sim`, whose undefined symbols may be among `provided`. An image
+/// with no bytes stands for the host: its entry is looked up as they are, and may come back null.
 using ObjectLoader = std::function<Result<std::unique_ptr<LinkedObject>>(
     const Image &image, std::span<const Symbol> provided)>;
 

@@ -65,6 +65,12 @@ EngineState::linkKernel(const Image &image, std::span<const devices::Symbol> pro
       return address;
     return symbols.findExternal(name);
   };
+  if (image.bytes.empty()) {
+    OMPJIT_ASSIGN(address, source.resolve(image.entry));
+    auto host = std::make_unique<devices::LinkedObject>();
+    host->entry = address;
+    return host;
+  }
   OMPJIT_ASSIGN(code, LinkedCode::link(image.bytes, source));
   code->entry = code->find(image.entry);
   if (!code->entry)

@@ -5,6 +5,7 @@
 #include "devices/gpu/GpuKernel.h"
 #include "devices/hip/HipDriver.h"
 #include "devices/mapping/Rules.h"
+#include "devices/omptarget/HostImage.h"
 #include "devices/omptarget/SharedTable.h"
 #include "devices/support/KernelResources.h"
 #include "devices/support/Parameters.h"
@@ -122,13 +123,14 @@ private:
 /// libomptarget calls a kernel on one thread, from which ompjit spreads the grid.
 class HostDevice final : public OmptargetDevice {
 public:
-  using OmptargetDevice::OmptargetDevice;
+  HostDevice(Runtime &runtime, int number, int count, DeviceInfo info, ObjectLoader loader)
+      : OmptargetDevice(runtime, number, count, std::move(info)), loader(std::move(loader)) {}
 
   Result<std::unique_ptr<LoadedKernel>> load(const Image &image) override {
-    OMPJIT_TRY(checkHostImage(image));
+    OMPJIT_ASSIGN(bytes, prepareHostImage(image, loader));
     auto kernel = std::make_unique<RegisteredKernel>(image);
     kernel->maxThreads = description.maxThreads;
-    kernel->id = runtime.add(image.bytes, image.entry, count);
+    kernel->id = runtime.add(bytes, image.entry, count);
     return kernel;
   }
 
@@ -150,6 +152,9 @@ public:
     OMPJIT_TRY(run(launch, 1, 1, slots));
     return call.status;
   }
+
+private:
+  ObjectLoader loader;
 };
 
 /// The vendor's driver describes the GPU, and tries each image before libomptarget can abort on it.
@@ -199,7 +204,7 @@ std::string pluginOf(Runtime &runtime, int number) {
 
 } // namespace
 
-Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader & /*loader*/) {
+Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loader) {
   OMPJIT_ASSIGN(runtime, Runtime::get());
   if (runtime->host == 0)
     return makeError(ErrorKind::Environment,
@@ -208,13 +213,14 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader & /*
   int count = 1;
   while (count < runtime->host && pluginOf(*runtime, count) == plugin)
     ++count;
+  runtime->settle(count);
 
   std::vector<std::unique_ptr<Device>> devices;
   if (plugin == "x86_64") {
     DeviceInfo info = cpu::describeHost();
     info.target.kind = TargetKind::HostOffload;
     for (int number = 0; number < count; ++number)
-      devices.push_back(std::make_unique<HostDevice>(*runtime, number, count, info));
+      devices.push_back(std::make_unique<HostDevice>(*runtime, number, count, info, loader));
     return devices;
   }
 

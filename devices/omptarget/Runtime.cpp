@@ -1,9 +1,7 @@
 #include "devices/omptarget/Runtime.h"
 
-#include <cstring>
 #include <link.h>
 #include <memory>
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace ompjit::devices::omptarget {
@@ -31,17 +29,23 @@ const char *Runtime::keep(const std::string &text) {
   return texts.insert(text).first->c_str();
 }
 
-/// The files that the x86-64 plugin has written images to and loaded.
-static std::set<std::string> loadedTemporaries() {
-  std::set<std::string> files;
+void Runtime::settle(int devices) {
+  std::unique_lock lock(mutex);
+  loadImages(devices);
+}
+
+void Runtime::loadImages(int devices) {
+  // A device loads new images at its next use, whatever that is.
+  for (int device = 0; device < devices; ++device)
+    mappedPointer(this, device);
   dl_iterate_phdr(
-      [](dl_phdr_info *object, size_t, void *found) {
-        if (std::string_view(object->dlpi_name).starts_with("/tmp/tmpfile_"))
-          static_cast<std::set<std::string> *>(found)->insert(object->dlpi_name);
+      [](dl_phdr_info *object, size_t, void *runtime) {
+        if (std::string_view(object->dlpi_name).starts_with("/tmp/tmpfile_") &&
+            static_cast<Runtime *>(runtime)->removed.insert(object->dlpi_name).second)
+          unlink(object->dlpi_name);
         return 0;
       },
-      &files);
-  return files;
+      this);
 }
 
 const void *Runtime::add(const std::string &bytes, const std::string &entry, int devices) {
@@ -55,46 +59,9 @@ const void *Runtime::add(const std::string &bytes, const std::string &entry, int
   kept.entry = {.id = &kept, .name = name.c_str()};
   kept.image = {elf.data(), elf.data() + elf.size(), &kept.entry, &kept.entry + 1};
   kept.descriptor = {1, &kept.image, &kept.entry, &kept.entry + 1};
-  std::set<std::string> before = loadedTemporaries();
   registerLibrary(&kept.descriptor);
-  // A device loads new images at its next use. That must happen under this lock, and in time for
-  // the files to be removed.
-  for (int device = 0; device < devices; ++device)
-    mappedPointer(&kept, device);
-  for (const std::string &file : loadedTemporaries())
-    if (!before.contains(file))
-      unlink(file.c_str());
+  loadImages(devices);
   return &kept;
-}
-
-Status checkHostImage(const Image &image) {
-  auto failure = [&](const char *reason) {
-    return makeError(ErrorKind::Device, "omptarget cannot load the kernel ", image.entry, ": ",
-                     reason);
-  };
-  if (access("/tmp", W_OK) != 0)
-    return failure("libomptarget writes each image to /tmp, which is not writable");
-
-  // The loader knows a library by its path, so two trials must not share a descriptor's number.
-  static std::mutex oneAtATime;
-  std::lock_guard lock(oneAtATime);
-  std::unique_ptr<FILE, int (*)(FILE *)> file(fdopen(memfd_create("kernel", MFD_CLOEXEC), "w"),
-                                              fclose);
-  if (!file ||
-      fwrite(image.bytes.data(), 1, image.bytes.size(), file.get()) != image.bytes.size() ||
-      fflush(file.get()) != 0)
-    return failure(std::strerror(errno));
-
-  std::string path = concat("/proc/self/fd/", fileno(file.get()));
-  void *trial = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!trial) {
-    const char *reason = dlerror();
-    return failure(std::string_view(reason).starts_with(path + ": ") ? reason + path.size() + 2
-                                                                     : reason);
-  }
-  bool hasEntry = dlsym(trial, image.entry.c_str());
-  dlclose(trial);
-  return hasEntry ? Status() : failure("its image has no such symbol");
 }
 
 } // namespace ompjit::devices::omptarget

@@ -3,7 +3,6 @@
 
 #include "devices/omptarget/Interface.h"
 #include "devices/support/Library.h"
-#include "ompjit/detail/Image.h"
 
 #include <map>
 #include <mutex>
@@ -26,6 +25,9 @@ public:
   /// cannot unload one, so an image that comes again gets the id that it had.
   const void *add(const std::string &bytes, const std::string &entry, int devices);
 
+  /// Has the first `devices` devices load the images that an ahead-of-time program has registered.
+  void settle(int devices);
+
   /// A copy of `text` that lasts as long as the process.
   const char *keep(const std::string &text);
 
@@ -39,13 +41,14 @@ private:
     Descriptor descriptor;
   };
 
+  /// Also removes the files that the x86-64 plugin writes them to.
+  void loadImages(int devices);
+
   std::shared_mutex mutex;
+  std::set<std::string> removed;
   std::map<std::pair<std::string, std::string>, Registration> images; ///< By entry and bytes.
   std::mutex textsMutex;
   std::set<std::string> texts;
 };
-
-/// Finds the faults in an image for the x86-64 device at which libomptarget would abort.
-Status checkHostImage(const Image &image);
 
 } // namespace ompjit::devices::omptarget

@@ -12,7 +12,7 @@ mock::Control &mockOf(std::string_view plugin) {
 }
 
 static Result<std::unique_ptr<LinkedObject>> link(const Image &image, std::span<const Symbol>) {
-  if (image.bytes != "object")
+  if (!image.bytes.empty() && image.bytes != "object")
     return makeError(ErrorKind::Device, "cannot link ", image.entry);
   auto object = std::make_unique<LinkedObject>();
   object->entry = reinterpret_cast<void *>(findKernel(image.entry));
