@@ -13,6 +13,8 @@ install(TARGETS ompjit EXPORT ompjit DESTINATION lib)
 install(TARGETS ompjit_compiler ompjit_fortran DESTINATION lib)
 file(REAL_PATH ${OMPJIT_LLVM_LIB}/libomp.so.5 libomp)
 install(FILES ${libomp} DESTINATION lib/ompjit RENAME libomp.so.5)
+file(CREATE_LINK libomp.so.5 ${PROJECT_BINARY_DIR}/libomp.so SYMBOLIC) # As libomptarget names it.
+install(FILES ${PROJECT_BINARY_DIR}/libomp.so DESTINATION lib/ompjit)
 
 install(DIRECTORY include/ompjit DESTINATION include PATTERN detail EXCLUDE)
 install(FILES include/ompjit/detail/Api.h include/ompjit/detail/Passing.h

@@ -7,6 +7,9 @@
 namespace ompjit::devices::omptarget {
 
 static Result<Runtime *> openRuntime() {
+  // libomptarget opens "libomp.so" by that name, and a second copy aborts the process. This tells
+  // the loader that an installed ompjit's own copy has that name too, if it is the one in use.
+  dlopen("libomp.so", RTLD_LAZY | RTLD_NOLOAD);
   const std::string names[] = {"libomptarget.so.22.1", OMPJIT_LLVM_LIB "/libomptarget.so.22.1"};
   OMPJIT_ASSIGN(library, Library::open(names));
   auto runtime = std::make_unique<Runtime>();
