@@ -53,6 +53,7 @@ struct Launch {
   /// For `nowait`: starts after the stream's earlier work, but may run beside its later work and
   /// beside other such kernels. It has ended when `launch` returns, with no need to `wait`.
   bool aside = false;
+  bool reachesHost = false; ///< The program requires unified memory, so host addresses are legal.
   uint64_t tag = 0; ///< Comes back in the kernel's `Event`.
 
   Event event() const { return {.kind = Event::Kernel, .name = kernel->name.c_str(), .tag = tag}; }

@@ -3,6 +3,7 @@
 #include "devices/sim/Grid.h"
 #include "ompjit/detail/Try.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace ompjit::devices::sim {
@@ -43,6 +44,15 @@ bool within(const void *address, uint64_t bytes, const void *begin, uint64_t siz
   return offset <= size && bytes <= size - offset;
 }
 
+constexpr uintptr_t nullPages = 65536;
+
+bool isInHostMemory(Grid &grid, const void *address) {
+  return uintptr_t(address) >= nullPages && !grid.memory.findAround(address) &&
+         !grid.stacks.contains(address) && std::ranges::none_of(grid.teams, [&](const Team &team) {
+           return team.memory->surrounds(address);
+         });
+}
+
 /// Says what is at an address that the running thread may not access.
 Error explain(Grid &grid, Access access, const void *address, uint64_t bytes) {
   std::string what = describe(access, bytes);
@@ -63,7 +73,7 @@ Error explain(Grid &grid, Access access, const void *address, uint64_t bytes) {
   }
   if (grid.stacks.contains(address))
     return fault(" on another thread's stack, which a GPU cannot reach");
-  if (uintptr_t(address) < 65536)
+  if (uintptr_t(address) < nullPages)
     return fault(" through a null pointer, or a pointer to data that is not mapped");
   return fault(" at ", hex(address), ", in host memory that is not mapped to the device");
 }
@@ -101,6 +111,8 @@ Block *resolveSlowly(Grid &grid, const Check *check, Access access, const void *
       });
     return nullptr;
   }
+  if (grid.shape.reachesHost && isInHostMemory(grid, address))
+    return nullptr;
   grid.fail(check, [&] { return explain(grid, access, address, bytes); });
 }
 

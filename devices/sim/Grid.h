@@ -57,6 +57,7 @@ public:
     uint32_t teams, threads, warpWidth;
     uint64_t teamMemory;
     uint64_t seed;
+    bool reachesHost = false;
   };
 
   Grid(const Shape &shape, Memory &memory, StackPool &stacks)

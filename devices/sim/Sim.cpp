@@ -145,7 +145,8 @@ private:
                       .threads = launch.threads,
                       .warpWidth = description.target.warpWidth,
                       .teamMemory = kernel.teamMemory,
-                      .seed = (seed << 32 | seed >> 32) + launches++};
+                      .seed = (seed << 32 | seed >> 32) + launches++,
+ .reachesHost = launch.reachesHost};
     return Grid(shape, memory, stacks).run();
   }
 
@@ -181,7 +182,8 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loa
                     .model = concat("Simulated GPU, warps of ", warpWidth),
                     .target = {.kind = TargetKind::Sim, .warpWidth = unsigned(warpWidth)},
                     .ownsMemory = true,
-                    .computeUnits = 4,
+                    .reachesHostMemory = true,
+ .computeUnits = 4,
                     .maxThreads = abi::maxTeamThreads,
                     .maxTeams = INT32_MAX,
                     .memory = capacity};

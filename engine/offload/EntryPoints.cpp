@@ -124,7 +124,7 @@ void drain(ProgramState *program) {
 }
 
 int64_t routine(ProgramState *program, abi::Routine which, const int64_t *arguments) {
-  Result<int64_t> result = runRoutine(program->devices, which, arguments);
+  Result<int64_t> result = runRoutine(*program, which, arguments);
   if (result)
     return *result;
   raise(std::move(result.error()));

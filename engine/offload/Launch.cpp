@@ -49,7 +49,8 @@ public:
                            .threads = grid.threads,
                            .slots = {slots.data(), slots.size()},
                            .location = &site.location,
-                           .tag = reinterpret_cast<uint64_t>(variant)};
+                           .reachesHost = site.unifiedMemory,
+ .tag = reinterpret_cast<uint64_t>(variant)};
     NoUnwind guard;
     return slot.info->target.kind == TargetKind::Cpu ? runOnHost(launch, *variant, grid)
                                                      : runOnDevice(launch, *variant);

@@ -122,9 +122,7 @@ Result<int64_t> runOn(Device &device, Routine routine, const int64_t *arguments)
     return 0;
   case Routine::IsPresent:
     return address && device.data().find(address);
-  case Routine::IsAccessible:
-    return !device.info().ownsMemory ||
-           (device.info().reachesHostMemory && device.info().target.kind != TargetKind::Sim);
+  
   case Routine::GetMappedPtr:
     return address ? word(device.data().find(address)) : 0;
   case Routine::Memset:
@@ -142,7 +140,8 @@ Result<int64_t> runOn(Device &device, Routine routine, const int64_t *arguments)
 
 } // namespace
 
-Result<int64_t> runRoutine(DeviceTable &devices, Routine routine, const int64_t *arguments) {
+Result<int64_t> runRoutine(ProgramState &program, Routine routine, const int64_t *arguments) {
+  DeviceTable &devices = program.devices;
   switch (routine) {
   case Routine::GetNumDevices:
   case Routine::GetInitialDevice:
@@ -175,6 +174,10 @@ Result<int64_t> runRoutine(DeviceTable &devices, Routine routine, const int64_t 
   if (!devices.find(number))
     return routine == Routine::AssociatePtr || routine == Routine::DisassociatePtr ? refused : 0;
   OMPJIT_ASSIGN(slot, devices.use(number));
+  if (routine == Routine::IsAccessible)
+    return !slot->info->ownsMemory ||
+           (slot->info->reachesHostMemory &&
+            std::ranges::any_of(program.program.sites, &Site::unifiedMemory));
   return runOn(*slot->device, routine, arguments);
 }
 

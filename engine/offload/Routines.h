@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/offload/DeviceTable.h"
+#include "engine/offload/ProgramState.h"
 #include "ompjit/detail/HostAbi.h"
 
 namespace ompjit::engine {
 
 /// Runs one of OpenMP's device routines. A failure that the routine has a result for gives that
 /// result; only a lost device or the like is an error.
-Result<int64_t> runRoutine(DeviceTable &devices, abi::Routine routine, const int64_t *arguments);
+Result<int64_t> runRoutine(ProgramState &program, abi::Routine routine, const int64_t *arguments);
 
 } // namespace ompjit::engine

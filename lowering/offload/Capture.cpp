@@ -42,6 +42,14 @@ bool onlyAllocates(omp::PrivateClauseOp privatiser) {
               .wasInterrupted();
 }
 
+/// Upstream's accessor for this crashes where no private variable has a map.
+Value mapOfPrivate(omp::TargetOp target, size_t index) {
+  ArrayRef<int64_t> maps = target.getPrivateMaps().value_or(ArrayRef<int64_t>());
+  if (index >= maps.size() || static_cast<uint64_t>(maps[index]) >= target.getMapVars().size())
+    return {};
+  return target.getMapVars()[maps[index]];
+}
+
 class Capturer {
 public:
   Capturer(Entry &entry, omp::TargetOp target, const Closure &closure)
@@ -192,7 +200,7 @@ private:
       auto privatiser = symbols.lookup<omp::PrivateClauseOp>(name.getLeafReference());
       if (!privatiser)
         return target.emitError("there is no privatiser ") << name;
-      Value map = target.getMappedValueForPrivateVar(index);
+      Value map = mapOfPrivate(target, index);
       auto item = llvm::find_if(items, [&](MapItem &item) { return item.op.getResult() == map; });
       bool isMapped = item != items.end();
       Value original = isMapped ? Value(arguments[item->op])

@@ -4,6 +4,7 @@
 //   }                                          }
 
 #include "lowering/offload/Maps.h"
+#include "lowering/offload/Notes.h"
 
 using namespace mlir;
 
@@ -12,7 +13,7 @@ namespace {
 
 /// Whether Flang made the mapper up to reach a type's allocatable components.
 bool isCompilersOwn(omp::DeclareMapperOp mapper, ArrayRef<MapItem> items) {
-  return mapper.getSymName().contains("_omp_default_mapper") && items.size() == 1 &&
+  return mapper.getSymName().contains(defaultMapperSuffix) && items.size() == 1 &&
          hasFlag(items[0].op, omp::ClauseMapFlags::implicit);
 }
 

@@ -12,7 +12,11 @@ constexpr llvm::StringLiteral optionalNote = "ompjit.optional";
 /// The variable is a memref's descriptor. The note is the type of its elements.
 constexpr llvm::StringLiteral memrefNote = "ompjit.memref";
 
-/// The two halves of `prepareMaps`.
+/// Part of the name of each mapper that applies unless a clause names another.
+constexpr llvm::StringLiteral defaultMapperSuffix = "_omp_default_mapper";
+
+// The steps of `prepareMaps`.
+void completeDeepCopies(mlir::ModuleOp module);
 void prepareFortranMaps(mlir::ModuleOp module);
 mlir::LogicalResult prepareMemrefMaps(mlir::ModuleOp module);
 

@@ -40,6 +40,7 @@ LogicalResult removeMaps(ModuleOp module) {
 } // namespace
 
 LogicalResult prepareMaps(ModuleOp module) {
+  completeDeepCopies(module);
   prepareFortranMaps(module);
   return prepareMemrefMaps(module);
 }
