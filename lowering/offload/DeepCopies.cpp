@@ -123,9 +123,9 @@ void complete(MapInfoOp map, Value variable, MapperWriter &mappers) {
   if (hasNamedMember)
     return;
   map.setPartialMap(false);
-  if (!bitEnumContainsAll(map.getMapType(), ClauseMapFlags::implicit))
-    return;
-  if (!onlyNamesComponents(variable))
+  // Flang gives no name to the map from which a privatiser copies.
+  if (!map.getName() || (bitEnumContainsAll(map.getMapType(), ClauseMapFlags::implicit) &&
+                         !onlyNamesComponents(variable)))
     mappers.attachTo(map);
 }
 

@@ -40,6 +40,9 @@ public:
   virtual uint64_t calls(const std::string &function = "") = 0;
   /// After `skipped` more calls, one call of `function` returns `code`.
   virtual void fail(const std::string &function, int code, uint64_t skipped = 0) = 0;
+  /// While `on`, `function` succeeds at once: it does nothing and is not counted. For timing its
+  /// callers, on one thread.
+  virtual void bypass(const std::string &function, bool on) = 0;
   /// Gives kernels of this name a body, which returns 0 or the code of its fault. Others do
   /// nothing.
   virtual void define(const std::string &kernel, std::function<int(const Grid &)> body) = 0;

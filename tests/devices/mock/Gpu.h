@@ -40,6 +40,7 @@ struct Function {
   uint64_t calls = 0;
   uint64_t failingCall = 0;
   int failure = ok;
+  bool bypassed = false;
 };
 
 struct Resource {
@@ -85,6 +86,7 @@ public:
   void reset() override;
   uint64_t calls(const std::string &function) override;
   void fail(const std::string &function, int code, uint64_t skipped) override;
+  void bypass(const std::string &name, bool on) override { function(name).bypassed = on; }
   void define(const std::string &kernel, std::function<int(const Grid &)> body) override;
   size_t liveResources() override;
   size_t stackSize(int device) override;
@@ -93,6 +95,8 @@ public:
   Function &function(const std::string &name);
   template <typename Body>
   int call(Function &function, const Body &body) {
+    if (function.bypassed)
+      return ok;
     std::lock_guard lock(mutex);
     running = &function;
     if (++function.calls != function.failingCall)

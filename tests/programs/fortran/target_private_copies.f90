@@ -8,8 +8,8 @@ program target_private_copies
   end type
   integer, target :: fixed(50), goal(3)
   integer, allocatable :: grown(:), spare(:), empty(:)
-  integer, pointer :: link(:)
-  integer :: out(6), tickets, drawn(200), i
+  integer, pointer :: link(:), alias(:)
+  integer :: out(6), tickets, drawn(200), i, mine
   complex(8) :: z
   character(6) :: text
   type(bag) :: b
@@ -36,9 +36,9 @@ program target_private_copies
   if (z /= (1d0, 2d0) .or. text /= 'before') stop 3
 
   ! The copy keeps its value while the original changes under another name.
-  link => fixed
-  !$omp target firstprivate(fixed) map(tofrom: link) map(from: out)
-  link(1) = 50
+  alias => fixed
+  !$omp target firstprivate(fixed) map(tofrom: alias) map(from: out)
+  alias(1) = 50
   out = fixed(1)
   !$omp end target
   if (out(1) /= 2 .or. fixed(1) /= 50) stop 4
@@ -68,12 +68,13 @@ program target_private_copies
   if (out(1) /= 22 .or. b%items(1) /= 1) stop 7
 
   tickets = 0
-  !$omp target teams distribute parallel do map(from: drawn)
+  !$omp target teams distribute parallel do private(mine) map(from: drawn)
   do i = 1, 200
     !$omp atomic capture
     tickets = tickets + 1
-    drawn(i) = tickets
+    mine = tickets
     !$omp end atomic
+    drawn(i) = mine
   end do
   if (sum(drawn) /= 200 * 201 / 2 .or. tickets /= 0) stop 8
 contains

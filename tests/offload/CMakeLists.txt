@@ -1,0 +1,19 @@
+file(GLOB suites CONFIGURE_DEPENDS *Test.cpp)
+set(runtime ${PROJECT_SOURCE_DIR}/engine/offload)
+
+add_executable(offload-test ${suites} ${runtime}/Grid.cpp ${runtime}/Pace.cpp
+  ${runtime}/Section.cpp ${runtime}/Watch.cpp)
+target_link_libraries(offload-test PRIVATE ompjit ompjit_headers ompjit_llvm GTest::gtest_main)
+target_precompile_headers(offload-test PRIVATE <gtest/gtest.h> <future> <random> <thread>)
+add_test(NAME offload-test COMMAND offload-test)
+set_tests_properties(offload-test PROPERTIES ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT}" TIMEOUT 300)
+
+# A benchmark, which is here because it runs on the mock driver. docs/data.md says how to run it.
+add_executable(launch-cost LaunchCost.cpp)
+target_link_libraries(launch-cost PRIVATE ompjit ompjit_devices)
+
+foreach(program offload-test launch-cost)
+  target_compile_definitions(${program} PRIVATE MOCK_CUDA="$<TARGET_FILE:ompjit_mock_cuda>")
+  add_dependencies(${program} ompjit_mock_cuda)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()

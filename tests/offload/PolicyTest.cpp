@@ -1,0 +1,132 @@
+// The choice of grids, of constants and of whether to wake threads.
+#include "engine/offload/Grid.h"
+#include "engine/offload/Pace.h"
+#include "engine/offload/Watch.h"
+
+#include <algorithm>
+#include <gtest/gtest.h>
+
+namespace ompjit::engine {
+namespace {
+
+using Shape = std::pair<uint32_t, uint32_t>;
+
+const devices::DeviceInfo cpu{.computeUnits = 8, .maxThreads = 1024, .maxTeams = INT32_MAX};
+const devices::DeviceInfo gpu{.target = {.kind = TargetKind::Nvptx, .warpWidth = 32},
+                              .computeUnits = 100,
+                              .maxThreads = 1024,
+                              .maxTeams = INT32_MAX};
+
+Operand constant(int64_t number) { return {Operand::Constant, number}; }
+
+GridClauses loopOf(int64_t lower, int64_t upper, int64_t step = 1) {
+  return {.defaultThreads = true, .loop = {{constant(lower), constant(upper), constant(step), true}}};
+}
+
+Grid gridFor(const devices::DeviceInfo &device, KernelMode mode, const GridClauses &clauses,
+             uint64_t scratch = 0) {
+  Grid grid(mode, clauses, nullptr, device, GridSettings());
+  devices::LoadedKernel kernel(Image{.scratchPerTeam = scratch});
+  kernel.maxThreads = 1024;
+  grid.fitTo(kernel);
+  return grid;
+}
+
+Shape shapeOf(const Grid &grid) { return {grid.teams, grid.threads}; }
+
+TEST(Grid, CountsLoopsOfEitherDirection) {
+  EXPECT_EQ(gridFor(cpu, KernelMode::Spmd, loopOf(10, 1, -3)).iterations, 4U);
+  EXPECT_EQ(gridFor(cpu, KernelMode::Spmd, loopOf(1, 0)).iterations, 0U);
+  EXPECT_FALSE(gridFor(cpu, KernelMode::Spmd, loopOf(1, int64_t{1} << 31)).narrow);
+}
+
+TEST(Grid, GivesACpuOneThreadATeam) {
+  EXPECT_EQ(shapeOf(gridFor(cpu, KernelMode::Spmd, loopOf(1, 1000))), Shape(8, 1));
+  EXPECT_EQ(shapeOf(gridFor(cpu, KernelMode::Spmd, loopOf(1, 3))), Shape(3, 1));
+  EXPECT_EQ(shapeOf(gridFor(cpu, KernelMode::Parallel, loopOf(1, 1000))), Shape(1, 8));
+  EXPECT_EQ(shapeOf(gridFor(cpu, KernelMode::Generic, loopOf(1, 2))), Shape(2, 4));
+}
+
+TEST(Grid, KeepsAGpusThreadCountFromACpu) {
+  GridClauses clauses = loopOf(1, 100'000);
+  clauses.defaultThreads = false;
+  clauses.numThreads = {constant(4)};
+  EXPECT_EQ(shapeOf(gridFor(cpu, KernelMode::Spmd, clauses)), Shape(2, 4));
+  clauses.numThreads = {constant(512)};
+  EXPECT_EQ(shapeOf(gridFor(cpu, KernelMode::Spmd, clauses)), Shape(8, 1));
+  EXPECT_EQ(gridFor(gpu, KernelMode::Spmd, clauses).threads, 512U);
+}
+
+TEST(Grid, CoversALoopOnAGpuUnlessItReduces) {
+  EXPECT_EQ(shapeOf(gridFor(gpu, KernelMode::Spmd, loopOf(1, 1 << 20))), Shape(4096, 256));
+  EXPECT_EQ(shapeOf(gridFor(gpu, KernelMode::Spmd, loopOf(1, 1 << 20), 8)), Shape(800, 256));
+  EXPECT_EQ(shapeOf(gridFor(gpu, KernelMode::Spmd, loopOf(1, 320))), Shape(10, 32));
+  EXPECT_EQ(shapeOf(gridFor(gpu, KernelMode::Teams, loopOf(1, 50))), Shape(50, 1));
+}
+
+TEST(Grid, RunsInOrderOnlyWhenClausesAskForOneThread) {
+  GridClauses clauses = loopOf(1, 1);
+  EXPECT_FALSE(gridFor(cpu, KernelMode::Spmd, clauses).inOrder);
+  clauses.teamsIf = clauses.parallelIf = constant(0);
+  EXPECT_TRUE(gridFor(gpu, KernelMode::Spmd, clauses).inOrder);
+}
+
+/// The variants that a run of launches asks for, as "launch:slots". Slot 0 is a shape, 1 a scalar.
+std::string variantsFor(int launches, const std::function<std::array<uint64_t, 2>(int)> &slotsAt) {
+  Watch watch;
+  watch.add(0, true);
+  watch.add(1, false);
+  std::vector<std::vector<Constant>> variants;
+  std::string log;
+  for (int launch = 0; launch < launches; ++launch) {
+    std::array<uint64_t, 2> slots = slotsAt(launch);
+    std::vector<Constant> current;
+    for (const std::vector<Constant> &variant : variants)
+      if (variant.size() > current.size() &&
+          std::ranges::all_of(variant, [&](Constant one) { return slots[one.slot] == one.value; }))
+        current = variant;
+    if (std::vector<Constant> next = watch.observe(slots.data(), 16, current); !next.empty()) {
+      log += std::to_string(launch) + ":";
+      for (Constant one : next)
+        log += std::to_string(one.slot);
+      log += " ";
+      variants.push_back(next);
+    }
+  }
+  return log;
+}
+
+using Slots = std::array<uint64_t, 2>;
+
+TEST(Watch, FixesWhatStaysTheSame) {
+  EXPECT_EQ(variantsFor(200, [](int) { return Slots{5, 7}; }), "16:01 ");
+  EXPECT_EQ(variantsFor(200, [](uint64_t step) { return Slots{5, step}; }), "16:0 ");
+  EXPECT_EQ(variantsFor(200, [](uint64_t step) { return Slots{step, step}; }), "");
+}
+
+TEST(Watch, GivesUpOnAScalarThatChangesSlowly) {
+  EXPECT_EQ(variantsFor(1000, [](uint64_t step) { return Slots{5, step / 50}; }), "16:01 66:0 ");
+}
+
+TEST(Watch, FollowsTheProblemToANewSize) {
+  EXPECT_EQ(variantsFor(100, [](uint64_t step) { return Slots{step / 50, step / 50}; }),
+            "16:01 66:01 ");
+}
+
+bool settlesOnCaller(Pace &pace, double spread, double alone) {
+  Pace::Plan plan;
+  for (int launch = 0; launch < 30; ++launch)
+    if (plan = pace.plan(100, true); plan.timed)
+      pace.record(100, plan, plan.onCaller ? alone : spread);
+  return plan.onCaller;
+}
+
+TEST(Pace, WakesThreadsOnlyWhenThatIsFaster) {
+  Pace tiny, large;
+  EXPECT_TRUE(settlesOnCaller(tiny, 2e-6, 1e-7));
+  EXPECT_FALSE(settlesOnCaller(large, 1e-5, 2e-5));
+  EXPECT_FALSE(settlesOnCaller(tiny, 1e-3, 2e-3)) << "the same loop has become heavy";
+}
+
+} // namespace
+} // namespace ompjit::engine
