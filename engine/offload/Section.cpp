@@ -123,8 +123,19 @@ void shapeArray(const Map &map, const uint64_t *values, Extent extent, Section &
 
 void shapeDescriptor(const Map &map, const uint64_t *values, Extent extent, Section &section) {
   const auto &descriptor = *reinterpret_cast<FortranDescriptor *>(map.address.address(values));
-  Shaper shaper(section, descriptor.base, descriptor.elementLength);
   size_t bounds = extent == Extent::Whole ? 0 : map.bounds.size(), index = 0;
+  // All of a contiguous array is by far the most common section.
+  uint64_t bytes = descriptor.elementLength;
+  if (!bounds && std::ranges::all_of(descriptor.dimensions(), [&](const auto &dimension) {
+        return uint64_t(dimension.stride) == bytes && dimension.extent > 0 &&
+               !__builtin_mul_overflow(bytes, dimension.extent, &bytes);
+      })) {
+    section.elementSize = descriptor.elementLength;
+    section.size = section.run = bytes;
+    return;
+  }
+
+  Shaper shaper(section, descriptor.base, descriptor.elementLength);
   for (const auto &dimension : descriptor.dimensions()) {
     Indices indices{0, dimension.extent};
     if (index < bounds) {

@@ -102,6 +102,8 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
     appendItem(reason, disjoint ? "no overlap" : "arrays may overlap");
     if (!grid.narrow)
       appendItem(reason, "64-bit range");
+    if (grid.anyLeague)
+      appendItem(reason, "a thread for each iteration");
     if (grid.inOrder)
       appendItem(reason, "one thread by a clause");
     for (uint32_t index = 0; index < kernel.slots.size(); ++index) {

@@ -57,6 +57,12 @@ private:
     return true;
   }
 
+  /// Two addresses compare truly only if both are translated, so that counts as a read.
+  bool compare(Operation *comparison, bool held) {
+    return constantOf(comparison->getOperand(0)) || constantOf(comparison->getOperand(1)) ||
+           read(held);
+  }
+
   /// False if the use cannot be followed.
   bool visit(OpOperand &use, bool held) {
     Operation *op = use.getOwner();
@@ -80,11 +86,15 @@ private:
     if (isa<LLVM::GEPOp, LLVM::SelectOp, LLVM::AddrSpaceCastOp, LLVM::BitcastOp,
             LLVM::InsertValueOp, LLVM::ExtractValueOp>(op))
       return !holdsPointers(op->getResult(0).getType()) || follow(op->getResult(0), held);
-    if (isa<LLVM::ICmpOp, LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::DbgDeclareOp,
+    if (isa<LLVM::ICmpOp>(op))
+      return compare(op, held);
+    if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::DbgDeclareOp,
             LLVM::DbgValueOp, omp::FlushOp>(op))
       return true;
     if (isa<LLVM::PtrToIntOp>(op))
-      return llvm::all_of(op->getUsers(), llvm::IsaPred<LLVM::ICmpOp>);
+      return llvm::all_of(op->getUsers(), [&](Operation *user) {
+        return isa<LLVM::ICmpOp>(user) && compare(user, held);
+      });
     if (isa<omp::AtomicReadOp, omp::AtomicUpdateOp, omp::AtomicWriteOp, LLVM::AtomicRMWOp,
             LLVM::AtomicCmpXchgOp>(op)) {
       found.atomic = true;

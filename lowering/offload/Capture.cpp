@@ -349,9 +349,14 @@ private:
       if (map.flags & Map::IfPresent)
         map.use = Map::Unused;
     }
-    if (closure.addressed.empty())
-      for (uint32_t index : unused)
-        site.maps[index].use = Map::Unused;
+    if (!closure.addressed.empty())
+      return;
+    for (uint32_t index : unused)
+      site.maps[index].use = Map::Unused;
+    // What the kernel only reads would come back as it went.
+    for (Map &map : site.maps)
+      if (!map.written && map.flags & Map::Implicit && map.flags & Map::To)
+        map.flags &= ~uint32_t{Map::From};
   }
 
   struct Address {

@@ -196,7 +196,7 @@ TEST_F(MockLaunch, SurvivesARejectedImage) {
   EXPECT_TRUE(says(scale(a, b, 2), ErrorKind::Device, {"work.f90:8:", "cuda:0"}));
   EXPECT_EQ(engine->statistics().copiesFromDevice, 0U);
   ASSERT_TRUE(scale(a, b, 2));
-  EXPECT_EQ(engine->statistics().copiesFromDevice, 2U) << "a failed launch kept its references";
+  EXPECT_EQ(engine->statistics().copiesFromDevice, 1U) << "a failed launch kept its references";
 }
 
 TEST_F(MockLaunch, NamesTheVariableThatDoesNotFit) {

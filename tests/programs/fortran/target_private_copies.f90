@@ -6,7 +6,7 @@ program target_private_copies
     integer :: count = 7
     integer, allocatable :: items(:)
   end type
-  integer, target :: fixed(50), goal(3)
+  integer, target :: fixed(50), goal(3), other(2) = 0
   integer, allocatable :: grown(:), spare(:), empty(:)
   integer, pointer :: link(:), alias(:)
   integer :: out(6), tickets, drawn(200), i, mine
@@ -51,6 +51,13 @@ program target_private_copies
   nullify(link)
   !$omp end target
   if (goal(2) /= 8 .or. .not. associated(link)) stop 5
+
+  ! An array that is only compared with must still have its device address.
+  alias => other
+  !$omp target map(to: alias) map(from: out)
+  out = merge(1, 0, associated(alias, other))
+  !$omp end target
+  if (out(1) /= 1) stop 9
 
   !$omp target firstprivate(grown) map(from: out)
   out(1) = sum(grown)
