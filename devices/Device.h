@@ -54,7 +54,7 @@ struct Launch {
   /// beside other such kernels. It has ended when `launch` returns, with no need to `wait`.
   bool aside = false;
   bool reachesHost = false; ///< The program requires unified memory, so host addresses are legal.
-  uint64_t tag = 0; ///< Comes back in the kernel's `Event`.
+  uint64_t tag = 0;         ///< Comes back in the kernel's `Event`.
 
   Event event() const { return {.kind = Event::Kernel, .name = kernel->name.c_str(), .tag = tag}; }
   /// An error if the grid is empty or past these limits.

@@ -146,7 +146,7 @@ private:
                       .warpWidth = description.target.warpWidth,
                       .teamMemory = kernel.teamMemory,
                       .seed = (seed << 32 | seed >> 32) + launches++,
- .reachesHost = launch.reachesHost};
+                      .reachesHost = launch.reachesHost};
     return Grid(shape, memory, stacks).run();
   }
 
@@ -183,7 +183,7 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loa
                     .target = {.kind = TargetKind::Sim, .warpWidth = unsigned(warpWidth)},
                     .ownsMemory = true,
                     .reachesHostMemory = true,
- .computeUnits = 4,
+                    .computeUnits = 4,
                     .maxThreads = abi::maxTeamThreads,
                     .maxTeams = INT32_MAX,
                     .memory = capacity};

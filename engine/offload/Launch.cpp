@@ -50,7 +50,7 @@ public:
                            .slots = {slots.data(), slots.size()},
                            .location = &site.location,
                            .reachesHost = site.unifiedMemory,
- .tag = reinterpret_cast<uint64_t>(variant)};
+                           .tag = reinterpret_cast<uint64_t>(variant)};
     NoUnwind guard;
     return slot.info->target.kind == TargetKind::Cpu ? runOnHost(launch, *variant, grid)
                                                      : runOnDevice(launch, *variant);

@@ -122,7 +122,7 @@ Result<int64_t> runOn(Device &device, Routine routine, const int64_t *arguments)
     return 0;
   case Routine::IsPresent:
     return address && device.data().find(address);
-  
+
   case Routine::GetMappedPtr:
     return address ? word(device.data().find(address)) : 0;
   case Routine::Memset:

@@ -88,8 +88,8 @@ private:
       return !holdsPointers(op->getResult(0).getType()) || follow(op->getResult(0), held);
     if (isa<LLVM::ICmpOp>(op))
       return compare(op, held);
-    if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::DbgDeclareOp,
-            LLVM::DbgValueOp, omp::FlushOp>(op))
+    if (isa<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::DbgDeclareOp, LLVM::DbgValueOp,
+            omp::FlushOp>(op))
       return true;
     if (isa<LLVM::PtrToIntOp>(op))
       return llvm::all_of(op->getUsers(), [&](Operation *user) {

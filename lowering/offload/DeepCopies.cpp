@@ -38,11 +38,11 @@ public:
 
 private:
   MapInfoOp makeMap(Builder &builder, Value address, Type type, Value pointer = {}) {
-    return builder.make<MapInfoOp>(
-        address.getType(), address, type,
-        ClauseMapFlags::to | ClauseMapFlags::from | ClauseMapFlags::implicit,
-        omp::VariableCaptureKind::ByRef, pointer, ValueRange(), nullptr, ValueRange(), nullptr,
-        builder.getStringAttr(""), false);
+    return builder.make<MapInfoOp>(address.getType(), address, type,
+                                   ClauseMapFlags::to | ClauseMapFlags::from |
+                                       ClauseMapFlags::implicit,
+                                   omp::VariableCaptureKind::ByRef, pointer, ValueRange(), nullptr,
+                                   ValueRange(), nullptr, builder.getStringAttr(""), false);
   }
 
   StringAttr mapperFor(fir::RecordType record, Location location) {

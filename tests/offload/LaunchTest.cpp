@@ -57,7 +57,9 @@ protected:
   Status scale(Vector to, Vector from, int factor, int count = 1) {
     return (*module->find<void(Vector, Vector, int, int)>("scale"))(to, from, factor, count);
   }
-  Status total(Vector of) { return (*module->find<void(Vector, Vector)>("total"))(of, Vector(sum)); }
+  Status total(Vector of) {
+    return (*module->find<void(Vector, Vector)>("total"))(of, Vector(sum));
+  }
   Status needs(Vector outer, Vector absent, int device) {
     return (*module->find<void(Vector, Vector, int)>("needs"))(outer, absent, device);
   }
@@ -201,7 +203,8 @@ TEST_F(MockLaunch, SurvivesARejectedImage) {
 
 TEST_F(MockLaunch, NamesTheVariableThatDoesNotFit) {
   Vector huge(a.data(), size_t{1} << 40);
-  EXPECT_TRUE(says(needs(huge, b, 0), ErrorKind::OutOfMemory, {"work.f90:27:", "'outer'", "cuda:0"}));
+  EXPECT_TRUE(
+      says(needs(huge, b, 0), ErrorKind::OutOfMemory, {"work.f90:27:", "'outer'", "cuda:0"}));
   EXPECT_TRUE(scale(a, b, 2));
 }
 

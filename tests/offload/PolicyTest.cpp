@@ -20,7 +20,8 @@ const devices::DeviceInfo gpu{.target = {.kind = TargetKind::Nvptx, .warpWidth =
 Operand constant(int64_t number) { return {Operand::Constant, number}; }
 
 GridClauses loopOf(int64_t lower, int64_t upper, int64_t step = 1) {
-  return {.defaultThreads = true, .loop = {{constant(lower), constant(upper), constant(step), true}}};
+  return {.defaultThreads = true,
+          .loop = {{constant(lower), constant(upper), constant(step), true}}};
 }
 
 Grid gridFor(const devices::DeviceInfo &device, KernelMode mode, const GridClauses &clauses,

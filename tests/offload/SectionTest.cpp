@@ -24,7 +24,9 @@ std::set<char *> bytesOf(const Section &section) {
 
 TEST(Section, HoldsExactlyTheElementsOfAnyDescriptorsSection) {
   std::mt19937 random(1);
-  auto between = [&](int64_t low, int64_t high) { return low + int64_t(random() % (high - low + 1)); };
+  auto between = [&](int64_t low, int64_t high) {
+    return low + int64_t(random() % (high - low + 1));
+  };
   std::vector<char> memory(1 << 20);
   for (int round = 0; round < 2000; ++round) {
     int64_t rank = between(0, 3), element = between(1, 8), pitch = element;
