@@ -6,3 +6,7 @@ add_library(ompjit_devices STATIC ${sources})
 target_link_libraries(ompjit_devices
   PUBLIC ompjit_headers ${OMPJIT_LLVM_LIB}/libomp.so PRIVATE Boost::context)
 target_compile_definitions(ompjit_devices PRIVATE OMPJIT_LLVM_LIB="${OMPJIT_LLVM_LIB}")
+
+# These run on fibers that end without returning, which the sanitizers' own stacks cannot follow.
+set_source_files_properties(sim/Checker.cpp sim/Grid.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=address,thread)

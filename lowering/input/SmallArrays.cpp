@@ -142,6 +142,9 @@ void exposeSmallAssignments(ModuleOp module) {
 void moveSmallArraysToStack(ModuleOp module) {
   movePrivateArrays(module);
   module.walk([](fir::FreeMemOp release) {
+    // Flang would hoist a variable out of these, where several threads would share it.
+    if (release->getParentOfType<omp::TaskloopOp>() || release->getParentOfType<omp::LoopOp>())
+      return;
     fir::AllocMemOp allocation = allocationOf(release.getHeapref());
     if (allocation && allocation->getBlock() == release->getBlock() && isDeviceCode(release) &&
         asSmallArray(allocation))

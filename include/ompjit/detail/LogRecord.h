@@ -55,7 +55,11 @@ inline bool nextConversion(const char *&format, Conversion &conversion) {
     return false;
   conversion = {at++, nullptr, -1, false, false, 0};
   auto isDigit = [&] { return *at >= '0' && *at <= '9'; };
-  auto skip = [&](char wanted) { return *at == wanted && ++at; };
+  auto skip = [&](char wanted) {
+    bool found = *at == wanted;
+    at += found;
+    return found;
+  };
 
   while (isDigit() || *at == '-' || *at == '+' || *at == ' ' || *at == '#' || *at == '\'')
     ++at;

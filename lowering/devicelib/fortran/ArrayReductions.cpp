@@ -62,7 +62,8 @@ struct Sum {
         return T(uint64_t(sum) + uint64_t(x));
       T next = x - lost, total = sum + next;
       lost = total - sum - next;
-      if (!(lost - lost == T(0)))
+      // After an infinity, what was lost is not a number.
+      if (!(lost * T(0) == T(0)))
         lost = 0;
       return total;
     });
@@ -121,9 +122,9 @@ struct Extremum {
     T best = 0;
     selection.forEach([&](const char *element, int64_t position) {
       T x = *reinterpret_cast<const T *>(element);
-      bool better = best != best ? back || x == x
-                    : x == best  ? back
-                                 : (greatest ? x > best : x < best);
+      bool better = __builtin_isnan(double(best)) ? back || !__builtin_isnan(double(x))
+                    : x == best                   ? back
+                                                  : (greatest ? x > best : x < best);
       if (found < 0 || better) {
         found = position;
         best = x;
@@ -187,7 +188,7 @@ bool equals(const Context &context, const Descriptor &array, char *element,
     return loadAs<T>(context, array, element) == loadAs<T>(context, value, value.base);
   };
   // Integers have the lowest codes. One that meets a default real is rounded to that.
-  int wider = array.type > value.type ? array.type : value.type;
+  int8_t wider = array.type > value.type ? array.type : value.type;
   bool anyDouble = array.type == CFI_type_double || value.type == CFI_type_double ||
                    wider == CFI_type_double_Complex;
   if (wider <= CFI_type_int64_t)

@@ -20,7 +20,7 @@ using Complex8 = Complex<double>;
 template <typename Action>
 void withNumericType(const Context &context, const Descriptor &array, Action action) {
   switch (array.type) {
-  case CFI_type_int8_t:
+  case CFI_type_int8_t: // NOLINT(bugprone-branch-clone): each has another type
     return action(Integer1());
   case CFI_type_int16_t:
     return action(Integer2());

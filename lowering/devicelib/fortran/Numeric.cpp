@@ -41,7 +41,7 @@ T spacing(T x) {
 template <typename T>
 T nearest(T x, bool upwards) {
   using Bits = typename RealLimits<T>::Bits;
-  if (x != x || x == (upwards ? infinity<T> : -infinity<T>))
+  if (__builtin_isnan(x) || x == (upwards ? infinity<T> : -infinity<T>))
     return x;
   if (x == 0)
     return copysign(__builtin_bit_cast(T, Bits(1)), T(upwards ? 1 : -1));

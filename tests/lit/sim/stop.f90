@@ -4,6 +4,7 @@
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="print form, 1.5"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FORMAT
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="allocate(huge(2_8**40))"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,HEAP
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="a(j + 50) = 0"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FAULT
+! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="call flood(word)"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FULL
 
 ! CHECK-DAG: last words
 ! CODE-DAG: Fortran STOP: code 7
@@ -16,6 +17,8 @@
 ! HEAP-DAG: status 125
 ! FAULT-DAG: past the end of the mapped section of 'a'
 ! FAULT-DAG: status 125
+! FULL-DAG: stop.f90:{{.*}} error: the kernel printed more than the device's log holds
+! FULL-DAG: status 125
 program stopping
   implicit none
   integer :: i, j, a(100)
@@ -37,4 +40,10 @@ program stopping
     a(i) = 1
   end do
   print *, 'not reached'
+contains
+  subroutine flood(text)
+    !$omp declare target
+    character(*) :: text
+    print *, repeat(repeat(text, 3000), 2000)
+  end subroutine
 end program

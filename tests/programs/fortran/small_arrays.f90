@@ -36,4 +36,11 @@ program small_arrays
     end do
   end do
   if (any(a /= spread(start, 2, n) * spread([(n + 1 - i, i = 1, n)], 1, 4))) stop 3
+
+  b = a
+  !$omp target teams loop map(a)
+  do i = 1, n
+    a(:, i) = a(4:1:-1, i)
+  end do
+  if (any(a /= b(4:1:-1, :))) stop 4
 end program
