@@ -145,6 +145,12 @@ OwningOpRef<ModuleOp> readModule(const SourcePart &part, MLIRContext &context) {
       isBytecode(part.bytes) ? parseBytecode(part, context) : parseText(part, context);
   if (!module || failed(verify(*module)))
     return nullptr;
+  auto refuse = [](ModuleOp inner) -> WalkResult {
+    return inner.emitError("a module inside or beside other ops is not supported; a line of "
+                           "'// -----' separates modules");
+  };
+  if (module->getBody()->walk(refuse).wasInterrupted())
+    return nullptr;
   return module;
 }
 
