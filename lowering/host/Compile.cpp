@@ -13,6 +13,25 @@
 using namespace mlir;
 
 namespace ompjit::lowering {
+namespace {
+
+/// Inlining shows a helper's loops their callers' bounds. Exported functions are left out: they
+/// stay anyway, and are judged by the calls of them that remain.
+void exposeTripCounts(llvm::Module &module, llvm::TargetMachine &machine) {
+  SmallVector<llvm::Function *> held;
+  for (llvm::Function &function : module)
+    if (function.hasExternalLinkage() && !function.isDeclaration() &&
+        !function.hasFnAttribute(llvm::Attribute::NoInline) &&
+        !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
+      held.emplace_back(&function)->addFnAttr(llvm::Attribute::NoInline);
+  runPasses(module, machine,
+            "globaldce,function(simplifycfg,sroa,early-cse),"
+            "cgscc(inline,function(sroa,early-cse,simplifycfg))");
+  for (llvm::Function *function : held)
+    function->removeFnAttr(llvm::Attribute::NoInline);
+}
+
+} // namespace
 
 std::unique_ptr<llvm::Module> translateHost(ModuleOp module, llvm::LLVMContext &context) {
   DialectRegistry registry;
@@ -38,7 +57,7 @@ std::unique_ptr<llvm::Module> translateHost(ModuleOp module, llvm::LLVMContext &
 
 void optimiseHost(llvm::Module &module, llvm::TargetMachine &machine, int optLevel) {
   if (optLevel > 0) {
-    runPasses(module, machine, "globaldce,function(simplifycfg,sroa,early-cse)");
+    exposeTripCounts(module, machine);
     if (!rationEffort(module))
       return machine.setOptLevel(llvm::CodeGenOptLevel::None);
   }
