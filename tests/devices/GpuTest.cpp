@@ -107,13 +107,13 @@ TEST_P(Gpu, AFailureAtAnyCallLeavesNoHalfMadeMapping) {
   std::vector entries{entryOf(&record, 1, To, "r"), pointee};
 
   std::string copyIn = pick("cuMemcpyHtoDAsync_v2", "hipMemcpyHtoDAsync");
-  for (auto [function, skipped] : {std::pair(allocation(), 0),
-                                   {allocation(), 1},
-                                   {copyIn, 0},
-                                   {copyIn, 1},
-                                   {pick("cuStreamCreate", "hipStreamCreateWithFlags"), 0},
-                                   {pick("cuMemHostAlloc", "hipHostMalloc"), 0},
-                                   {pick("cuEventCreate", "hipEventCreateWithFlags"), 2}}) {
+  for (const auto &[function, skipped] : {std::pair(allocation(), 0),
+                                          {allocation(), 1},
+                                          {copyIn, 0},
+                                          {copyIn, 1},
+                                          {pick("cuStreamCreate", "hipStreamCreateWithFlags"), 0},
+                                          {pick("cuMemHostAlloc", "hipHostMalloc"), 0},
+                                          {pick("cuEventCreate", "hipEventCreateWithFlags"), 2}}) {
     SCOPED_TRACE(function);
     open();
     driver->fail(function, /*invalid value*/ 1, skipped);

@@ -59,6 +59,7 @@ struct Native {
 //  - Two items of one construct in one block: it counts both, where the block counts once.
 //  - `always, to` of a record with an attached pointer: it copies nothing.
 //  - An exit or update that reaches past a block: it skips it, or copies out of bounds.
+// NOLINTNEXTLINE(bugprone-random-generator-seed): each sequence seeds it.
 class Oracle : public PluginTest {
 protected:
   static constexpr int arrays = 3, length = 8, cells = arrays * length;

@@ -66,12 +66,11 @@ int checkPtx(Gpu &gpu, std::string_view text, char *log) {
                                                   {12000, 8.0}, {12060, 8.5}, {12080, 8.7},
                                                   {13000, 9.0}};
   int code = ok;
-  if (!text.starts_with("//") && !text.starts_with(".version"))
+  if ((!text.starts_with("//") && !text.starts_with(".version")) ||
+      number(".target sm_") > gpu.machine.capability)
     code = 218;
   else if (number(".version ") > std::prev(newestIsa.upper_bound(driverVersion(gpu)))->second)
     code = 222;
-  else if (number(".target sm_") > gpu.machine.capability)
-    code = 218;
   if (code != ok && log)
     std::snprintf(log, 64, "ptxas fatal: the mock refuses this\n");
   return code;
