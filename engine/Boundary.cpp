@@ -80,19 +80,6 @@ void forkRegionIf(void *place, int32_t, Microtask body, int32_t condition, void 
 
 } // namespace
 
-Status runCall(void (*body)(void *), void *argument) {
-  Call call;
-  Call *const outer = std::exchange(currentCall, &call);
-  Call *const outerSerial = std::exchange(serialCall, &call);
-  if (_setjmp(call.boundary) == 0)
-    body(argument);
-  currentCall = outer;
-  serialCall = outerSerial;
-  if (call.claimed.load())
-    return std::move(*call.error);
-  return {};
-}
-
 void raise(Error &&error) {
   if (!currentCall)
     fatal(error);

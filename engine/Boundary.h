@@ -36,13 +36,19 @@ private:
 /// Whether an error would jump to the boundary. Ask only after one, since this starts libomp.
 bool canUnwind();
 
-/// Runs `body(argument)` as a call, and gives the first error that was raised in it.
-Status runCall(void (*body)(void *), void *argument);
-
+/// Runs `body()` as a call, and gives the first error that was raised in it.
 template <typename Body>
 Status runCall(Body &&body) {
-  return runCall([](void *self) { (*static_cast<std::remove_reference_t<Body> *>(self))(); },
-                 &body);
+  Call call;
+  Call *const outer = std::exchange(currentCall, &call);
+  Call *const outerSerial = std::exchange(serialCall, &call);
+  if (_setjmp(call.boundary) == 0)
+    body();
+  currentCall = outer;
+  serialCall = outerSerial;
+  if (call.claimed.load()) [[unlikely]]
+    return std::move(*call.error);
+  return {};
 }
 
 /// Whether this thread's call has an error, so that its device operations should do nothing.

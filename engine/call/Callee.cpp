@@ -16,6 +16,7 @@ namespace {
 using detail::Argument;
 using detail::PassedType;
 using Form = ValueType::Form;
+using Route = Callee::Route;
 
 bool isComplex(Element element) { return element >= Element::C32; }
 bool isReal(Element element) { return element >= Element::F32; }
@@ -130,6 +131,32 @@ const char *checkBareArray(const ValueType &type, size_t rank, const Argument &a
   return given < needed ? "but the array is too small" : nullptr;
 }
 
+const char *passAnything(const Export &function, size_t index, const PassedType &type,
+                         const Argument &argument, uint64_t *&room, ArgumentWords &words) {
+  const ValueType &parameter = function.parameters[index];
+  if (parameter.form == Form::Memref)
+    return passMemref(parameter, argument, words);
+  if (parameter.form == Form::Descriptor)
+    return passDescriptor(parameter, argument, room, words);
+  if (parameter.form == Form::Scalar) {
+    passScalar(parameter.element, function.fromFortran, argument.data, words);
+    return nullptr;
+  }
+  words.addAddress(argument.data);
+  return type.kind == PassedType::Kind::Array ? checkBareArray(parameter, type.rank, argument) : nullptr;
+}
+
+Route routeOf(const ValueType &type) {
+  if (type.form == Form::Memref && type.shape == std::vector<int64_t>{-1} && type.strides.empty() && type.offset == 0)
+    return Route::PlainVector;
+  if (type.form != Form::Scalar)
+    return Route::General;
+  return type.element == Element::I32   ? Route::I32
+         : type.element == Element::I64 ? Route::I64
+         : type.element == Element::F64 ? Route::F64
+                                        : Route::General;
+}
+
 void collectResults(const Callee &callee, const ResultRegisters &registers, const char *memory,
                     uint64_t *words) {
   size_t integers = 0, reals = 0;
@@ -150,6 +177,7 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
     : module(std::move(owner)), signature(signature), runtime(module->engine->runtime()),
       address(module->code().find(signature.symbol)), argumentWords(ArgumentWords::registers + 1) {
   for (const ValueType &parameter : signature.parameters) {
+    routes.push_back(routeOf(parameter));
     argumentWords += 3 + 2 * parameter.shape.size();
     if (parameter.form == Form::Descriptor)
       descriptorWords += wordsOfDescriptor(parameter.shape.size());
@@ -170,6 +198,7 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
     else
       addPieces(1, isReal(result.element), bytes);
   }
+  returnsFlag = !signature.results.empty() && signature.results.front().form == Form::Scalar && signature.results.front().element == Element::I1;
   size_t reals = std::ranges::count(resultPieces, true, &Piece::isReal);
   resultsInMemory = reals > ResultRegisters::maxReals ||
                     resultPieces.size() - reals > ResultRegisters::maxIntegers;
@@ -185,35 +214,28 @@ Status Callee::invoke(const PassedType *types, const Argument *arguments,
   if (resultsInMemory)
     words.addAddress(resultMemory);
 
-  size_t index = 0;
-  for (const ValueType &parameter : signature.parameters) {
-    const Argument &argument = arguments[index];
-    const char *problem = nullptr;
-    if (parameter.form == Form::Scalar) {
-      passScalar(parameter.element, signature.fromFortran, argument.data, words);
-    } else if (parameter.form == Form::Memref) {
-      problem = passMemref(parameter, argument, words);
-    } else if (parameter.form == Form::Descriptor) {
-      problem = passDescriptor(parameter, argument, room, words);
-    } else {
-      if (types[index].kind == PassedType::Kind::Array)
-        problem = checkBareArray(parameter, types[index].rank, argument);
-      words.addAddress(argument.data);
+  for (size_t i = 0, count = routes.size(); i < count; ++i) {
+    const Argument &argument = arguments[i];
+    Route route = routes[i];
+    if (route == Route::F64) {
+      words.addReal(load<uint64_t>(argument.data));
+    } else if (route <= Route::I64) {
+      words.addInteger(route == Route::I32 ? load<int32_t>(argument.data) : load<int64_t>(argument.data));
+    } else if (route == Route::PlainVector && *argument.strides == 1 && *argument.sizes >= 0) {
+      words.addIntegers({0, reinterpret_cast<intptr_t>(argument.data), 0, *argument.sizes, 1});
+    } else if (const char *problem = passAnything(signature, i, types[i], argument, room, words)) {
+      return mismatch(i, problem);
     }
-    if (problem) [[unlikely]]
-      return mismatch(index, problem);
-    ++index;
   }
 
-  Status status = runCall([&] {
+  Status status = runCall([&, first = words.words, stacked = words.stacked] {
     ResultRegisters registers;
-    ompjitCallWithWords(address, words.words, words.stacked, &registers);
+    ompjitCallWithWords(address, first, stacked, &registers);
     collectResults(*this, registers, resultMemory, resultWords);
   });
-  if (!status || runtime.busy())
+  if (!status || runtime.busy()) [[unlikely]]
     OMPJIT_TRY(module->engine->finishCall(std::move(status)));
-  if (!resultPieces.empty() && signature.results.front().element == Element::I1 &&
-      signature.results.front().form == Form::Scalar)
+  if (returnsFlag)
     resultWords[0] &= 1; // LLVM leaves the other bits undefined.
   return {};
 }

@@ -22,6 +22,9 @@ struct Callee {
   /// An error about the parameter `index`, which "is TYPE, " + `problem`.
   Error mismatch(size_t index, std::string_view problem) const;
 
+  /// How a parameter is passed. The commonest kinds skip the general code.
+  enum class Route : uint8_t { I32, I64, F64, PlainVector, General };
+
   /// One number or address among the results.
   struct Piece {
     bool isReal;
@@ -35,7 +38,9 @@ struct Callee {
   void *const address;
   size_t argumentWords = 0;   ///< No call needs more.
   size_t descriptorWords = 0; ///< For all its Fortran descriptors.
+  std::vector<Route> routes;
   std::vector<Piece> resultPieces;
+  bool returnsFlag = false; ///< Its first result is an `i1`.
   bool resultsInMemory = false;
 };
 

@@ -18,6 +18,12 @@ public:
   void addInteger(uint64_t bits) {
     words[integers < integerRegisters ? integers++ : registers + stacked++] = bits;
   }
+  template <size_t Count>
+  void addIntegers(const int64_t (&values)[Count]) {
+#pragma unroll
+    for (int64_t value : values)
+      addInteger(value);
+  }
   void addAddress(const void *address) { addInteger(reinterpret_cast<uintptr_t>(address)); }
   void addReal(uint64_t bits) {
     words[reals < realRegisters ? integerRegisters + reals++ : registers + stacked++] = bits;
@@ -38,7 +44,7 @@ struct ResultRegisters {
 /// Takes a float or a double off the x87 stack.
 inline uint64_t popX87(size_t bytes) {
   uint64_t bits = 0;
-  if (bytes == sizeof(float))
+  if (bytes == sizeof(float)) // NOLINT(bugprone-branch-clone)
     asm volatile("fstps %0" : "+m"(bits));
   else
     asm volatile("fstpl %0" : "+m"(bits));

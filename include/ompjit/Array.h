@@ -14,7 +14,7 @@ namespace ompjit {
 
 using Element = ValueType::Element;
 
-constexpr std::array allElements{Element::I1,  Element::I8,  Element::I16,
+inline constexpr std::array allElements{Element::I1,  Element::I8,  Element::I16,
                                  Element::I32, Element::I64, Element::F32,
                                  Element::F64, Element::C32, Element::C64};
 
@@ -144,7 +144,7 @@ struct Array {
   template <typename T>
   static Array scalar(T value) {
     auto owner = std::make_shared<T>(value);
-    return {.element = elementOf<T>(), .data = owner.get(), .owner = owner};
+    return {elementOf<T>(), owner.get(), {}, {}, owner};
   }
 
   /// Borrows the memory of `view`.
@@ -153,7 +153,8 @@ struct Array {
     return {.element = elementOf<T>(),
             .data = const_cast<std::remove_const_t<T> *>(view.data),
             .sizes = {view.sizes.begin(), view.sizes.end()},
-            .strides = {view.strides.begin(), view.strides.end()}};
+            .strides = {view.strides.begin(), view.strides.end()},
+            .owner = nullptr};
   }
   template <typename T>
   static Array of(std::span<T> span) {
@@ -164,7 +165,7 @@ struct Array {
   template <typename T, size_t Rank = 1>
   Result<View<T, Rank>> view() const {
     if (element != elementOf<T>() || sizes.size() != Rank)
-      return Error{ErrorKind::Symbol, "the array is " + typeName()};
+      return Error{ErrorKind::Symbol, "the array is " + typeName(), {}, {}};
     View<T, Rank> result;
     result.data = static_cast<T *>(data);
     std::copy_n(sizes.begin(), Rank, result.sizes.begin());

@@ -16,8 +16,9 @@ struct BorrowedTensor {
 /// Borrows a tensor in host memory, or in the memory of the engine's GPU.
 inline Result<BorrowedTensor> borrow(const Engine &engine, const DLTensor &tensor) {
   constexpr uint8_t boolCode = 6; // kDLBool, which older headers lack.
-  Array array{.data = static_cast<char *>(tensor.data) + tensor.byte_offset,
-              .sizes = {tensor.shape, tensor.shape + tensor.ndim}};
+  Array array;
+  array.data = static_cast<char *>(tensor.data) + tensor.byte_offset;
+  array.sizes.assign(tensor.shape, tensor.shape + tensor.ndim);
   for (Element element : allElements) {
     uint8_t code = element == Element::I1    ? boolCode
                    : element <= Element::I64 ? uint8_t{kDLInt}
@@ -28,7 +29,7 @@ inline Result<BorrowedTensor> borrow(const Engine &engine, const DLTensor &tenso
       array.element = element;
   }
   if (array.element == Element::Unknown)
-    return Error{ErrorKind::Unsupported, "the tensor's element type is not supported"};
+    return Error{ErrorKind::Unsupported, "the tensor's element type is not supported", {}, {}};
   array.strides.resize(array.sizes.size());
   if (tensor.strides)
     std::copy_n(tensor.strides, tensor.ndim, array.strides.begin());
@@ -43,7 +44,7 @@ inline Result<BorrowedTensor> borrow(const Engine &engine, const DLTensor &tenso
                                                                    : "a foreign device ";
   holder += std::to_string(tensor.device.device_id);
   if (std::string device = engine.device().name; holder != device)
-    return Error{ErrorKind::Device, "the tensor is on " + holder + ", and the engine on " + device};
+    return Error{ErrorKind::Device, "the tensor is on " + holder + ", and the engine on " + device, {}, {}};
   Result<Residency> residency = engine.adopt(array.bytes(), "tensor");
   if (!residency)
     return std::move(residency.error());

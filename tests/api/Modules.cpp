@@ -1,9 +1,10 @@
 // Loading, linking and unloading, and engines under several threads.
 #include "tests/api/Support.h"
 
+#include <filesystem>
 #include <fstream>
 #include <malloc.h>
-#include <thread>
+#include <set>
 
 namespace ompjit::test {
 namespace {

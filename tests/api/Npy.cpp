@@ -47,7 +47,7 @@ TEST(Npy, RefusesBrokenFiles) {
   std::string good = file("'<i2'", "False", "(2,)", "abcd");
   for (size_t length = 0; length < good.size(); ++length)
     EXPECT_FALSE(read(good.substr(0, length))) << length;
-  for (auto [bytes, cause] :
+  for (const auto &[bytes, cause] :
        {std::pair{file("'|O'", "False", "(1,)", "abcdefgh"), "element type"},
         {file("'<f2'", "False", "(1,)", "ab"), "not supported"},
         {file("[('a', '<f4')]", "False", "(1,)", "abcd"), "element type"},

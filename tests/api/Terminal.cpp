@@ -1,6 +1,7 @@
 // The REPL, driven through a pseudo-terminal.
 #include "tests/api/Support.h"
 
+#include <filesystem>
 #include <poll.h>
 #include <pty.h>
 #include <sys/wait.h>

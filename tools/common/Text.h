@@ -16,8 +16,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 template <typename T>
 std::optional<T> parseNumber(std::string_view text) {
   T value;
-  const char *end = text.data() + text.size();
-  auto [stop, problem] = std::from_chars(text.data(), end, value);
+  const char *begin = text.data(), *end = begin + text.size();
+  auto [stop, problem] = std::from_chars(begin, end, value);
   return problem == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 

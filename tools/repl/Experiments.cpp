@@ -85,7 +85,7 @@ std::vector<std::string> differences(const Array &first, const Array &second) {
         std::memcmp(first.at(i), second.at(i), sizeOf(first.element)) == 0)
       continue;
     auto a = elementAt(first, i), b = elementAt(second, i);
-    if (a == b || (a != a && b != b))
+    if (a == b || (std::isnan(std::abs(a)) && std::isnan(std::abs(b))))
       continue;
     auto error = static_cast<double>(std::abs(a - b));
     error = std::isnan(error) ? INFINITY : error;

@@ -40,14 +40,14 @@ bool morePasted() {
 }
 
 void converse(Supervisor &supervisor) {
-  std::cout << "ompjit " << version() << ". Type MLIR or Fortran, or %help." << std::endl;
+  std::cout << "ompjit " << version() << ". Type MLIR or Fortran, or %help.\n";
   Editor editor(supervisor.names);
   EntryReader reader;
   while (!supervisor.quit) {
     interrupted = 0;
     std::optional<std::string> line = editor.readLine(reader.isEmpty() ? "ompjit> " : "   ...> ");
     if (!line) {
-      std::cout << std::endl;
+      std::cout << '\n';
       if (!interrupted)
         return;
       reader = {};

@@ -71,7 +71,7 @@ Status Session::reloadChangedFiles() {
       paths.push_back(source.name);
     Result<Definition> now = readSources(paths); // A file that has gone keeps its definitions.
     if (now && !std::ranges::equal(old, *now, {}, &Source::bytes, &Source::bytes)) {
-      std::cout << "reloading " << paths.front() << std::endl;
+      std::cout << "reloading " << paths.front() << '\n' << std::flush;
       OMPJIT_TRY(define(*now));
     }
   }
