@@ -143,11 +143,13 @@ const char *passAnything(const Export &function, size_t index, const PassedType 
     return nullptr;
   }
   words.addAddress(argument.data);
-  return type.kind == PassedType::Kind::Array ? checkBareArray(parameter, type.rank, argument) : nullptr;
+  return type.kind == PassedType::Kind::Array ? checkBareArray(parameter, type.rank, argument)
+                                              : nullptr;
 }
 
 Route routeOf(const ValueType &type) {
-  if (type.form == Form::Memref && type.shape == std::vector<int64_t>{-1} && type.strides.empty() && type.offset == 0)
+  if (type.form == Form::Memref && type.shape == std::vector<int64_t>{-1} && type.strides.empty() &&
+      type.offset == 0)
     return Route::PlainVector;
   if (type.form != Form::Scalar)
     return Route::General;
@@ -198,7 +200,8 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
     else
       addPieces(1, isReal(result.element), bytes);
   }
-  returnsFlag = !signature.results.empty() && signature.results.front().form == Form::Scalar && signature.results.front().element == Element::I1;
+  returnsFlag = !signature.results.empty() && signature.results.front().form == Form::Scalar &&
+                signature.results.front().element == Element::I1;
   size_t reals = std::ranges::count(resultPieces, true, &Piece::isReal);
   resultsInMemory = reals > ResultRegisters::maxReals ||
                     resultPieces.size() - reals > ResultRegisters::maxIntegers;
@@ -220,7 +223,8 @@ Status Callee::invoke(const PassedType *types, const Argument *arguments,
     if (route == Route::F64) {
       words.addReal(load<uint64_t>(argument.data));
     } else if (route <= Route::I64) {
-      words.addInteger(route == Route::I32 ? load<int32_t>(argument.data) : load<int64_t>(argument.data));
+      words.addInteger(route == Route::I32 ? load<int32_t>(argument.data)
+                                           : load<int64_t>(argument.data));
     } else if (route == Route::PlainVector && *argument.strides == 1 && *argument.sizes >= 0) {
       words.addIntegers({0, reinterpret_cast<intptr_t>(argument.data), 0, *argument.sizes, 1});
     } else if (const char *problem = passAnything(signature, i, types[i], argument, room, words)) {

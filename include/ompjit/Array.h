@@ -15,8 +15,8 @@ namespace ompjit {
 using Element = ValueType::Element;
 
 inline constexpr std::array allElements{Element::I1,  Element::I8,  Element::I16,
-                                 Element::I32, Element::I64, Element::F32,
-                                 Element::F64, Element::C32, Element::C64};
+                                        Element::I32, Element::I64, Element::F32,
+                                        Element::F64, Element::C32, Element::C64};
 
 /// The element type that stands for `T`. MLIR's integers have no sign, and `index` is `I64`.
 template <typename T>

@@ -44,7 +44,8 @@ inline Result<BorrowedTensor> borrow(const Engine &engine, const DLTensor &tenso
                                                                    : "a foreign device ";
   holder += std::to_string(tensor.device.device_id);
   if (std::string device = engine.device().name; holder != device)
-    return Error{ErrorKind::Device, "the tensor is on " + holder + ", and the engine on " + device, {}, {}};
+    return Error{
+        ErrorKind::Device, "the tensor is on " + holder + ", and the engine on " + device, {}, {}};
   Result<Residency> residency = engine.adopt(array.bytes(), "tensor");
   if (!residency)
     return std::move(residency.error());
