@@ -1,4 +1,4 @@
-// The kernels of kernels.f90, written by hand. Usage: kernels SIDE GPU
+// The kernels that timing.f90 times, written by hand. Usage: kernels SIDE GPU
 #include <algorithm>
 #include <chrono>
 #include <cstdio>

@@ -1,11 +1,13 @@
-! Times triad, dot and a stencil on resident square arrays, whose side is the argument.
+! Times three kernels of bench/first on resident square arrays, whose side is the argument.
 ! Like kernels.cu, it prints for each: name, best microseconds, checksum, bytes moved.
 program gpu_check
+  use kernels
   use omp_lib
   implicit none
   character(8), parameter :: names(3) = [character(8) :: 'triad', 'dot', 'stencil']
   integer, parameter :: arrays(3) = [3, 2, 2], launches = 40
-  real(8), allocatable :: a(:), b(:), c(:)
+  real(8), allocatable, target :: a(:), b(:), c(:)
+  real(8), pointer :: new(:, :), old(:, :)
   real(8) :: total, start, best
   character(16) :: argument
   integer :: side, i, which, launch
@@ -13,6 +15,8 @@ program gpu_check
   call get_command_argument(1, argument)
   read (argument, *) side
   allocate (a(side**2), b(side**2), c(side**2))
+  new(1:side, 1:side) => a
+  old(1:side, 1:side) => b
   do i = 1, side**2
     b(i) = mod(i, 101)/101d0
     c(i) = mod(i, 97)/97d0
@@ -27,7 +31,7 @@ program gpu_check
       select case (which)
       case (1); call triad(a, b, c, 3d0)
       case (2); call dot(b, c, total)
-      case (3); call stencil(a, b, side)
+      case (3); call jacobi(old, new, side)
       end select
       best = min(best, omp_get_wtime() - start)
     end do
@@ -35,35 +39,4 @@ program gpu_check
     print '(a8, f14.2, es24.14, es14.6)', names(which), best*1d6, sum(a) + total, 8d0*arrays(which)*size(a)
   end do
   !$omp end target data
-
-contains
-  subroutine triad(a, b, c, scale)
-    real(8) :: a(:), b(:), c(:), scale
-    integer :: i
-    !$omp target teams distribute parallel do
-    do i = 1, size(a)
-      a(i) = b(i) + scale*c(i)
-    end do
-  end subroutine
-
-  subroutine dot(b, c, total)
-    real(8) :: b(:), c(:), total
-    integer :: i
-    total = 0
-    !$omp target teams distribute parallel do reduction(+:total) map(tofrom:total)
-    do i = 1, size(b)
-      total = total + b(i)*c(i)
-    end do
-  end subroutine
-
-  subroutine stencil(new, old, side)
-    integer :: side, i, j
-    real(8) :: new(side, side), old(side, side)
-    !$omp target teams distribute parallel do collapse(2)
-    do j = 2, side - 1
-      do i = 2, side - 1
-        new(i, j) = 0.25d0*(old(i - 1, j) + old(i + 1, j) + old(i, j - 1) + old(i, j + 1))
-      end do
-    end do
-  end subroutine
 end program
