@@ -18,8 +18,7 @@ void crashed(const char *file, int line, const char *message) {
 
 Result<void *> openRuntime() {
   Path path = ownLibrary("libompjit_fortran.so");
-  // Global, since the system's loader links the images of libomptarget's x86-64 device.
-  void *library = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  void *library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (!library)
     return makeError(ErrorKind::Environment, "cannot open the Fortran runtime: ", dlerror());
   FortranExits exits{stopWithStatus, crashed, canUnwind};
