@@ -1,6 +1,7 @@
 // An engine's devices by OpenMP's numbers, and the control variables that go with them.
 #pragma once
 
+#include "engine/offload/Memory.h"
 #include "engine/offload/Profile.h"
 #include "engine/offload/Runtime.h"
 
@@ -17,12 +18,15 @@ struct GridSettings {
 
 /// One device, and what the runtime knows of it.
 struct DeviceSlot {
+  ~DeviceSlot() { cells.release(*device); }
+
   std::unique_ptr<devices::Device> device;
   const devices::DeviceInfo *info = nullptr;
   unsigned number = 0;
   std::atomic<bool> hasVariables = true; ///< Every program's `Globals` are there.
   std::atomic<bool> wasLeftRunning = false;
   std::mutex logging;
+  Cells cells;
 };
 
 class DeviceTable {

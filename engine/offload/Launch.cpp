@@ -26,6 +26,8 @@ public:
   ~Launcher() {
     for (void *copy : privateCopies)
       releaseOn(device, copy);
+    for (auto [map, cell] : results)
+      slot.cells.giveBack(cell);
   }
 
   Status run() {
@@ -52,8 +54,16 @@ public:
                            .reachesHost = site.unifiedMemory,
                            .tag = reinterpret_cast<uint64_t>(variant)};
     NoUnwind guard;
-    return slot.info->target.kind == TargetKind::Cpu ? runOnHost(launch, *variant, grid)
-                                                     : runOnDevice(launch, *variant);
+    if (slot.info->target.kind == TargetKind::Cpu)
+      return runOnHost(launch, *variant, grid);
+    OMPJIT_TRY(runOnDevice(launch, *variant));
+    for (auto [map, cell] : results) {
+      char *host = baseOf(*map, values);
+      devices::Activity::Scope scope(device.activity, {devices::Event::CopyOut, map->name.c_str(),
+                                                       map->elementSize, host, cell});
+      OMPJIT_TRY(device.copyOut(host, cell, map->elementSize));
+    }
+    return {};
   }
 
 private:
@@ -132,7 +142,17 @@ private:
         continue;
       }
       const Map &map = site.maps[parameter.index];
-      if (map.use == Map::Private && needsCopy(map, disjoint)) {
+      bool hasCell = map.use == Map::Accumulator && mapping && baseOf(map, values) &&
+                     !mapping->isPresent(parameter.index);
+      if (parameter.source != Parameter::Address) {
+        word = hasCell;
+        if (hasCell && parameter.source == Parameter::Initial)
+          std::memcpy(&word, baseOf(map, values), map.elementSize);
+      } else if (hasCell) {
+        OMPJIT_ASSIGN(cell, slot.cells.take(device));
+        results.emplace_back(&map, cell);
+        word = reinterpret_cast<uint64_t>(cell);
+      } else if (map.use == Map::Private && needsCopy(map, disjoint)) {
         OMPJIT_ASSIGN(copy, makePrivate(map));
         word = reinterpret_cast<uint64_t>(copy);
       } else if (!mapping) {
@@ -198,6 +218,7 @@ private:
   bool isSynchronous, disjoint = false;
   llvm::SmallVector<uint64_t, 256> slots;
   llvm::SmallVector<void *, 8> privateCopies;
+  llvm::SmallVector<std::pair<const Map *, void *>, 8> results; ///< Accumulators and their cells.
 };
 
 } // namespace

@@ -66,6 +66,8 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
     entry.flags = map.use == Map::Global ? Map::IfPresent | Map::Implicit
                   : outer                ? decay(map.flags, outer->flags, isUpdate)
                                          : map.flags;
+    if (map.use == Map::Accumulator)
+      entry.flags |= Map::IfPresent;
     if (!section.strides.empty()) {
       strides.append(section.strides);
       entry.strides = std::span(strides).last(section.strides.size());

@@ -35,4 +35,27 @@ Status fillOn(devices::Device &device, void *address, char value, size_t bytes, 
   return {};
 }
 
+Result<void *> Cells::take(devices::Device &device) {
+  std::lock_guard lock(mutex);
+  if (spare.empty()) {
+    uint64_t zero = 0;
+    OMPJIT_ASSIGN(cell, device.allocate({sizeof zero, "a reduction's result"}));
+    spare.push_back(cell);
+    OMPJIT_TRY(device.copyIn(cell, &zero, sizeof zero));
+  }
+  void *cell = spare.back();
+  spare.pop_back();
+  return cell;
+}
+
+void Cells::giveBack(void *cell) {
+  std::lock_guard lock(mutex);
+  spare.push_back(cell);
+}
+
+void Cells::release(devices::Device &device) {
+  for (void *cell : std::exchange(spare, {}))
+    device.release(cell);
+}
+
 } // namespace ompjit::engine

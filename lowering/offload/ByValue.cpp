@@ -108,6 +108,21 @@ void passCopy(Entry &entry, Value variable, Value address, Type type, const std:
   rebuild(entry, variable, type, words, presence, name);
 }
 
+void passInitialValue(Entry &entry, Value address, uint32_t index, Type type) {
+  Map &map = entry.site.site.maps[index];
+  map.use = Map::Accumulator;
+  auto add = [&](Slot slot, Parameter::Source source) {
+    return entry.add(std::move(slot), [=] { return Parameter{.source = source, .index = index}; });
+  };
+  Value hasCell = add({SlotRole::Type, 0, "absence of " + map.name}, Parameter::HasCell);
+  Value word = add({SlotRole::Data, 0, "initial value of " + map.name}, Parameter::Initial);
+  Builder builder(*address.user_begin());
+  Value initial = composeFromWords(builder, type, word, 0, entry.site.offloading.layout);
+  Value isFresh = builder.compare(LLVM::ICmpPredicate::ne, hasCell, builder.i64(0));
+  builder.store(builder.make<LLVM::SelectOp>(isFresh, initial, builder.load(type, address)),
+                address);
+}
+
 Value passDescriptor(Entry &entry, Value variable, const MapItem &item, MapWriter &maps,
                      uint32_t index) {
   Operand source = maps.holderAddress(item);

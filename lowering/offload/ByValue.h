@@ -19,4 +19,12 @@ void passCopy(Entry &entry, mlir::Value variable, mlir::Value address, mlir::Typ
 mlir::Value passDescriptor(Entry &entry, mlir::Value variable, const MapItem &item, MapWriter &maps,
                            uint32_t map);
 
+/// Makes `map` an accumulator, so that its value need not be copied to the device.
+///
+///   omp.teams reduction(%sum)    =>    store (%hasCell ? %initial : load %sum) -> %sum
+///                                      omp.teams reduction(%sum)
+///
+/// Every team stores the same value, and does so before the last team to arrive adds the result.
+void passInitialValue(Entry &entry, mlir::Value address, uint32_t map, mlir::Type type);
+
 } // namespace ompjit::lowering

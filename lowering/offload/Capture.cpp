@@ -42,6 +42,13 @@ bool onlyAllocates(omp::PrivateClauseOp privatiser) {
               .wasInterrupted();
 }
 
+bool isAccumulator(const Map &map, Value variable, Type type) {
+  auto teams = variable.hasOneUse() ? dyn_cast<omp::TeamsOp>(*variable.user_begin()) : nullptr;
+  return teams && llvm::is_contained(teams.getReductionVars(), variable) && type.isIntOrFloat() &&
+         map.form == Map::Direct && map.use == Map::Mapped && map.bounds.empty() &&
+         map.elementSize <= 8 && (map.flags & ~uint32_t{Map::Implicit}) == (Map::To | Map::From);
+}
+
 /// Upstream's accessor for this crashes where no private variable has a map.
 Value mapOfPrivate(omp::TargetOp target, size_t index) {
   ArrayRef<int64_t> maps = target.getPrivateMaps().value_or(ArrayRef<int64_t>());
@@ -305,7 +312,10 @@ private:
       Value base = passDescriptor(entry, variable, item, maps, data);
       addresses.push_back({base, data, item.dataType()});
     } else {
+      bool accumulates = isAccumulator(site.maps[data], variable, op.getVarType());
       passAddress(variable, *maps.indexOf(op), op.getVarType());
+      if (accumulates)
+        passInitialValue(entry, addresses.back().value, data, op.getVarType());
     }
   }
 

@@ -131,6 +131,20 @@ TEST_F(Launch, AllVariantsOfAReductionGiveTheSameBits) {
   EXPECT_EQ(variants().size(), 2U);
 }
 
+TEST_F(Launch, AReductionAddsOnlyItsWayBack) {
+  open("sim");
+  Result<Residency> kept = engine->keep(Vector(b));
+  Statistics before = engine->statistics();
+  for (int launch = 0; launch < 3; ++launch) {
+    ASSERT_TRUE(total(b));
+    EXPECT_EQ(sum[0], 1024);
+  }
+  Statistics after = engine->statistics();
+  EXPECT_EQ(after.copiesToDevice, before.copiesToDevice);
+  EXPECT_EQ(after.copiesFromDevice, before.copiesFromDevice + 3);
+  EXPECT_EQ(after.deviceAllocations, before.deviceAllocations);
+}
+
 TEST_F(Launch, AnErrorLeavesNothingMapped) {
   open("sim");
   EXPECT_TRUE(says(needs(b, a, 0), ErrorKind::Mapping, {"work.f90:28:", "'absent'", "sim:0"}));

@@ -56,7 +56,10 @@ struct Map {
     Private, ///< The kernel gets storage of its own, filled from the host's if `To` is set.
     Lookup,  ///< Its device address is wanted if it has one, else its address as it stands.
     Global,  ///< A kernel reaches it by name, so it must be present.
-    Unused,  ///< The kernel may see its address, but never what lies there.
+    /// A scalar that the league only reduces into. If it is not present it gets a cell of the
+    /// engine's, to which the kernel itself gives the host's value.
+    Accumulator,
+    Unused, ///< The kernel may see its address, but never what lies there.
   };
   /// As in `devices::MapEntry`.
   enum Flag : uint32_t {
@@ -93,6 +96,8 @@ struct Parameter {
     Value,   ///< `operand`.
     Word,    ///< The word at `index` of the object at `operand`, or 0 if that is null.
     Address, ///< Where the data of `maps[index]` starts on the device.
+    HasCell, ///< 1 if the accumulator `maps[index]` is in a cell, else 0.
+    Initial, ///< Its value on the host.
   };
   Source source = Value;
   Operand operand;

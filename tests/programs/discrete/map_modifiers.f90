@@ -5,7 +5,7 @@ program map_modifiers
   use iso_c_binding
   implicit none
   integer, target :: a(20)
-  integer :: seen, none
+  integer :: seen, none, total
 
   a = 1
   !$omp target data map(close, to: a)
@@ -35,7 +35,24 @@ program map_modifiers
   !$omp end target
   !$omp end target data
   if (sum(a) /= 35 .or. a(6) /= 7) stop 5
+
+  ! A reduction adds to the device's value if there is one, else to the host's.
+  total = 100
+  !$omp target data map(tofrom: total)
+  total = -1
+  call add_up(total)
+  !$omp end target data
+  if (total /= 155) stop 6
+  call add_up(total)
+  if (total /= 210) stop 7
 contains
+  subroutine add_up(s)
+    integer :: s, i
+    !$omp target teams distribute parallel do reduction(+: s)
+    do i = 1, 10
+      s = s + i
+    end do
+  end subroutine
   subroutine bump(x)
     integer :: x(*)
     !$omp target
