@@ -69,6 +69,8 @@ Value newFlag(Builder &builder) {
 /// Waits for the team, and clears any request.
 void resetRequest(Builder &builder) {
   callLibomp(builder, "__kmpc_cancel_barrier", {}, builder.getI32Type());
+  // libomp reads the request after its barrier. A slow thread that saw the next one would hang.
+  builder.make<omp::BarrierOp>();
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // Every way out of every construct releases each private copy once, cancellation included.
 // RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=4 ompjit run %s --device cpu
 // RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=1 ompjit run %s --device cpu -O0
+// RUN: env OMP_CANCELLATION=true OMP_NUM_THREADS=7 timeout 60 ompjit run %s --device cpu
 // RUN: env OMP_CANCELLATION=false OMP_NUM_THREADS=3 ompjit run %s --device cpu
 
 llvm.func @omp_get_cancellation() -> i32
