@@ -176,7 +176,8 @@ CompiledVariant *Variants::refine(Class &group, CompiledVariant *current, const 
   std::optional<Image> image;
   if (onlyIfCached) {
     ++group.lookups;
-    if (!(image = options.findCached(kernel, device.info->target, variant)))
+    image = options.findCached(kernel, device.info->target, variant);
+    if (!image)
       return current;
   }
 
