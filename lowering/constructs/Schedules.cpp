@@ -147,7 +147,8 @@ void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, B
     builder.call("ompjit_cut_block", {block, extent, isLast});
     Value begin = builder.load(i64, field(offsetof(device::Block, begin)));
     Value end = builder.load(i64, field(offsetof(device::Block, end)));
-    // The minimum changes nothing, but shows the optimiser how long the loop can be.
+    // The minima change nothing, but show the optimiser the range of the counter.
+    begin = builder.make<LLVM::UMinOp>(begin, extent);
     ranges.emplace_back(begin, builder.make<LLVM::UMinOp>(end, extent));
   }
 

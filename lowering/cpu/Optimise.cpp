@@ -7,6 +7,7 @@
 #include "lowering/cpu/prepare/Atomics.h"
 #include "lowering/cpu/prepare/Copies.h"
 #include "lowering/cpu/prepare/Indices.h"
+#include "lowering/cpu/prepare/Leftovers.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/support/Machine.h"
 
@@ -73,6 +74,8 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
     protectMarkedLoops(function);
   });
   markers::removeReductions(module);
+  runPasses(module, machine, "function(adce)");
+  forEachFunction(cpu::dropLeftovers);
 
   runPasses(module, machine, beforeLanes);
   forEachFunction([&](Function &function) {

@@ -47,7 +47,7 @@ public:
         CountedLoop::normalise(*loop, *analyses);
     for (Loop *loop : analyses->loops.getLoopsInPreorder())
       adoptIfIndependent(*loop);
-    widenIndices(function);
+    widenIndices(function, &analyses->evolution);
     refresh();
 
     // From the outside in, so that the best loop can sink through several others.
@@ -64,8 +64,9 @@ public:
     for (BasicBlock *header : chosen) {
       block(header);
       Loop &loop = loopAt(header);
-      Candidate candidate = *planLanes(loop, processor, *analyses);
-      widenLoop(*CountedLoop::match(loop), candidate.needs, candidate.plan, processor, *analyses);
+      // Widening an earlier loop may have hidden what this one's stack variables are used for.
+      if (std::optional<Candidate> best = planLanes(loop, processor, *analyses))
+        widenLoop(*CountedLoop::match(loop), best->needs, best->plan, processor, *analyses);
       refresh();
     }
   }

@@ -224,7 +224,11 @@ private:
       return choice == 3 ? load(getInt32Ty(), Integers, position()) : read(oneOf(integers));
     }
     Value *left = integer(depth - 1), *right = integer(pick(depth));
-    switch (pick(4)) {
+    switch (pick(5)) {
+    case 2:
+      // Often out of range, and sometimes no number.
+      return CreateIntrinsic(getInt32Ty(), Intrinsic::fptosi_sat,
+                             CreateFDiv(CreateSIToFP(left, getDoubleTy()), CreateSIToFP(CreateAnd(right, 1), getDoubleTy())));
     case 0:
       return CreateSelect(condition(), left, right);
     case 1:

@@ -7,6 +7,7 @@
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
@@ -92,6 +93,24 @@ bool mayReach(Instruction &write, AllocaInst &memory, AAResults &aliases) {
          isModSet(aliases.getModRefInfo(&write, MemoryLocation::getBeforeOrAfter(&memory)));
 }
 
+/// Whether a later run of a `simd` loop could read what this run leaves in the array, since an
+/// ordinary loop repeats it and its iterations choose different elements.
+bool mayKeepElements(ArrayRef<Instruction *> accesses, const Loop &loop,
+                     ScalarEvolution &evolution) {
+  const Loop *around = loop.getParentLoop();
+  while (around && markers::isIndependent(*around))
+    around = around->getParentLoop();
+  auto differsByIteration = [&](const SCEV *part) {
+    const auto *series = dyn_cast<SCEVAddRecExpr>(part);
+    return series ? series->getLoop() == &loop
+                  : isa<SCEVUnknown>(part) && !evolution.isLoopInvariant(part, &loop);
+  };
+  return around && any_of(make_filter_range(accesses, IsaPred<StoreInst>), [&](Instruction *store) {
+           return SCEVExprContains(evolution.getSCEV(getLoadStorePointerOperand(store)),
+                                   differsByIteration);
+         });
+}
+
 /// An array that nothing outside the loop touches holds nothing that an iteration may rely on,
 /// since any iteration could be its thread's first.
 std::optional<PrivateArray> asScratch(AllocaInst &memory, ArrayRef<Instruction *> accesses,
@@ -146,7 +165,7 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
                  return isa<StoreInst>(access) && loop.contains(access);
                })) {
       std::optional<PrivateArray> scratch = asScratch(*memory, *accesses, loop);
-      if (!scratch)
+      if (!scratch || mayKeepElements(*accesses, loop, analyses.evolution))
         return std::nullopt;
       needs.privateArrays.push_back(std::move(*scratch));
     }

@@ -89,9 +89,24 @@ Value *callLibrary(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> argum
                                      createSequentialMask(0, count, 0));
 }
 
+/// Fortran's NINT would otherwise be a call of the C library for each lane.
+void expandRounding(Function &function) {
+  for (Instruction &call : make_early_inc_range(instructions(function))) {
+    auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
+    if (!intrinsic ||
+        !is_contained({Intrinsic::lround, Intrinsic::llround}, intrinsic->getIntrinsicID()))
+      continue;
+    IRBuilder<> builder(&call);
+    Value *whole = builder.CreateUnaryIntrinsic(Intrinsic::round, call.getOperand(0));
+    call.replaceAllUsesWith(builder.CreateFreeze(builder.CreateFPToSI(whole, call.getType())));
+    call.eraseFromParent();
+  }
+}
+
 } // namespace
 
 void claimMathCalls(Function &function, const Processor &processor) {
+  expandRounding(function);
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   DenseMap<Value *, bool> known;

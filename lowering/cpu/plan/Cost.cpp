@@ -98,7 +98,17 @@ double runCost(const Loop &loop, double body, Analyses &analyses) {
 /// How often a block runs, for one iteration of its loop.
 double frequencyOf(BasicBlock *block, Analyses &analyses) {
   BasicBlock *latch = analyses.loops.getLoopFor(block)->getLoopLatch();
-  return !latch || analyses.dominators.dominates(block, latch) ? 1 : 0.5;
+  if (!latch || analyses.dominators.dominates(block, latch))
+    return 1;
+  // Two integers are seldom equal.
+  const BasicBlock *source = block->getSinglePredecessor();
+  const auto *branch = source ? dyn_cast<BranchInst>(source->getTerminator()) : nullptr;
+  const auto *test =
+      branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+  if (test && test->isEquality() &&
+      branch->getSuccessor(test->getPredicate() == ICmpInst::ICMP_EQ) == block)
+    return 0.9;
+  return 0.6;
 }
 
 /// Whether LLVM's own vectoriser is likely to take a loop.

@@ -13,6 +13,8 @@ namespace {
 
 class IndexWidener {
 public:
+  explicit IndexWidener(ScalarEvolution *evolution) : evolution(evolution) {}
+
   /// `sext(narrow)`, computed where `narrow` is, or null if that is no better than the extension.
   Value *widen(Value *narrow) {
     if (auto known = widened.find(narrow); known != widened.end())
@@ -22,9 +24,25 @@ public:
   }
 
 private:
+  ConstantRange rangeOf(Value *value) const {
+    return evolution ? evolution->getSignedRange(evolution->getSCEV(value))
+                     : ConstantRange::getFull(value->getType()->getIntegerBitWidth());
+  }
+
+  bool cannotWrap(BinaryOperator &operation) const {
+    if (!isa<OverflowingBinaryOperator>(operation))
+      return false;
+    return operation.hasNoSignedWrap() ||
+           (evolution && ConstantRange::makeGuaranteedNoWrapRegion(
+                             operation.getOpcode(), rangeOf(operation.getOperand(1)),
+                             OverflowingBinaryOperator::NoSignedWrap)
+                             .contains(rangeOf(operation.getOperand(0))));
+  }
+
   Value *compute(Value *narrow) {
     Value *source = nullptr;
-    if (match(narrow, m_NSWTrunc(m_Value(source))) && source->getType()->isIntegerTy(64))
+    if (match(narrow, m_Trunc(m_Value(source))) && source->getType()->isIntegerTy(64) &&
+        (match(narrow, m_NSWTrunc(m_Value())) || rangeOf(source).getMinSignedBits() <= 32))
       return source;
     auto *operation = dyn_cast<BinaryOperator>(narrow);
     if (!operation)
@@ -32,7 +50,7 @@ private:
     Instruction::BinaryOps opcode = operation->getOpcode();
     if (match(operation, m_DisjointOr(m_Value(), m_Value())))
       opcode = Instruction::Add;
-    else if (!isa<OverflowingBinaryOperator>(operation) || !operation->hasNoSignedWrap())
+    else if (!cannotWrap(*operation))
       return nullptr;
 
     IRBuilder<> builder(operation);
@@ -46,6 +64,7 @@ private:
     return wide;
   }
 
+  ScalarEvolution *evolution;
   DenseMap<Value *, Value *> widened;
 };
 
@@ -70,8 +89,8 @@ void restoreExtension(Instruction &instruction) {
 
 } // namespace
 
-void widenIndices(Function &function) {
-  IndexWidener widener;
+void widenIndices(Function &function, ScalarEvolution *evolution) {
+  IndexWidener widener(evolution);
   SmallVector<WeakTrackingVH> unused;
   for (Instruction &instruction : instructions(function)) {
     restoreExtension(instruction);

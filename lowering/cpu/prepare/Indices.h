@@ -1,5 +1,6 @@
 #pragma once
 
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Function.h"
 
 namespace ompjit::lowering::cpu {
@@ -8,6 +9,8 @@ namespace ompjit::lowering::cpu {
 /// an address needs no test at run time.
 ///
 ///   sext(add nsw (trunc nsw %i), %k)    =>    add nsw %i, (sext %k)
-void widenIndices(llvm::Function &function);
+///
+/// With `evolution`, the ranges of the operands count as knowledge too.
+void widenIndices(llvm::Function &function, llvm::ScalarEvolution *evolution = nullptr);
 
 } // namespace ompjit::lowering::cpu

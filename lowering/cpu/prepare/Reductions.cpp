@@ -23,7 +23,8 @@ constexpr StringLiteral accumulatorsTag = "ompjit.accumulators";
 
 struct Reduction {
   CallInst *start, *end;
-  PHINode *running; ///< In the header of the nest's innermost loop.
+  PHINode *running;               ///< In the header of the nest's innermost loop.
+  SmallVector<User *> usersAfter; ///< Of `running`, outside that loop. They lead only to `end`.
 };
 
 bool isMarker(const Value *value, StringRef prefix) {
@@ -46,7 +47,8 @@ std::optional<Reduction> findReduction(CallInst &start, LoopInfo &loops) {
     Loop *loop = loops.getLoopFor(candidate->getParent());
     if (!isa<PHINode>(candidate) || !loop || loop->getHeader() != candidate->getParent() ||
         !markers::isIndependent(*loop) || !loop->isLoopSimplifyForm() ||
-        loop->getExitingBlock() != loop->getHeader() || loop->contains(&start))
+        loop->getExitingBlock() != loop->getHeader() || loop->getNumBlocks() == 1 ||
+        loop->contains(&start))
       continue;
     SmallVector<User *> outside;
     for (Instruction *carrier : carriers)
@@ -57,6 +59,10 @@ std::optional<Reduction> findReduction(CallInst &start, LoopInfo &loops) {
         (!found || loop->getLoopDepth() > loops.getLoopDepth(found->running->getParent())))
       found = {&start, cast<CallInst>(outside.front()), cast<PHINode>(candidate)};
   }
+  if (found)
+    for (User *user : found->running->users())
+      if (!loops.getLoopFor(found->running->getParent())->contains(cast<Instruction>(user)))
+        found->usersAfter.push_back(user);
   return found;
 }
 
@@ -118,16 +124,16 @@ bool isFlat(Type *type) {
 
 class Spreader {
 public:
-  Spreader(BasicBlock *header, BasicBlock *latch, unsigned count, unsigned tag)
-      : builder(header, header->begin()), count(count), tag(tag) {
+  Spreader(BasicBlock *header, BasicBlock *body, Instruction *closer, unsigned count, unsigned tag)
+      : builder(header, header->begin()), closer(closer), count(count), tag(tag) {
     PHINode *iteration = builder.CreatePHI(builder.getInt64Ty(), 2);
-    builder.SetInsertPoint(header->getFirstInsertionPt());
+    // Not in the header, which loop rotation copies.
+    builder.SetInsertPoint(SplitEdge(header, body)->getFirstInsertionPt());
     turn = createTurn(builder, iteration, count);
-    builder.SetInsertPoint(latch->getTerminator());
+    builder.SetInsertPoint(closer);
     Value *next = builder.CreateAdd(iteration, builder.getInt64(1), "", true, true);
     for (BasicBlock *from : predecessors(header))
-      iteration->addIncoming(from == latch ? next : builder.getInt64(0), from);
-    closer = latch->getTerminator();
+      iteration->addIncoming(from == closer->getParent() ? next : builder.getInt64(0), from);
   }
 
   void spread(const Reduction &reduction) {
@@ -143,6 +149,8 @@ public:
     builder.SetInsertPoint(closer);
     parts.store(builder, turn, reduction.running->getIncomingValueForBlock(closer->getParent()));
     builder.SetInsertPoint(turn->getNextNode());
+    for (User *user : reduction.usersAfter)
+      user->replaceUsesOfWith(reduction.running, PoisonValue::get(reduction.running->getType()));
     reduction.running->replaceAllUsesWith(parts.load(builder, turn));
     reduction.running->eraseFromParent();
 
@@ -193,12 +201,17 @@ void spreadReductions(Function &function, const Processor &processor) {
         byLoop[loops.getLoopFor(reduction->running->getParent())].push_back(*reduction);
 
   // The loop analysis goes stale with the first new block.
+  auto edges = map_to_vector(byLoop, [](auto &entry) {
+    Loop &loop = *entry.first;
+    Instruction *test = loop.getHeader()->getTerminator();
+    return std::tuple(loop.getHeader(), test->getSuccessor(!loop.contains(test->getSuccessor(0))),
+                      loop.getLoopLatch()->getTerminator());
+  });
   std::deque<Spreader> spreaders;
-  for (auto &[loop, reductions] : byLoop) {
-    unsigned tag = spreaders.size();
-    markers::setProperty(*loop->getLoopLatch()->getTerminator(), accumulatorsTag, tag);
-    spreaders.emplace_back(loop->getHeader(), loop->getLoopLatch(),
-                           accumulatorCount(reductions, processor), tag);
+  for (auto [tag, edge, entry] : enumerate(edges, byLoop)) {
+    auto [header, body, closer] = edge;
+    markers::setProperty(*closer, accumulatorsTag, tag);
+    spreaders.emplace_back(header, body, closer, accumulatorCount(entry.second, processor), tag);
   }
   for (auto [spreader, entry] : zip(spreaders, byLoop))
     for (const Reduction &reduction : entry.second)

@@ -27,6 +27,18 @@ bool isSignedDivision(const Instruction &instruction) {
                       instruction.getOpcode());
 }
 
+/// Fortran's INT. The back end would convert the lanes one at a time.
+Value *convertSaturating(Emitter &emitter, Value *real, Type *type) {
+  unsigned bits = type->getScalarSizeInBits();
+  auto limit = [&](double sign) { return ConstantFP::get(real->getType(), std::ldexp(sign, int(bits) - 1)); };
+  Value *whole = emitter.CreateFPToSI(real, type);
+  whole = emitter.CreateSelect(emitter.CreateFCmpOGE(real, limit(1)),
+                               ConstantInt::get(type, APInt::getSignedMaxValue(bits)), whole);
+  whole = emitter.CreateSelect(emitter.CreateFCmpOLE(real, limit(-1)),
+                               ConstantInt::get(type, APInt::getSignedMinValue(bits)), whole);
+  return emitter.CreateSelect(emitter.CreateFCmpUNO(real, real), Constant::getNullValue(type), whole);
+}
+
 } // namespace
 
 Lanes::Lanes(Emitter &emitter, const Shapes &shapes, unsigned count, Value *firstIndex)
@@ -281,6 +293,8 @@ Value *Lanes::widenCall(CallInst &call) {
       wide = emitter.CreateSelect(mask, wide, ConstantFP::get(wide->getType(), 0.5));
     arguments.push_back(wide);
   }
+  if (call.getIntrinsicID() == Intrinsic::fptosi_sat)
+    return convertSaturating(emitter, arguments.front(), widened(call.getType()));
   if (isMath)
     return createMathCall(emitter, mathName(call), arguments);
   return emitter.CreateIntrinsic(widened(call.getType()), call.getIntrinsicID(), arguments,
