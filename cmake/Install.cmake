@@ -1,7 +1,7 @@
 # A tree that works wherever it is put, with no LLVM on the machine, and packages of it.
 include(CMakePackageConfigHelpers)
 
-set(programs ompjit-command ompjit-repl)
+set(programs ompjit-command ompjit-repl ompjit-bench)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS ${programs} DESTINATION bin)
 

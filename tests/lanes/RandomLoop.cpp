@@ -228,7 +228,8 @@ private:
     case 2:
       // Often out of range, and sometimes no number.
       return CreateIntrinsic(getInt32Ty(), Intrinsic::fptosi_sat,
-                             CreateFDiv(CreateSIToFP(left, getDoubleTy()), CreateSIToFP(CreateAnd(right, 1), getDoubleTy())));
+                             CreateFDiv(CreateSIToFP(left, getDoubleTy()),
+                                        CreateSIToFP(CreateAnd(right, 1), getDoubleTy())));
     case 0:
       return CreateSelect(condition(), left, right);
     case 1:

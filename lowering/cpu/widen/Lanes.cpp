@@ -30,13 +30,16 @@ bool isSignedDivision(const Instruction &instruction) {
 /// Fortran's INT. The back end would convert the lanes one at a time.
 Value *convertSaturating(Emitter &emitter, Value *real, Type *type) {
   unsigned bits = type->getScalarSizeInBits();
-  auto limit = [&](double sign) { return ConstantFP::get(real->getType(), std::ldexp(sign, int(bits) - 1)); };
+  auto limit = [&](double sign) {
+    return ConstantFP::get(real->getType(), std::ldexp(sign, int(bits) - 1));
+  };
   Value *whole = emitter.CreateFPToSI(real, type);
   whole = emitter.CreateSelect(emitter.CreateFCmpOGE(real, limit(1)),
                                ConstantInt::get(type, APInt::getSignedMaxValue(bits)), whole);
   whole = emitter.CreateSelect(emitter.CreateFCmpOLE(real, limit(-1)),
                                ConstantInt::get(type, APInt::getSignedMinValue(bits)), whole);
-  return emitter.CreateSelect(emitter.CreateFCmpUNO(real, real), Constant::getNullValue(type), whole);
+  return emitter.CreateSelect(emitter.CreateFCmpUNO(real, real), Constant::getNullValue(type),
+                              whole);
 }
 
 } // namespace
