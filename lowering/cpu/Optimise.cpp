@@ -65,6 +65,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
         pass(function);
   };
 
+  runPasses(module, machine, "function(loop-simplify)");
   // These come first, as they fix the arithmetic for every variant of the kernel.
   forEachFunction([&](Function &function) {
     cpu::claimMathCalls(function, processor);

@@ -30,7 +30,13 @@ Runner::Runner(Module &module, const std::string &cpu, int optLevel)
       std::move(*lowering::createMachine("x86_64-unknown-linux-gnu", cpu, "", optLevel));
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  lowering::runPasses(module, *machine, "function(sroa)");
+  // What a kernel goes through before it reaches the lane passes.
+  if (optLevel > 0) {
+    lowering::prepareForCpu(module, *machine);
+    lowering::runPasses(
+        module, *machine,
+        "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)");
+  }
   lowering::optimiseForCpu(module, *machine, optLevel);
   if (verifyModule(module, &errs()))
     reportFatalInternalError("the optimised module is invalid");

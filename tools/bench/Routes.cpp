@@ -56,7 +56,13 @@ Result<std::string> capture(const Command &command, const fs::path &scratch) {
 Result<Command> Route::prepare(const std::vector<std::string> &sources,
                                const fs::path &scratch) const {
   Command command = compiler.empty() ? launcher : compiler;
-  command.insert(command.end(), sources.begin(), sources.end());
+  for (const std::string &source : sources) {
+    // A machine without flang gets the suite with each Fortran file's MLIR beside it.
+    std::error_code ignored;
+    bool isTranslated = compiler.empty() && source.starts_with(suiteDirectory().string()) &&
+                        fs::exists(source + ".mlir", ignored);
+    command.push_back(isTranslated ? source + ".mlir" : source);
+  }
   if (compiler.empty()) {
     command.emplace_back("--");
     return command;
@@ -79,6 +85,8 @@ fs::path binaryDirectory() {
   std::error_code ignored;
   return fs::read_symlink("/proc/self/exe", ignored).parent_path();
 }
+
+fs::path suiteDirectory() { return binaryDirectory().parent_path() / "share/ompjit/bench"; }
 
 Route throughOmpjit(std::string name, const std::string &device, const Command &flags) {
   Route route{.name = std::move(name),

@@ -36,5 +36,6 @@ Result<Command> prepareCeilings(const DeviceDescription &device, const std::file
                                 const std::filesystem::path &scratch);
 
 std::filesystem::path binaryDirectory();
+std::filesystem::path suiteDirectory();
 
 } // namespace ompjit::tools::bench

@@ -217,7 +217,7 @@ Result<Results> runBenchmarks(const Request &request) {
     return Error{ErrorKind::Environment, "cannot make a temporary directory"};
   Runner runner(request, engine.device(), scratch.path);
 
-  fs::path suite = binaryDirectory().parent_path() / "share/ompjit/bench";
+  fs::path suite = suiteDirectory();
   for (const Benchmark &benchmark :
        request.files.empty() ? listSuite(suite) : std::vector{usersProgram(request.files)})
     if (request.groups.empty() || std::ranges::count(request.groups, benchmark.group))

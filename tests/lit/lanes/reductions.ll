@@ -51,6 +51,40 @@ exit:
   ret double %total
 }
 
+; The accumulators belong to the inner loop, although it has no preheader.
+; CHECK-LABEL: @collapsed(
+; CHECK-NOT: gather
+; CHECK: load <32 x double>
+define double @collapsed(ptr %b, i64 %n) {
+entry:
+  %first = call double @ompjit.reduction.start.0(double 1.0, double 0.0)
+  br label %outer
+outer:
+  %j = phi i64 [0, %entry], [%j.next, %outer.latch]
+  %rows = phi double [%first, %entry], [%sum, %outer.latch]
+  %j.more = icmp slt i64 %j, %n
+  br i1 %j.more, label %inner, label %exit
+inner:
+  %i = phi i64 [0, %outer], [%i.next, %body]
+  %sum = phi double [%rows, %outer], [%sum.next, %body]
+  %i.more = icmp slt i64 %i, %n
+  br i1 %i.more, label %body, label %outer.latch
+body:
+  %row = mul nsw i64 %j, %n
+  %cell = add nsw i64 %row, %i
+  %at = getelementptr inbounds double, ptr %b, i64 %cell
+  %x = load double, ptr %at
+  %sum.next = fadd double %sum, %x
+  %i.next = add nsw i64 %i, 1
+  br label %inner, !llvm.loop !0
+outer.latch:
+  %j.next = add nsw i64 %j, 1
+  br label %outer, !llvm.loop !1
+exit:
+  %total = call double @ompjit.reduction.end.0(double %rows, ptr @add)
+  ret double %total
+}
+
 define internal double @add(double %x, double %y) {
   %sum = fadd double %x, %y
   ret double %sum
