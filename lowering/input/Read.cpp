@@ -2,6 +2,7 @@
 
 #include "lowering/input/Dialects.h"
 #include "lowering/input/Limits.h"
+#include "lowering/input/RecordTypes.h"
 #include "lowering/input/Spellings.h"
 #include "ompjit/detail/Try.h"
 
@@ -89,6 +90,7 @@ OwningOpRef<ModuleOp> parseText(const SourcePart &part, MLIRContext &context) {
     return nullptr;
   }
   std::string &bytes = std::get<std::string>(text).insert(0, part.firstLine - 1, '\n');
+  nameRecordTypes(bytes);
   OwningOpRef<ModuleOp> module = parse(bytes, part.name, context);
   if (module && StringRef(bytes).contains(retypeAttribute))
     retypeArguments(*module);
