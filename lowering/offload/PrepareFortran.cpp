@@ -123,6 +123,22 @@ void nameVariable(omp::MapInfoOp map) {
       map.setName(fir::NameUniquer::deconstruct(symbol).second.name);
 }
 
+/// Flang may make a host-associated scalar firstprivate although a clause maps it, and then uses
+/// the copy. OpenMP allows no variable to be both, so the clause is what was meant.
+void preferExplicitMaps(omp::TargetOp target) {
+  auto clauses = cast<omp::BlockArgOpenMPOpInterface>(*target);
+  for (auto [variable, copy] : llvm::zip(target.getPrivateVars(), clauses.getPrivateBlockArgs()))
+    for (auto [value, mapped] : llvm::zip(target.getMapVars(), clauses.getMapBlockArgs())) {
+      auto map = value.getDefiningOp<omp::MapInfoOp>();
+      if (map && declarationOf(variable) &&
+          map.getVarPtr().getDefiningOp() == variable.getDefiningOp() &&
+          !map.getName().value_or("").empty() && mapped.getType() == copy.getType() &&
+          map.getMapCaptureType() == omp::VariableCaptureKind::ByRef &&
+          !bitEnumContainsAll(map.getMapType(), omp::ClauseMapFlags::implicit))
+        copy.replaceAllUsesWith(mapped);
+    }
+}
+
 void prepare(omp::MapInfoOp map) {
   restoreDescriptor(map);
   nameVariable(map);
@@ -143,6 +159,8 @@ void prepare(omp::MapInfoOp map) {
 } // namespace
 
 void prepareFortranMaps(ModuleOp module) {
+  // First, while only the maps of clauses have names.
+  module.walk(preferExplicitMaps);
   module.walk([](omp::MapInfoOp map) {
     if (isa<fir::FIROpsDialect>(map.getVarPtr().getType().getDialect()))
       prepare(map);
