@@ -20,6 +20,14 @@ void release(Builder &builder, ReductionItem item, Value copy, Value block) {
     builder.call("ompjit_release", block);
 }
 
+/// Whether `variable` holds a Fortran descriptor, which means the same wherever it is copied.
+bool holdsDescriptor(LLVM::AllocaOp variable) {
+  auto record = variable ? dyn_cast<LLVM::LLVMStructType>(variable.getElemType()) : nullptr;
+  ArrayRef<Type> fields = record ? record.getBody() : ArrayRef<Type>();
+  return fields.size() >= 7 && isa<LLVM::LLVMPointerType>(fields[0]) && fields[1].isInteger(64) &&
+         fields[2].isInteger(32) && fields[3].isInteger(8);
+}
+
 /// Whether other teams may update `original` too, with no reduction on `teams` to order them.
 bool isSharedByTeams(Operation *construct, Value original) {
   auto teams = construct->getParentOfType<omp::TeamsOp>();
@@ -62,9 +70,15 @@ void Reductions::initialise(Builder &builder, Variable &variable) {
   declaration.getAllocRegion().cloneInto(&regions[0], mapping);
   declaration.getInitializerRegion().cloneInto(&regions[1], mapping);
   SmallVector<std::pair<LLVM::AllocaOp, uint64_t>> offsets;
-  uint64_t size = 0;
+  // A descriptor stays on the stack until the fold, so that the loop has its fields in registers.
+  if (SmallVector<Operation *> exits = exitsOf(regions[0]); exits.size() == 1)
+    if (auto made = exits[0]->getOperand(0).getDefiningOp<LLVM::AllocaOp>(); holdsDescriptor(made))
+      variable.descriptorSize = state.sizeOf(made.getElemType());
+  uint64_t size = llvm::alignTo(variable.descriptorSize, 16);
   for (Region &region : regions)
     for (auto alloca : region.getOps<LLVM::AllocaOp>()) {
+      if (variable.descriptorSize && holdsDescriptor(alloca))
+        continue;
       APInt count;
       matchPattern(alloca.getArraySize(), m_ConstantInt(&count));
       offsets.emplace_back(alloca, size);
@@ -87,10 +101,15 @@ Type Reductions::cellType(Builder &builder, const Variable &variable) {
   return omp::DeclareReductionOp(variable.declaration).getType();
 }
 
-Value Reductions::makeCell(Builder &builder, const Variable &variable) {
+Value Reductions::makeCell(Builder &builder, Variable &variable) {
   Type type = cellType(builder, variable);
   if (!variable.block)
     return builder.load(type, variable.copy);
+  if (variable.descriptorSize) {
+    builder.make<LLVM::MemcpyOp>(variable.block, variable.copy,
+                                 builder.i64(variable.descriptorSize), /*isVolatile=*/false);
+    variable.copy = variable.block;
+  }
   Value cell = builder.make<LLVM::PoisonOp>(type);
   cell = builder.make<LLVM::InsertValueOp>(cell, variable.copy, ArrayRef<int64_t>{0});
   return builder.make<LLVM::InsertValueOp>(cell, variable.block, ArrayRef<int64_t>{1});
@@ -124,7 +143,7 @@ void Reductions::fold(Builder &builder, const Variable &variable, StringRef rout
 }
 
 void Reductions::finishInTeam(Builder &builder) {
-  for (const Variable &variable : variables) {
+  for (Variable &variable : variables) {
     Value cell = allocateCell(builder);
     builder.store(makeCell(builder, variable), cell);
     fold(builder, variable, "ompjit_fold_team", cell);

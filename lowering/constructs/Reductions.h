@@ -28,11 +28,12 @@ private:
   struct Variable : ReductionItem {
     mlir::Value block; ///< On the heap; null if the cell is the value.
     bool sharedByTeams;
+    uint64_t descriptorSize = 0; ///< Of `copy`, if that is a descriptor that moves to `block` last.
   };
 
   void initialise(Builder &builder, Variable &variable);
   mlir::Type cellType(Builder &builder, const Variable &variable);
-  mlir::Value makeCell(Builder &builder, const Variable &variable);
+  mlir::Value makeCell(Builder &builder, Variable &variable);
   /// Folds the cells of all threads, or of all teams, into the original.
   void fold(Builder &builder, const Variable &variable, llvm::StringRef routine, mlir::Value cell,
             mlir::ValueRange more = {});
