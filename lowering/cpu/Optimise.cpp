@@ -28,7 +28,8 @@ constexpr StringLiteral beforeLanes =
 /// Tidies the vector loops, and gives LLVM's own vectorisers and unroller the loops that are left.
 constexpr StringLiteral afterLanes =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,jump-threading,"
-    "gvn,loop-mssa(licm),loop(indvars,loop-deletion),loop-vectorize,"
+    "gvn,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop(indvars,loop-deletion),loop-"
+    "vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg),globaldce";
 
@@ -65,7 +66,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
         pass(function);
   };
 
-  runPasses(module, machine, "function(loop-simplify)");
+  runPasses(module, machine, "inferattrs,function(loop-simplify)");
   // These come first, as they fix the arithmetic for every variant of the kernel.
   forEachFunction([&](Function &function) {
     cpu::claimMathCalls(function, processor);

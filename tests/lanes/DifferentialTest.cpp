@@ -82,8 +82,10 @@ bool hasVectors(llvm::Module &module) {
 
 TEST(Lanes, RandomLoopsMatchUnoptimisedCode) {
   unsigned first = 0, count = 60, widened = 0;
-  if (const char *seeds = getenv("LANES_SEEDS"))
-    ASSERT_EQ(sscanf(seeds, "%u:%u", &first, &count), 2);
+  if (const char *seeds = getenv("LANES_SEEDS")) {
+    auto [from, many] = llvm::StringRef(seeds).split(':');
+    ASSERT_FALSE(from.getAsInteger(10, first) || many.getAsInteger(10, count));
+  }
   std::vector<std::string> cpus = runnableCpus();
   constexpr Extents shapes[] = {{1, 1}, {5, 67}, {37, 3}, {2, 300}, {9, 32}, {0, 5}, {3, 0}};
 

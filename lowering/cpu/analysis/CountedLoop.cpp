@@ -1,5 +1,7 @@
 #include "lowering/cpu/analysis/CountedLoop.h"
 
+#include "lowering/cpu/Markers.h"
+
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -84,7 +86,7 @@ bool CountedLoop::normalise(Loop &loop, Analyses &analyses) {
     induction.first->eraseFromParent();
   }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(unused);
-  addStringMetadataToLoop(&loop, countedProperty.data(), 1);
+  markers::setProperty(*branch, countedProperty);
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -73,6 +74,15 @@ void expandCopies(Function &function) {
   for (Loop *loop : loops.getLoopsInPreorder())
     if (markers::isIndependent(*loop))
       expandCopiesIn(*loop);
+
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *copy = dyn_cast<MemCpyInst>(&instruction);
+    auto *length = copy ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
+    if (length && !copy->isVolatile() && length->getZExtValue() % 8 == 0 &&
+        length->getZExtValue() / 8 <= maxElements &&
+        isa<CallInst>(getUnderlyingObject(copy->getDest())))
+      expand(*copy, Type::getInt64Ty(function.getContext()), length->getZExtValue() / 8);
+  }
 }
 
 } // namespace ompjit::lowering::cpu

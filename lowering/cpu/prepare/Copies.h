@@ -8,6 +8,9 @@ namespace ompjit::lowering::cpu {
 /// elements that the rest of the kernel sees in that memory. These can run in lanes.
 ///
 ///   memcpy(&new[i], &old[i], 8)    =>    x = old[i].x; y = old[i].y; new[i].x = x; new[i].y = y
+///
+/// Short copies to the heap are expanded anywhere. That is where an array reduction keeps its
+/// descriptor, whose fields can then be followed to the loop.
 void expandCopies(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

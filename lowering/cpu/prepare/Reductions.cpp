@@ -108,14 +108,9 @@ private:
   SmallVector<AllocaInst *, 2> arrays;
 };
 
-/// Enough independent chains to hide the latency of an addition, and not so many that they spill.
-unsigned accumulatorCount(ArrayRef<Reduction> reductions, const Processor &processor) {
-  uint64_t bytes = 0;
-  for (const Reduction &reduction : reductions)
-    bytes += reduction.start->getDataLayout().getTypeAllocSize(reduction.start->getType());
-  uint64_t count = bit_floor(4 * processor.registerBytes / bytes);
-  return std::clamp<uint64_t>(count, processor.registerBytes / 8, processor.registerBytes);
-}
+/// Four registers of doubles hide the latency of an addition. The loop's other reductions must not
+/// matter here, since specialisation can fold one away.
+unsigned accumulatorCount(const Processor &processor) { return processor.registerBytes / 2; }
 
 bool isFlat(Type *type) {
   auto isScalar = [](Type *field) { return field->isIntOrPtrTy() || field->isFloatingPointTy(); };
@@ -208,10 +203,10 @@ void spreadReductions(Function &function, const Processor &processor) {
                       loop.getLoopLatch()->getTerminator());
   });
   std::deque<Spreader> spreaders;
-  for (auto [tag, edge, entry] : enumerate(edges, byLoop)) {
+  for (auto [tag, edge] : enumerate(edges)) {
     auto [header, body, closer] = edge;
     markers::setProperty(*closer, accumulatorsTag, tag);
-    spreaders.emplace_back(header, body, closer, accumulatorCount(entry.second, processor), tag);
+    spreaders.emplace_back(header, body, closer, accumulatorCount(processor), tag);
   }
   for (auto [spreader, entry] : zip(spreaders, byLoop))
     for (const Reduction &reduction : entry.second)

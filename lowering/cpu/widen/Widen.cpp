@@ -171,8 +171,10 @@ bool followsFromIndex(Value *value, const CountedLoop &counted, unsigned &budget
   if (value == counted.index || counted.loop->isLoopInvariant(value))
     return true;
   auto *instruction = cast<Instruction>(value);
-  return budget-- > 0 && !isa<PHINode, LoadInst>(instruction) &&
-         isSafeToSpeculativelyExecute(instruction) &&
+  if (budget == 0)
+    return false;
+  --budget;
+  return !isa<PHINode, LoadInst>(instruction) && isSafeToSpeculativelyExecute(instruction) &&
          all_of(instruction->operands(),
                 [&](Value *operand) { return followsFromIndex(operand, counted, budget); });
 }
