@@ -87,7 +87,7 @@ public:
       if (gpu)
         exposeRuntimeCalls(*module);
       hoistAllocas(*module);
-      std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm);
+      std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm, gpu);
       OMPJIT_TRY(passContext(*module, *library, gpu));
       entry = buildEntry(*module, kernel.name, target, variant, *addressSlots);
       linkWhatIsNeeded(*module, std::move(library));

@@ -21,14 +21,23 @@ add_custom_command(OUTPUT devicelib.bc DEPENDS ${parts}
     -o devicelib.bc
   VERBATIM)
 
-set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/devicelib.bc)
+# Opening the whole takes milliseconds, and a CPU needs only the routines for every target.
+add_custom_command(OUTPUT core.bc DEPENDS devicelib.bc
+  COMMAND ${OMPJIT_LLVM_BIN}/opt -passes=internalize,globaldce,strip-dead-prototypes
+    "-internalize-public-api-list=__ompjit_any_*" devicelib.bc -o core.bc
+  VERBATIM)
+
 file(CONFIGURE OUTPUT Embed.c CONTENT [[
 _Alignas(8) const unsigned char ompjitDeviceLibrary[] = {
-#embed "@bitcode@"
+#embed "@CMAKE_CURRENT_BINARY_DIR@/devicelib.bc"
 };
 const unsigned long ompjitDeviceLibrarySize = sizeof ompjitDeviceLibrary;
+_Alignas(8) const unsigned char ompjitCoreLibrary[] = {
+#embed "@CMAKE_CURRENT_BINARY_DIR@/core.bc"
+};
+const unsigned long ompjitCoreLibrarySize = sizeof ompjitCoreLibrary;
 ]] @ONLY)
-add_custom_command(OUTPUT Embed.o DEPENDS devicelib.bc ${CMAKE_CURRENT_BINARY_DIR}/Embed.c
+add_custom_command(OUTPUT Embed.o DEPENDS core.bc ${CMAKE_CURRENT_BINARY_DIR}/Embed.c
   COMMAND ${OMPJIT_LLVM_BIN}/clang -std=c23 -fPIC -fvisibility=hidden -c Embed.c -o Embed.o)
 add_library(ompjit_devicelib STATIC ${CMAKE_CURRENT_BINARY_DIR}/Embed.o)
 set_target_properties(ompjit_devicelib PROPERTIES LINKER_LANGUAGE C)

@@ -4,8 +4,8 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Linker/Linker.h"
 
-extern "C" const char ompjitDeviceLibrary[];
-extern "C" const unsigned long ompjitDeviceLibrarySize;
+extern "C" const char ompjitDeviceLibrary[], ompjitCoreLibrary[];
+extern "C" const unsigned long ompjitDeviceLibrarySize, ompjitCoreLibrarySize;
 
 using namespace llvm;
 
@@ -28,8 +28,10 @@ void internalise(Module &module, const StringSet<> &linked) {
 
 } // namespace
 
-std::unique_ptr<Module> openDeviceLibrary(LLVMContext &context) {
-  MemoryBufferRef bitcode(StringRef(ompjitDeviceLibrary, ompjitDeviceLibrarySize), "devicelib");
+std::unique_ptr<Module> openDeviceLibrary(LLVMContext &context, bool withGpuRoutines) {
+  MemoryBufferRef bitcode(withGpuRoutines ? StringRef(ompjitDeviceLibrary, ompjitDeviceLibrarySize)
+                                          : StringRef(ompjitCoreLibrary, ompjitCoreLibrarySize),
+                          "devicelib");
   return cantFail(getLazyBitcodeModule(bitcode, context));
 }
 
@@ -50,7 +52,7 @@ void linkDeviceLibrary(Module &module) {
   if (any_of(module, [](const Function &function) {
         return function.isDeclaration() && function.getName().starts_with(anyPrefix);
       }))
-    linkWhatIsNeeded(module, openDeviceLibrary(module.getContext()));
+    linkWhatIsNeeded(module, openDeviceLibrary(module.getContext(), /*withGpuRoutines=*/false));
 }
 
 void linkWhatIsNeeded(Module &module, std::unique_ptr<Module> library) {

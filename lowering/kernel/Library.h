@@ -6,7 +6,7 @@
 namespace ompjit::lowering {
 
 /// The embedded bitcode of devicelib/, read lazily.
-std::unique_ptr<llvm::Module> openDeviceLibrary(llvm::LLVMContext &context);
+std::unique_ptr<llvm::Module> openDeviceLibrary(llvm::LLVMContext &context, bool withGpuRoutines);
 
 /// The routine that stands in for the external function `name`, or null.
 llvm::Function *findRoutine(llvm::Module &library, llvm::StringRef name, bool gpu);
