@@ -1,10 +1,13 @@
 #include "tools/repl/Editor.h"
 
 #include "tools/common/Text.h"
+#include "tools/repl/Supervisor.h"
 
 #include <algorithm>
 #include <clocale>
+#include <cwchar>
 #include <filesystem>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 
@@ -30,6 +33,22 @@ Words filesStartingWith(const std::string &word) {
   return paths;
 }
 
+/// libedit's own reader misses a Ctrl-C that comes between the prompt and the read.
+int readCharacter(EditLine *, wchar_t *character) {
+  std::mbstate_t state{};
+  for (char byte = 0; waitFor(STDIN_FILENO);) {
+    if (ssize_t count = read(STDIN_FILENO, &byte, 1); count != 1)
+      return static_cast<int>(count);
+    auto length = static_cast<ssize_t>(std::mbrtowc(character, &byte, 1, &state));
+    if (length >= 0)
+      return 1;
+    if (length == -1)
+      state = {};
+  }
+  errno = EINTR;
+  return -1;
+}
+
 } // namespace
 
 Editor::Editor(const Words &names) : names(names), historyFile(historyPath()) {
@@ -44,6 +63,7 @@ Editor::Editor(const Words &names) : names(names), historyFile(historyPath()) {
   el_set(line, EL_CLIENTDATA, this);
   el_set(line, EL_EDITOR, "emacs");
   el_set(line, EL_SIGNAL, 1);
+  el_set(line, EL_GETCFN, readCharacter);
   el_set(line, EL_HIST, history, lines);
   el_set(line, EL_PROMPT, +[](EditLine *self) { return of(self).prompt; });
   el_set(line, EL_ADDFN, "complete", "", +[](EditLine *self, int) { return of(self).complete(); });

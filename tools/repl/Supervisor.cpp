@@ -71,7 +71,8 @@ void serve(const Channel &channel, EngineOptions options, const State &state) {
   }
 }
 
-/// Waits for input, unless Ctrl-C comes first.
+} // namespace
+
 bool waitFor(int descriptor) {
   sigset_t interrupt, usual;
   sigemptyset(&interrupt);
@@ -83,8 +84,6 @@ bool waitFor(int descriptor) {
   sigprocmask(SIG_SETMASK, &usual, nullptr);
   return !interrupted;
 }
-
-} // namespace
 
 Supervisor::Supervisor(EngineOptions engineOptions)
     : options(std::move(engineOptions)), state{options.device} {

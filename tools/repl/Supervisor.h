@@ -13,6 +13,9 @@ namespace ompjit::repl {
 /// Set by Ctrl-C.
 extern volatile std::sig_atomic_t interrupted;
 
+/// Waits for input, unless Ctrl-C comes first or has come already.
+bool waitFor(int descriptor);
+
 class Supervisor {
 public:
   explicit Supervisor(EngineOptions options);
