@@ -14,6 +14,7 @@
 #include "lowering/input/Read.h"
 #include "lowering/input/Retarget.h"
 #include "lowering/input/Storage.h"
+#include "lowering/offload/HostLoops.h"
 #include "lowering/offload/Offload.h"
 #include "lowering/support/Compilation.h"
 #include "lowering/support/Lines.h"
@@ -98,6 +99,11 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
   OMPJIT_TRY(compilation.step("transform-loops", module,
                               [&] { return applyLoopTransformations(*module); }));
 
+  if (withHost && compilation.options.optLevel >= 2)
+    OMPJIT_TRY(compilation.step("host-loops", module, [&] {
+      runHostLoopsAsKernels(*module);
+      return success();
+    }));
   OMPJIT_TRY(
       compilation.step("offload", module, [&] { return lowerOffloading(*module, program); }));
   return withHost ? compileHost(compilation, module, *machine, program) : Status();

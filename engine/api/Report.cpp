@@ -46,8 +46,10 @@ std::string amount(uint64_t bytes) {
     return concat(bytes, " B");
   auto scaled = static_cast<double>(bytes) / 1e3;
   const char *unit = "kMGTPE";
-  for (; scaled >= 1e3; scaled /= 1e3)
+  while (scaled >= 1e3) {
+    scaled /= 1e3;
     ++unit;
+  }
   return llvm::formatv("{0:F1} {1}B", scaled, *unit);
 }
 
