@@ -11,6 +11,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSIO
 endif()
 
 option(OMPJIT_BUILD_TESTS "Build the tests" ON)
+set(OMPJIT_SANITIZE OFF CACHE STRING "Instrument the runtime: address, thread or OFF")
 
 include(cmake/Settings.cmake)
 include(cmake/Llvm.cmake)
@@ -21,6 +22,7 @@ foreach(folder devices lowering engine tools bench bench/engine examples)
   endif()
 endforeach()
 
+include(cmake/Sanitize.cmake)
 include(cmake/Install.cmake)
 
 if(OMPJIT_BUILD_TESTS)

@@ -3,6 +3,14 @@ find_package(GTest REQUIRED)
 # Tests keep out of the user's cache, check the IR after each step, and share the cores politely.
 set(OMPJIT_TEST_ENVIRONMENT
   OMPJIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OMPJIT_VERIFY=1 OMP_WAIT_POLICY=passive)
+if(OMPJIT_SANITIZE STREQUAL address)
+  # LLVM's inline allocator would poison memory that its uninstrumented archives then hand out.
+  list(APPEND OMPJIT_TEST_ENVIRONMENT ASAN_OPTIONS=allow_user_poisoning=0)
+elseif(OMPJIT_SANITIZE STREQUAL thread)
+  # libomp is not instrumented. Archer tells the sanitizer of its forks, joins and barriers.
+  list(APPEND OMPJIT_TEST_ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1
+    OMP_TOOL_LIBRARIES=${OMPJIT_LLVM_LIB}/libarcher.so)
+endif()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})

@@ -170,12 +170,37 @@ TEST_F(Launch, ManyThreadsShareOneKernel) {
   std::vector<std::vector<double>> results(4, a);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (int index = 0; index < 4; ++index)
       threads.emplace_back([&, index] { EXPECT_TRUE(scale(results[index], b, index, 10)); });
   }
   for (int index = 0; index < 4; ++index)
     EXPECT_EQ(results[index], std::vector(1024, double(index)));
   EXPECT_EQ(engine->statistics().launches, 40U);
+}
+
+TEST_F(Launch, ManyThreadsMapReduceAndReportWhileVariantsChange) {
+  auto work = [&](int factor) {
+    std::vector<double> mine(b.size());
+    for (int round = 0; round < 10; ++round) {
+      Result<Residency> kept = engine->keep(Vector(b));
+      double result = 0;
+      EXPECT_TRUE(scale(mine, b, factor, 3));
+      EXPECT_TRUE((*module->find<void(Vector, Vector)>("total"))(mine, Vector(&result, 1)));
+      EXPECT_EQ(result, 1024 * factor);
+      EXPECT_FALSE(engine->report().kernels.empty());
+      if (round == 5 && factor == 1)
+        EXPECT_TRUE(module->exempt("factor"));
+    }
+  };
+  for (const char *device : {"cpu", "sim"}) {
+    open(device, /*profile=*/true);
+    std::vector<std::jthread> threads(4);
+    for (int index = 0; index < 4; ++index)
+      threads[index] = std::jthread(work, index + 1);
+    threads.clear();
+    EXPECT_EQ(engine->statistics().launches, 160U) << device;
+  }
 }
 
 class MockLaunch : public Launch {
