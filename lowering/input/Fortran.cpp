@@ -1,5 +1,6 @@
 #include "lowering/input/Fortran.h"
 
+#include "lowering/input/PrivateRecords.h"
 #include "lowering/input/SmallArrays.h"
 #include "lowering/input/Workdistribute.h"
 
@@ -24,6 +25,7 @@ LogicalResult convertFortran(ModuleOp module) {
   MLIRToLLVMPassPipelineConfig config(llvm::OptimizationLevel::O2);
   config.AliasAnalysis = true;
 
+  releasePrivateComponents(module);
   exposeSmallAssignments(module);
   if (failed(run(module, [&](PassManager &passes) {
         fir::createHLFIRToFIRPassPipeline(passes, fir::EnableOpenMP::None, config.OptLevel);

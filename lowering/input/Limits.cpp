@@ -62,11 +62,13 @@ std::optional<TextFault> findExcess(StringRef text) {
     }
 
     if (depth + used.depth > maxNesting)
-      return TextFault{token.data(), concat("nesting is deeper than the limit of ", maxNesting)};
+      return TextFault{token.begin(), concat("nesting is deeper than the limit of ", maxNesting)};
     expansion.depth = std::max(expansion.depth, depth + used.depth);
-    if (defined.starts_with("!") && (expansion.tokens += used.tokens) > maxTypeTokens)
-      return TextFault{defined.data(), concat("this type expands to more than the limit of ",
-                                              maxTypeTokens, " tokens")};
+    if (defined.starts_with("!"))
+      expansion.tokens += used.tokens;
+    if (defined.starts_with("!") && expansion.tokens > maxTypeTokens)
+      return TextFault{defined.begin(), concat("this type expands to more than the limit of ",
+                                               maxTypeTokens, " tokens")};
   }
   return std::nullopt;
 }

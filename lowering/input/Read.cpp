@@ -110,7 +110,9 @@ OwningOpRef<ModuleOp> parseBytecode(const SourcePart &part, MLIRContext &context
 } // namespace
 
 Result<std::vector<SourcePart>> splitSource(const Source &source) {
-  auto refuse = [&](std::string cause) { return Error{ErrorKind::Input, cause, {source.name}}; };
+  auto refuse = [&](const std::string &cause) {
+    return Error{ErrorKind::Input, cause, {source.name}};
+  };
   StringRef rest = source.bytes;
   if (std::string cause = findWrongKind(rest); !cause.empty())
     return refuse(cause);

@@ -124,7 +124,7 @@ void checkMapWord(StringRef word, Edits &edits) {
   std::string cause = concat("'", word.take_front(40), "' is not a map type or modifier");
   if (distanceTo(entry->first) <= farthest)
     cause += concat("; did you mean '", entry->first, "'?");
-  edits.fault = {word.data(), cause};
+  edits.fault = {word.begin(), cause};
 }
 
 /// var_ptr(%d : P, CONTAINER) ... var_ptr_ptr(%p : P, POINTEE)

@@ -30,7 +30,7 @@ Status linkSharedObject(std::string &object) {
   SmallString<128> folder;
   if (std::error_code error = sys::fs::createUniqueDirectory("ompjit-link", folder))
     return failure(error.message());
-  scope_exit removeFolder([&] { (void)sys::fs::remove_directories(folder); });
+  scope_exit removeFolder([&] { std::ignore = sys::fs::remove_directories(folder); });
   std::string input = (folder + "/kernel.o").str(), output = (folder + "/kernel.so").str();
   if (llvm::Error error = writeToOutput(input, [&](raw_ostream &stream) {
         stream << object;
