@@ -1,6 +1,7 @@
 // `distribute`, `wsloop`, `simd` and `taskloop`, in any combination, around one `loop_nest`.
 #include "lowering/KernelModule.h"
 #include "lowering/constructs/Lanes.h"
+#include "lowering/constructs/Temporaries.h"
 #include "lowering/support/Linear.h"
 #include "lowering/support/Privatise.h"
 
@@ -62,6 +63,19 @@ bool canCover(const IterationSpace &space) {
          parallel->getNumOperands() == parallel.getPrivateVars().size();
 }
 
+/// Independent iterations must not meet in memory that may be shared, so `simd` accumulates in
+/// variables of its own, which start from the originals and must be written back.
+void borrowReductions(Builder &builder, Operation *simd, SmallVectorImpl<ReductionItem> &borrowed) {
+  for (ReductionItem item : reductionsOf(simd)) {
+    Type type = item.declaration.getType();
+    Value own = builder.allocate(type);
+    builder.store(builder.load(type, item.original), own);
+    item.copy.replaceAllUsesWith(own);
+    item.copy = own;
+    borrowed.push_back(item);
+  }
+}
+
 bool isShort(omp::LoopNestOp nest) {
   constexpr size_t mostOps = 100;
   Region &body = nest.getRegion();
@@ -100,6 +114,8 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
   Builder builder(outermost);
   IterationSpace space = normalise(state, builder, nest, wrappers);
 
+  privatiseTemporaries(state, builder, nest, space);
+
   // Lowering the clauses replaces the copies, and a use follows such a replacement.
   SmallVector<ReductionItem> accumulators;
   if (space.independentIn)
@@ -109,11 +125,14 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
 
   SmallVector<PrivateCopies> copies;
   LinearVariables linears;
+  SmallVector<ReductionItem> borrowed;
   std::optional<Reductions> reductions;
   for (Operation *wrapper : llvm::reverse(wrappers)) {
     bool wait = copiesNeedBarrier(wrapper);
     copies.emplace_back(builder, wrapper);
     linears.add(builder, wrapper);
+    if (wrapper != space.wsloop && space.independentIn)
+      borrowReductions(builder, wrapper, borrowed);
     if (wrapper != space.wsloop)
       reduceInPlace(wrapper);
     else
@@ -132,6 +151,8 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
     });
   });
 
+  for (ReductionItem item : borrowed)
+    builder.store(builder.load(item.declaration.getType(), item.copy), item.original);
   if (reductions)
     reductions->finishInTeam(builder);
   for (const PrivateCopies &made : llvm::reverse(copies))

@@ -92,5 +92,16 @@ program lane_hazards
     if (x(i) > best) best = x(i)
   end do
   if (best /= maxval(x)) stop 9
+
+  t = 5
+  !$omp target map(tofrom: t) map(to: a)
+  !$omp simd reduction(+: t) collapse(2)
+  do k = 1, a(1) + 1
+    do i = 1, n + a(1) - 1
+      t = t + a(i)*i
+    end do
+  end do
+  !$omp end target
+  if (t /= 5 + 2*sum(a*[(i, i=1, n)])) stop 10
   print '(a)', 'ok'
 end program
