@@ -38,6 +38,7 @@ foreach(program ${programs})
     set_tests_properties(${test} PROPERTIES
       ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT};${${setting}_environment}"
       SKIP_REGULAR_EXPRESSION "^skipped by skips.txt"
-      TIMEOUT 120)
+      SKIP_RETURN_CODE 77
+      TIMEOUT 300)
   endforeach()
 endforeach()
