@@ -21,7 +21,8 @@ bool onlyAssigns(OpOperand &use) {
          (isa<LLVM::GEPOp>(use.getOwner()) && llvm::all_of(use.getOwner()->getUses(), onlyAssigns));
 }
 
-/// Whether only the loop reads `variable`, and it cannot hold a value from an earlier run of the loop.
+/// Whether only the loop reads `variable`, and it cannot hold a value from an earlier run of the
+/// loop.
 bool isTemporary(Value variable, omp::LoopNestOp nest, bool runsOnce) {
   Operation *first = nullptr;
   for (OpOperand &use : variable.getUses()) {
@@ -31,7 +32,8 @@ bool isTemporary(Value variable, omp::LoopNestOp nest, bool runsOnce) {
         return false;
     } else if (!isAssignment(use) && !isa<LLVM::LoadOp>(user)) {
       return false;
-    } else if (user->getBlock() == &nest.getRegion().front() && (!first || user->isBeforeInBlock(first))) {
+    } else if (user->getBlock() == &nest.getRegion().front() &&
+               (!first || user->isBeforeInBlock(first))) {
       first = user;
     }
   }
@@ -40,13 +42,15 @@ bool isTemporary(Value variable, omp::LoopNestOp nest, bool runsOnce) {
 
 } // namespace
 
-void privatiseTemporaries(State &state, Builder &builder, omp::LoopNestOp nest, const IterationSpace &space) {
+void privatiseTemporaries(State &state, Builder &builder, omp::LoopNestOp nest,
+                          const IterationSpace &space) {
   auto parallel = nest->getParentOfType<omp::ParallelOp>();
   if (!space.wsloop || !parallel || !state.anonymous)
     return;
   SetVector<Operation *> assigned;
   for (auto store : nest.getRegion().getOps<LLVM::StoreOp>())
-    if (auto variable = store.getAddr().getDefiningOp<LLVM::AllocaOp>(); variable && !parallel->isAncestor(variable))
+    if (auto variable = store.getAddr().getDefiningOp<LLVM::AllocaOp>();
+        variable && !parallel->isAncestor(variable))
       assigned.insert(variable);
 
   bool runsOnce = space.distribute && parallel->getParentRegion()->hasOneBlock();

@@ -12,6 +12,7 @@ namespace ompjit::lowering::constructs {
 ///
 /// Offload codes often leave such temporaries out of `private`, since other compilers keep them in
 /// registers. A program without a race cannot tell, and one with this race gets what it meant.
-void privatiseTemporaries(State &state, Builder &builder, mlir::omp::LoopNestOp nest, const IterationSpace &space);
+void privatiseTemporaries(State &state, Builder &builder, mlir::omp::LoopNestOp nest,
+                          const IterationSpace &space);
 
 } // namespace ompjit::lowering::constructs
