@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ompjit/Error.h"
+#include "ompjit/detail/MapFlags.h"
 
 #include <cstdint>
 #include <span>
@@ -16,19 +17,7 @@ struct Stride {
 
 /// One range of a construct. Struct members, pointees and mappers are already spread into entries.
 struct MapEntry {
-  enum Flag : uint32_t {
-    To = 1 << 0,
-    From = 1 << 1,
-    Always = 1 << 2,
-    Delete = 1 << 3,
-    Present = 1 << 4,
-    Hold = 1 << 5,     ///< `ompx_hold`: counted apart, out of reach of `exit data`.
-    Implicit = 1 << 6, ///< May extend what is present, of which only that part is then mapped.
-    /// Holds no reference and creates nothing, but is copied and attached if it is present.
-    IfPresent = 1 << 7,
-    /// A Fortran descriptor: a copy of it may be left out when the device has those very bytes.
-    Descriptor = 1 << 8,
-  };
+  using enum mapping::Flag;
 
   char *begin = nullptr; ///< The lowest host address. Null maps nothing.
   uint64_t size = 0;     ///< Of the whole span. 0 maps nothing, but looks `begin` up.

@@ -175,7 +175,7 @@ Status BlockTable::copy(Event::Kind direction, const Transfer &planned) {
 
 void BlockTable::plan(Event::Kind direction, const MapEntry &entry, Block &block) {
   Range range = Range::of(entry) & block.host;
-  if (range.empty() || (direction == Event::CopyIn && entry.flags & MapEntry::Descriptor &&
+  if (range.empty() || (direction == Event::CopyIn && entry.flags & MapEntry::IsDescriptor &&
                         block.holdsDescriptor(range)))
     return;
   transfers.push_back({&block, range, &entry});
@@ -207,7 +207,7 @@ Status BlockTable::transfer(Event::Kind direction) {
       return status;
     }
     for (const Transfer &done : std::span(first, next))
-      if (direction == Event::CopyIn && done.entry->flags & MapEntry::Descriptor) {
+      if (direction == Event::CopyIn && done.entry->flags & MapEntry::IsDescriptor) {
         block->forgetDescriptors(done.range);
         block->descriptors[done.range.begin].assign(done.range.data(), done.range.size());
       }

@@ -9,12 +9,6 @@ namespace {
 
 using devices::MapEntry;
 
-static_assert(+Map::To == +MapEntry::To && +Map::From == +MapEntry::From &&
-              +Map::Always == +MapEntry::Always && +Map::Delete == +MapEntry::Delete &&
-              +Map::Present == +MapEntry::Present && +Map::Hold == +MapEntry::Hold &&
-              +Map::Implicit == +MapEntry::Implicit && +Map::IfPresent == +MapEntry::IfPresent &&
-              +Map::IsDescriptor == +MapEntry::Descriptor);
-
 constexpr uint32_t motion = Map::To | Map::From;
 
 /// The map type of a mapper's item, given that of the clause that calls on the mapper.

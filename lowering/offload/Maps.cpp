@@ -48,7 +48,7 @@ std::vector<MapItem> pairUp(ArrayRef<MapInfoOp> ops) {
 }
 
 uint32_t flagsOf(MapInfoOp op) {
-  constexpr std::pair<ClauseMapFlags, Map::Flag> table[] = {
+  constexpr std::pair<ClauseMapFlags, mapping::Flag> table[] = {
       {ClauseMapFlags::to, Map::To},
       {ClauseMapFlags::from, Map::From},
       {ClauseMapFlags::always, Map::Always},

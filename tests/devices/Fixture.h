@@ -21,7 +21,7 @@
 namespace ompjit::test {
 
 using namespace devices;
-using enum MapEntry::Flag;
+using enum mapping::Flag;
 
 template <typename T>
 testing::AssertionResult succeeded(const Result<T> &result) {

@@ -225,7 +225,7 @@ TEST_P(Mapping, AnArrayOfRecordsTravelsInOneCopyWithItsPointers) {
 
 TEST_P(Mapping, AnUnchangedDescriptorIsNotCopiedAgain) {
   Record record{a.data(), 1};
-  std::vector entries{entryOf(&record, 1, To | Always | Descriptor), pointee(record, 8, To)};
+  std::vector entries{entryOf(&record, 1, To | Always | IsDescriptor), pointee(record, 8, To)};
   ASSERT_OK(enter(entries));
   ASSERT_OK(enter(entries));
   EXPECT_EQ(count(Event::CopyIn), 2U);

@@ -1,9 +1,6 @@
 file(GLOB suites CONFIGURE_DEPENDS *Test.cpp)
-set(runtime ${PROJECT_SOURCE_DIR}/engine/offload)
-
-add_executable(offload-test ${suites} ${runtime}/Grid.cpp ${runtime}/Pace.cpp
-  ${runtime}/Section.cpp ${runtime}/Watch.cpp)
-target_link_libraries(offload-test PRIVATE ompjit ompjit_headers ompjit_llvm GTest::gtest_main)
+add_executable(offload-test ${suites})
+target_link_libraries(offload-test PRIVATE ompjit ompjit_engine GTest::gtest_main)
 target_precompile_headers(offload-test PRIVATE <gtest/gtest.h> <future> <random> <thread>)
 add_test(NAME offload-test COMMAND offload-test)
 set_tests_properties(offload-test PROPERTIES ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT}" TIMEOUT 300)

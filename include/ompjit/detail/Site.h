@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ompjit/Error.h"
+#include "ompjit/detail/MapFlags.h"
 
 #include <cstdint>
 
@@ -61,18 +62,7 @@ struct Map {
     Accumulator,
     Unused, ///< The kernel may see its address, but never what lies there.
   };
-  /// As in `devices::MapEntry`.
-  enum Flag : uint32_t {
-    To = 1 << 0,
-    From = 1 << 1,
-    Always = 1 << 2,
-    Delete = 1 << 3,
-    Present = 1 << 4,
-    Hold = 1 << 5,
-    Implicit = 1 << 6,
-    IfPresent = 1 << 7,
-    IsDescriptor = 1 << 8,
-  };
+  using enum mapping::Flag;
 
   std::string name;
   Form form = Direct;
