@@ -30,10 +30,16 @@ Value isRequested(Builder &builder, Kind kind) {
 void leaveIf(Builder &builder, Value condition) {
   Block *rest = builder.split(), *head = builder.getInsertionBlock();
   Block *exit = builder.createBlock(rest);
-  if (isa<omp::LoopNestOp>(exit->getParentOp()))
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(exit->getParentOp())) {
+    SmallVector<Value> results;
+    for (Type type : function.getResultTypes())
+      results.push_back(builder.make<LLVM::ZeroOp>(type));
+    builder.make<LLVM::ReturnOp>(results);
+  } else if (isa<omp::LoopNestOp>(exit->getParentOp())) {
     builder.make<omp::YieldOp>();
-  else
+  } else {
     builder.make<omp::TerminatorOp>();
+  }
   builder.setInsertionPointToEnd(head);
   builder.make<LLVM::CondBrOp>(condition, exit, rest);
   builder.setInsertionPointToStart(rest);
@@ -73,25 +79,49 @@ void resetRequest(Builder &builder) {
   builder.make<omp::BarrierOp>();
 }
 
+/// libomp waits for every thread in `copyprivate`, and reuses the state of a dealt-out loop only
+/// once all have left it.
+bool needsWholeTeam(Operation &op) {
+  if (auto loop = dyn_cast<omp::WsloopOp>(op))
+    return loop.getOrdered() || loop.getScheduleKind().value_or(omp::ClauseScheduleKind::Static) !=
+                                    omp::ClauseScheduleKind::Static;
+  auto single = dyn_cast<omp::SingleOp>(op);
+  return single && !single.getCopyprivateVars().empty();
+}
+
+/// The constructs that hold a cancellation or a cancellation point.
+struct Cancelled {
+  explicit Cancelled(ModuleOp module) {
+    module.walk([&](Operation *op) {
+      if (!isa<omp::CancelOp, omp::CancellationPointOp>(op))
+        return;
+      Operation *construct = op->getParentOp();
+      if (isa<omp::LoopNestOp, omp::SectionOp>(construct))
+        worksharing.insert(construct->getParentOp());
+      else
+        (isa<omp::ParallelOp>(construct) ? parallels : tasks).insert(construct);
+    });
+  }
+
+  SetVector<Operation *> parallels, worksharing, tasks;
+};
+
 } // namespace
 
 Cancellation::Cancellation(ModuleOp module) {
-  SetVector<Operation *> parallels, worksharing, tasks;
-  module.walk([&](Operation *op) {
-    if (!isa<omp::CancelOp, omp::CancellationPointOp>(op))
-      return;
-    Operation *construct = op->getParentOp();
-    if (isa<omp::LoopNestOp, omp::SectionOp>(construct))
-      worksharing.insert(construct->getParentOp());
-    else
-      (isa<omp::ParallelOp>(construct) ? parallels : tasks).insert(construct);
-  });
-  for (Operation *task : tasks)
+  FunctionCopies copies;
+  if (!Cancelled(module).parallels.empty())
+    copies = copyWaitingFunctions(module);
+
+  Cancelled cancelled(module);
+  for (Operation *task : cancelled.tasks)
     addExits(task->getRegion(0));
-  for (Operation *construct : worksharing)
+  for (Operation *construct : cancelled.worksharing)
     leaveWorksharing(construct);
-  for (Operation *parallel : parallels)
-    leaveParallel(parallel);
+  for (LLVM::LLVMFuncOp copy : llvm::make_second_range(copies))
+    leaveAtBarriers(copy, copy.getArguments().back(), copies);
+  for (Operation *parallel : cancelled.parallels)
+    leaveParallel(parallel, copies);
 }
 
 void Cancellation::leaveWorksharing(Operation *construct) {
@@ -114,17 +144,32 @@ void Cancellation::leaveWorksharing(Operation *construct) {
   }
 }
 
-void Cancellation::leaveParallel(Operation *parallel) {
-  Region &region = parallel->getRegion(0);
-  Builder builder(parallel->getLoc(), &region.front());
-  Value met = regions[parallel] = newFlag(builder);
-  for (Operation &op : region.getOps())
+void Cancellation::leaveAtBarriers(Operation *owner, Value met, const FunctionCopies &copies) {
+  Region &region = owner->getRegion(0);
+  regions[owner] = met;
+  for (Operation &op : region.getOps()) {
+    if (needsWholeTeam(op))
+      Builder(&op).make<omp::BarrierOp>();
     if (auto single = dyn_cast<omp::SingleOp>(op); !single || single.getCopyprivateVars().empty())
       detachBarrier(&op);
-  for (omp::BarrierOp barrier : llvm::to_vector(region.getOps<omp::BarrierOp>())) {
-    builder.setInsertionPointAfter(barrier);
+  }
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
+    auto call = dyn_cast<LLVM::CallOp>(op);
+    LLVM::LLVMFuncOp copy = call ? copies.lookup(call.getCallee().value_or("")) : nullptr;
+    if (copy)
+      redirect(call, copy, met);
+    else if (!isa<omp::BarrierOp>(op))
+      continue;
+    Builder builder(op);
+    builder.setInsertionPointAfter(op);
     leaveIf(builder, builder.load(builder.getI1Type(), met));
   }
+}
+
+void Cancellation::leaveParallel(Operation *parallel, const FunctionCopies &copies) {
+  Region &region = parallel->getRegion(0);
+  Builder builder(parallel->getLoc(), &region.front());
+  leaveAtBarriers(parallel, newFlag(builder), copies);
   addExits(region);
   // A thread that leaves waits once, for the others' next barrier or their leaving.
   for (Operation *exit : exitsOf(region))
@@ -132,8 +177,9 @@ void Cancellation::leaveParallel(Operation *parallel) {
 }
 
 bool Cancellation::affects(Operation *op) const {
-  auto parallel = isa<omp::ParallelOp>(op) ? op : op->getParentOfType<omp::ParallelOp>();
-  return bool(regions.lookup(parallel));
+  while (op && !isa<omp::ParallelOp, LLVM::LLVMFuncOp>(op))
+    op = op->getParentOp();
+  return bool(regions.lookup(op));
 }
 
 void Cancellation::finish() {

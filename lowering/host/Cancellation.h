@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mlir/IR/BuiltinOps.h"
+#include "lowering/host/WaitingCallees.h"
 
 namespace ompjit::lowering {
 
@@ -11,7 +11,8 @@ namespace ompjit::lowering {
 ///   omp.barrier            =>    met = <barrier that sees a request>; if (met) goto end
 ///                                end: if (!met) <such a barrier>
 ///
-/// A cancelled loop or `sections` skips what is left of its work.
+/// A cancelled loop or `sections` skips what is left of its work. A function that meets the request
+/// at a barrier returns at once.
 class Cancellation {
 public:
   explicit Cancellation(mlir::ModuleOp module);
@@ -23,11 +24,13 @@ public:
   void finish();
 
 private:
-  void leaveParallel(mlir::Operation *parallel);
+  void leaveAtBarriers(mlir::Operation *owner, mlir::Value met, const FunctionCopies &copies);
+  void leaveParallel(mlir::Operation *parallel, const FunctionCopies &copies);
   void leaveWorksharing(mlir::Operation *construct);
 
-  /// Each cancellable parallel region, and its flag for having met the request at a barrier.
-  llvm::DenseMap<mlir::Operation *, mlir::Value> regions;
+  /// Each cancellable parallel region or function that one calls, and its flag for having met the
+  /// request at a barrier. Null for a region in which only loops and sections are cancelled.
+  llvm::MapVector<mlir::Operation *, mlir::Value> regions;
 };
 
 } // namespace ompjit::lowering
