@@ -1,9 +1,11 @@
 #include "engine/Compiler.h"
 
-#include "engine/cache/Keys.h"
 #include "engine/cache/Serial.h"
 #include "engine/compiler/Entries.h"
+#include "engine/flang/FrontEnd.h"
 #include "ompjit/detail/Try.h"
+
+#include "llvm/ADT/StringRef.h"
 
 #include <chrono>
 #include <cstdio>
@@ -42,12 +44,16 @@ lowering::Options makeLoweringOptions(const EngineOptions &options) {
   return result;
 }
 
-bool isUnchanged(const Source &source) {
-  if (!source.isFile)
-    return true;
-  Result<std::string> bytes = readFile(source.name);
-  return bytes && *bytes == source.bytes;
+bool isBlank(const Source &source) {
+  llvm::StringRef text = source.bytes;
+  text.consume_front("\xEF\xBB\xBF");
+  return text.trim().empty();
 }
+
+struct ConvertedUnit {
+  lowering::Source source;
+  ModuleFiles modules;
+};
 
 } // namespace
 
@@ -77,6 +83,16 @@ Compiler::Compiler(const EngineOptions &options)
     : options(options), loweringOptions(makeLoweringOptions(options)) {
   if (options.cache && environment("OMPJIT_DUMP").empty())
     cache.emplace(options.cacheDirectory);
+  if (cache)
+    loweringOptions.reuse = [this](std::string_view piece, const auto &compile) {
+      std::string key = pieceKey(piece, loweringOptions);
+      if (std::optional<std::string> found = find<std::string>(key))
+        return Result<std::string>(std::move(*found));
+      Result<std::string> object = compile();
+      if (object)
+        cache->store(key, encodeAll(*object));
+      return object;
+    };
 }
 
 template <typename T>
@@ -93,45 +109,63 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
     return makeError(ErrorKind::Input, "no input was given");
   if (options.compile.optLevel < 0 || options.compile.optLevel > 3)
     return makeError(ErrorKind::Input, "the optimisation level must be from 0 to 3");
-  FortranJob job = planFortran(sources, options.compile, givenModules);
-  auto key = cache && withHost ? programKey(sources, job, loweringOptions) : std::nullopt;
+  if (std::ranges::all_of(sources, isBlank))
+    return Error{ErrorKind::Input, "the input is empty", {sources.front().name}};
+  Job job = planJob(sources, options.compile, givenModules);
+  JobKeys keys(job, loweringOptions);
+  auto key = cache && withHost ? keys.program() : std::nullopt;
   if (std::optional<CompiledProgram> found = find<CompiledProgram>(key))
     return std::move(*found);
 
-  OMPJIT_ASSIGN(compiled, lower(sources, job, withHost));
+  OMPJIT_ASSIGN(compiled, lower(job, keys, withHost));
   // Flang reads the files for itself, and may have seen an edit that the key has not.
-  if (key && (job.units.empty() ||
-              (std::ranges::all_of(sources, isUnchanged) &&
-               key == programKey(sources, planFortran(sources, options.compile, givenModules),
-                                 loweringOptions))))
+  if (key && std::ranges::all_of(job.units, std::bind_front(&Job::isCurrent, &job)))
     cache->store(*key, encodeAll(compiled));
   return std::move(compiled);
 }
 
-Result<CompiledProgram> Compiler::lower(std::span<const Source> sources, const FortranJob &job,
-                                        bool withHost) {
-  FortranOutput fortran;
-  if (!job.units.empty()) {
-    Phase phase(options, "Fortran front end");
-    std::jthread meanwhile([] { (void)openCompiler(); });
-    OMPJIT_ASSIGN(output, translateFortran(job));
-    fortran = std::move(output);
+Result<lowering::Source> Compiler::prepare(const Job &job, const JobKeys &keys, size_t index,
+                                           const View &view, const Publish &publish) {
+  const Job::Unit &unit = job.units[index];
+  // The only unit gains nothing from a thread or a cache entry of its own.
+  bool isAlone = job.units.size() == 1;
+  auto key = cache && !isAlone ? keys.unit(unit, view) : std::nullopt;
+  if (std::optional<ConvertedUnit> found = find<ConvertedUnit>(key)) {
+    publish(std::move(found->modules));
+    return std::move(found->source);
   }
 
-  std::vector<lowering::Source> inputs;
-  size_t unit = 0;
-  for (const Source &source : sources) {
-    if (unit < job.units.size() && job.units[unit].source == &source)
-      inputs.push_back({source.name, std::move(fortran.mlir[unit++])});
-    else
-      inputs.push_back({source.name, source.bytes});
-  }
-  for (; unit < job.units.size(); ++unit)
-    inputs.push_back({job.units[unit].source->name, std::move(fortran.mlir[unit])});
-  Phase phase(options, "host code");
+  OMPJIT_ASSIGN(text, unit.isFortran() ? translateFortran(job, unit, view)
+                                       : Translation{unit.source->bytes});
+  publish(text.modules);
+  lowering::Source source{unit.source->name, std::move(text.mlir)};
+  if (isAlone)
+    return source;
+  OMPJIT_ASSIGN(entries, openCompiler());
+  OMPJIT_ASSIGN(converted, entries->convertSource(source, loweringOptions));
+  if (key && job.isCurrent(unit))
+    cache->store(*key, encodeAll(converted, text.modules));
+  return std::move(converted);
+}
+
+Result<CompiledProgram> Compiler::lower(const Job &job, const JobKeys &keys, bool withHost) {
+  std::vector<lowering::Source> inputs(job.units.size());
+  std::optional<Phase> phase(std::in_place, options,
+                             job.hasFortran() ? "Fortran front end" : "host code");
+  std::jthread meanwhile;
+  if (job.hasFortran())
+    meanwhile = std::jthread([] { (void)openCompiler(); });
+  auto work = [&](size_t index, const View &view, const Publish &publish) -> Status {
+    OMPJIT_ASSIGN(input, prepare(job, keys, index, view, publish));
+    inputs[index] = std::move(input);
+    return {};
+  };
+  OMPJIT_ASSIGN(modules, runInModuleOrder(job, work));
+  if (job.hasFortran())
+    phase.emplace(options, "host code");
   OMPJIT_ASSIGN(entries, openCompiler());
   OMPJIT_ASSIGN(program, entries->lowerProgram(inputs, loweringOptions, withHost));
-  return CompiledProgram{std::move(program), std::move(fortran.modules)};
+  return CompiledProgram{std::move(program), std::move(modules)};
 }
 
 Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescription &target,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/cache/DiskCache.h"
-#include "engine/flang/FrontEnd.h"
+#include "engine/cache/Keys.h"
 #include "lowering/Lowering.h"
 #include "ompjit/Engine.h"
 
@@ -41,8 +41,10 @@ private:
   class Phase;
   template <typename T>
   std::optional<T> find(const std::optional<std::string> &key);
-  Result<CompiledProgram> lower(std::span<const Source> sources, const FortranJob &job,
-                                bool withHost);
+  /// Takes one unit as far as it can go without the others.
+  Result<lowering::Source> prepare(const Job &job, const JobKeys &keys, size_t index,
+                                   const View &view, const Publish &publish);
+  Result<CompiledProgram> lower(const Job &job, const JobKeys &keys, bool withHost);
 
   const EngineOptions &options;
   lowering::Options loweringOptions;

@@ -156,8 +156,8 @@ Result<const Export *> ModuleState::find(std::string_view name) const {
     return makeError(ErrorKind::Symbol, "'", name, "' is ambiguous: it could be ",
                      listNames(matches));
   Error error = makeError(ErrorKind::Symbol, "there is no public function '", name, "'");
-  if (!all.empty())
-    error.notes.push_back("the functions are " + listNames(all));
+  error.notes.push_back(all.empty() ? "the input defines no public function at all"
+                                    : "the functions are " + listNames(all));
   return error;
 }
 

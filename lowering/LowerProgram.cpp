@@ -4,6 +4,7 @@
 #include "lowering/host/Compile.h"
 #include "lowering/host/Imports.h"
 #include "lowering/host/Mend.h"
+#include "lowering/host/Pieces.h"
 #include "lowering/input/Convert.h"
 #include "lowering/input/Descriptive.h"
 #include "lowering/input/Exports.h"
@@ -19,8 +20,12 @@
 #include "lowering/support/Compilation.h"
 #include "lowering/support/Lines.h"
 #include "lowering/support/Machine.h"
+#include "lowering/targets/SharedObject.h"
 #include "ompjit/detail/Try.h"
 
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Support/ThreadPool.h"
 #include "llvm/Support/thread.h"
 
 using namespace mlir;
@@ -28,14 +33,90 @@ using namespace mlir;
 namespace ompjit::lowering {
 namespace {
 
-/// Brings one module, in whichever dialects, to `omp` over `llvm`.
-Status convertUnit(Compilation &compilation, const OwningOpRef<ModuleOp> &unit,
-                   const llvm::TargetMachine &machine, std::vector<Export> &exports) {
-  OMPJIT_TRY(compilation.step("retarget", unit, [&] { return retarget(*unit, machine); }));
-  // These two need the source's types.
-  describeExports(*unit, exports);
-  OMPJIT_TRY(compilation.step("prepare-maps", unit, [&] { return prepareMaps(*unit); }));
-  return compilation.step("convert", unit, [&] { return convertToLlvm(*unit); });
+/// The caller's stack may be too small for deeply nested input.
+Status runOnOwnStack(const Options &options, function_ref<Status(Compilation &)> pipeline) {
+  Status status;
+  llvm::thread(std::optional(compilerStackBytes), [&] {
+    status = Compilation::run(options, pipeline);
+  }).join();
+  return status;
+}
+
+using Units = std::vector<OwningOpRef<ModuleOp>>;
+
+/// Brings each module of `source`, in whichever dialects, to `omp` over `llvm`.
+Status convert(Compilation &compilation, const Source &source, const llvm::TargetMachine &machine,
+               Units &units, std::vector<Export> &exports) {
+  OMPJIT_ASSIGN(parts, splitSource(source));
+  DenseSet<StringAttr> defined;
+  for (const SourcePart &part : parts) {
+    OwningOpRef<ModuleOp> &unit = units.emplace_back();
+    OMPJIT_TRY(compilation.step("read", unit, [&] {
+      unit = readModule(part, compilation.mlir);
+      return success(bool(unit));
+    }));
+    OMPJIT_TRY(compilation.step("retarget", unit, [&] { return retarget(*unit, machine); }));
+    // These two need the source's types.
+    describeExports(*unit, exports);
+    OMPJIT_TRY(compilation.step("prepare-maps", unit, [&] { return prepareMaps(*unit); }));
+    OMPJIT_TRY(compilation.step("convert", unit, [&] { return convertToLlvm(*unit); }));
+    if (parts.size() > 1)
+      hideRepeats(*unit, defined);
+  }
+  return {};
+}
+
+Status resume(Compilation &compilation, const Source &converted, Units &units,
+              std::vector<Export> &exports) {
+  OwningOpRef<ModuleOp> &unit = units.emplace_back();
+  OMPJIT_TRY(compilation.step("read-converted", unit, [&] {
+    unit = readOwnBytecode(converted, compilation.mlir);
+    return success(bool(unit));
+  }));
+  adoptExports(*unit, *converted.exports, exports);
+  return {};
+}
+
+Result<std::string> compileModule(Compilation &compilation,
+                                  const std::unique_ptr<llvm::Module> &module, int level) {
+  OMPJIT_ASSIGN(machine, createHostMachine(level));
+  OMPJIT_TRY(compilation.step("optimise-host", module, [&] {
+    runPasses(*module, *machine, concat("default<O", level, ">"));
+    return success();
+  }));
+  std::string object;
+  OMPJIT_TRY(compilation.step("emit-host", module, [&] {
+    object = emitCode(*module, *machine, llvm::CodeGenFileType::ObjectFile);
+    return success();
+  }));
+  return object;
+}
+
+Result<std::string> compilePiece(const std::string &bitcode, const Options &options) {
+  std::string object;
+  OMPJIT_TRY(runOnOwnStack(options, [&](Compilation &compilation) -> Status {
+    auto piece = llvm::cantFail(llvm::parseBitcodeFile({bitcode, "host"}, compilation.llvm));
+    OMPJIT_ASSIGN(code, compileModule(compilation, piece, options.optLevel));
+    object = std::move(code);
+    return {};
+  }));
+  return object;
+}
+
+Result<std::string> compilePieces(ArrayRef<std::string> pieces, const Options &options) {
+  llvm::DefaultThreadPool pool;
+  std::vector<std::shared_future<Result<std::string>>> outcomes;
+  for (const std::string &piece : pieces)
+    outcomes.push_back(pool.async([&] {
+      auto compile = [&] { return compilePiece(piece, options); };
+      return options.reuse ? options.reuse(piece, compile) : compile();
+    }));
+  std::vector<std::string> objects;
+  for (const auto &outcome : outcomes) {
+    OMPJIT_ASSIGN(object, outcome.get());
+    objects.push_back(std::move(object));
+  }
+  return mergeObjects(objects);
 }
 
 Status compileHost(Compilation &compilation, const OwningOpRef<ModuleOp> &module,
@@ -52,36 +133,30 @@ Status compileHost(Compilation &compilation, const OwningOpRef<ModuleOp> &module
     host = translateHost(*module, compilation.llvm);
     return success(host != nullptr);
   }));
-  OMPJIT_TRY(compilation.step("optimise-host", host, [&] {
-    optimiseHost(*host, machine, compilation.options.optLevel);
+  int level = compilation.options.optLevel;
+  std::vector<std::string> pieces;
+  OMPJIT_TRY(compilation.step("survey-host", host, [&] {
+    if (level > 0 && surveyHost(*host, machine))
+      pieces = cutIntoPieces(*host);
+    else
+      level = 0;
     return success();
   }));
+  OMPJIT_ASSIGN(object, pieces.empty() ? compileModule(compilation, host, level)
+                                       : compilePieces(pieces, compilation.options));
   program.imports = uses.importsOf(*host);
-  return compilation.step("emit-host", host, [&] {
-    program.hostObject = emitCode(*host, machine, llvm::CodeGenFileType::ObjectFile);
-    return success();
-  });
+  program.hostObject = std::move(object);
+  return {};
 }
 
 Status lower(Compilation &compilation, std::span<const Source> sources, bool withHost,
              Program &program) {
   OMPJIT_ASSIGN(machine, createHostMachine(compilation.options.optLevel));
 
-  std::vector<OwningOpRef<ModuleOp>> units;
-  for (const Source &source : sources) {
-    OMPJIT_ASSIGN(parts, splitSource(source));
-    DenseSet<StringAttr> defined;
-    for (const SourcePart &part : parts) {
-      OwningOpRef<ModuleOp> &unit = units.emplace_back();
-      OMPJIT_TRY(compilation.step("read", unit, [&] {
-        unit = readModule(part, compilation.mlir);
-        return success(bool(unit));
-      }));
-      OMPJIT_TRY(convertUnit(compilation, unit, *machine, program.exports));
-      if (parts.size() > 1)
-        hideRepeats(*unit, defined);
-    }
-  }
+  Units units;
+  for (const Source &source : sources)
+    OMPJIT_TRY(source.exports ? resume(compilation, source, units, program.exports)
+                              : convert(compilation, source, *machine, units, program.exports));
   if (units.empty())
     return makeError(ErrorKind::Input, "no input");
 
@@ -94,6 +169,7 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
   OMPJIT_TRY(compilation.step("storage", module, [&] { return settleStorage(*module); }));
   OMPJIT_TRY(compilation.step("divide-work", module, [&] {
     chooseWorkDivision(*module);
+    serialiseScans(*module);
     return success();
   }));
   OMPJIT_TRY(compilation.step("transform-loops", module,
@@ -111,17 +187,27 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
 
 } // namespace
 
+Result<Source> convertSource(const Source &source, const Options &options) {
+  Source converted{.name = source.name, .exports = std::vector<Export>()};
+  OMPJIT_TRY(runOnOwnStack(options, [&](Compilation &compilation) -> Status {
+    OMPJIT_ASSIGN(machine, createHostMachine(options.optLevel));
+    Units units;
+    OMPJIT_TRY(convert(compilation, source, *machine, units, *converted.exports));
+    return compilation.step("write-converted", units.front(), [&] {
+      llvm::raw_string_ostream stream(converted.bytes);
+      return success(succeeded(linkIntoFirst(units)) &&
+                     succeeded(writeBytecodeToFile(*units.front(), stream)));
+    });
+  }));
+  return converted;
+}
+
 Result<Program> lowerProgram(std::span<const Source> sources, const Options &options,
                              bool withHost) {
   Program program;
-  Status status;
-  // The caller's stack may be too small for deeply nested input.
-  llvm::thread(std::optional(compilerStackBytes), [&] {
-    status = Compilation::run(options, [&](Compilation &compilation) {
-      return lower(compilation, sources, withHost, program);
-    });
-  }).join();
-  OMPJIT_TRY(status);
+  OMPJIT_TRY(runOnOwnStack(options, [&](Compilation &compilation) {
+    return lower(compilation, sources, withHost, program);
+  }));
   return program;
 }
 

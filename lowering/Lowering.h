@@ -15,6 +15,8 @@ namespace ompjit::lowering {
 struct Source {
   std::string name;
   std::string bytes;
+  /// Set by `convertSource`, after which the bytes no longer tell their types.
+  std::optional<std::vector<Export>> exports;
 };
 
 struct Options {
@@ -25,10 +27,18 @@ struct Options {
   /// that prints the IR.
   std::function<void(std::string_view step, double seconds, const std::function<std::string()> &)>
       observer;
+  /// Optional. Gives the object of a piece of host code: an earlier one, or what `compile` makes.
+  /// Several threads call it, and the observer, at once.
+  std::function<Result<std::string>(std::string_view piece,
+                                    const std::function<Result<std::string>()> &compile)>
+      reuse;
 };
 
 /// How far a kernel is compiled. Before `Binary`, the image's bytes are text.
 enum class Stage { Mlir, Llvm, Assembly, Binary };
+
+/// Does for one source what `lowerProgram` would do before it links, and can then leave out.
+Result<Source> convertSource(const Source &source, const Options &options);
 
 /// Links the sources, outlines their kernels and, if `withHost`, compiles the host side.
 Result<Program> lowerProgram(std::span<const Source> sources, const Options &options,

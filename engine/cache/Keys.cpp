@@ -53,26 +53,35 @@ private:
 
 } // namespace
 
-std::optional<std::string> programKey(std::span<const Source> sources, const FortranJob &job,
-                                      const lowering::Options &options) {
-  Key key("program", options);
-  key.add(sources);
-  if (job.units.empty())
-    return key.finish();
+JobKeys::JobKeys(const Job &job, const lowering::Options &options) : job(job), options(options) {
+  Key key("job", options);
+  key.add(job.folders, job.definitions, job.givenFiles, job.foundModules);
+  surroundings = key.finish();
+}
 
-  key.add(job.folders, job.definitions, job.givenFiles);
-  std::set<Path> folders(job.folders.begin(), job.folders.end());
-  for (const FortranJob::Unit &unit : job.units) {
-    if (!unit.scan.complete)
+std::optional<std::string> JobKeys::program() const {
+  Key key("program", options);
+  for (const Job::Unit &each : job.units)
+    if (std::optional<std::string> part = unit(each, {}))
+      key.add(*part);
+    else
       return std::nullopt;
-    key.add(unit.path, unit.scan.includes);
-    folders.insert(unit.path.parent_path());
-  }
-  // A macro can name a module, so every module file in reach counts.
-  for (const Path &folder : folders)
-    for (const Path &path : listFolder(folder, ".mod"))
-      if (Result<std::string> bytes = readFile(path))
-        key.add(path, *bytes);
+  return key.finish();
+}
+
+std::optional<std::string> JobKeys::unit(const Job::Unit &unit, const View &view) const {
+  if (!unit.scan.complete)
+    return std::nullopt;
+  Key key("unit", options);
+  key.add(*unit.source);
+  if (unit.isFortran())
+    key.add(surroundings, unit.path, unit.scan.includes, view);
+  return key.finish();
+}
+
+std::string pieceKey(std::string_view bitcode, const lowering::Options &options) {
+  Key key("piece", options);
+  key.add(bitcode);
   return key.finish();
 }
 

@@ -2,7 +2,7 @@
 
 namespace ompjit::engine {
 
-const CompilerEntries ompjitCompilerEntries{lowering::lowerProgram, lowering::compileKernel,
+const CompilerEntries ompjitCompilerEntries{lowering::convertSource, lowering::lowerProgram, lowering::compileKernel,
                                             lowering::compileKernels, lowering::parseTarget};
 
 } // namespace ompjit::engine

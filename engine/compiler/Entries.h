@@ -9,6 +9,7 @@ namespace ompjit::engine {
 constexpr const char *compilerLibrary = "libompjit_compiler.so";
 
 struct CompilerEntries {
+  decltype(&lowering::convertSource) convertSource;
   decltype(&lowering::lowerProgram) lowerProgram;
   decltype(&lowering::compileKernel) compileKernel;
   decltype(&lowering::compileKernels) compileKernels;

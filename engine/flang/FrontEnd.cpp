@@ -1,24 +1,16 @@
 #include "engine/flang/FrontEnd.h"
 
-#include "engine/Sources.h"
 #include "engine/flang/Messages.h"
-#include "engine/flang/Mpi.h"
 #include "engine/support/Process.h"
 #include "ompjit/detail/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
 
-#include <condition_variable>
-#include <thread>
-
-namespace fs = std::filesystem;
+using llvm::StringRef;
 
 namespace ompjit::engine {
 namespace {
-
-using Unit = FortranJob::Unit;
 
 Result<Path> findFlang() {
   std::string name = environment("OMPJIT_FLANG");
@@ -47,136 +39,56 @@ std::string locationPrefix(llvm::StringRef file) {
   return text + "\"";
 }
 
-/// One run of flang at a time on each of several threads, in a folder that holds the module files.
+/// One unit's runs of flang, in a folder of their own. Flang looks there first for module files.
 class Translator {
 public:
-  Translator(const FortranJob &job, Path flang, Path folder)
-      : job(job), flang(std::move(flang)), folder(std::move(folder)), tasks(job.units.size()) {
-    std::multimap<std::string, size_t> definers;
-    for (size_t i = 0; i < tasks.size(); ++i)
-      for (const std::string &name : job.units[i].scan.defines)
-        definers.emplace(name, i);
-    for (size_t i = 0; i < tasks.size(); ++i)
-      for (const std::string &name : job.units[i].scan.uses)
-        for (auto [at, end] = definers.equal_range(name); at != end; ++at)
-          if (at->second != i)
-            tasks[i].after.push_back(at->second);
-  }
+  Translator(const Job &job, const Job::Unit &unit, const View &view, Path flang, Path folder)
+      : job(job), unit(unit), view(view), flang(std::move(flang)), folder(std::move(folder)),
+        input(unit.source->isFile ? unit.path : this->folder / "input.F"),
+        sharesTypeTables(!view.modules.empty()) {}
 
-  Result<std::vector<std::string>> run() {
-    size_t threads = llvm::hardware_concurrency().compute_thread_count();
-    {
-      std::vector<std::jthread> helpers;
-      for (size_t i = 1; i < std::min(threads, tasks.size()); ++i)
-        helpers.emplace_back([this] { work(); });
-      work();
+  Result<Translation> run() {
+    OMPJIT_TRY(writeInputs());
+    Result<Translation> result = attempt();
+    // Flang holds a file to one version of OpenMP, and programs keep to none.
+    if (auto other = result ? std::nullopt : versionAskedFor(result.error())) {
+      version = *other;
+      result = attempt();
     }
-    // A missing module is more likely the consequence of another error than its cause.
-    for (State state : {State::Failed, State::LacksModule})
-      for (Task &task : tasks)
-        if (task.state == state)
-          return std::move(task.error);
-    std::vector<std::string> mlir;
-    mlir.reserve(tasks.size());
-    for (Task &task : tasks)
-      mlir.push_back(std::move(task.mlir));
-    return mlir;
+    if (result && sharesTypeTables && !areTypesOurs(*result)) {
+      sharesTypeTables = false;
+      result = attempt();
+    }
+    return result;
   }
 
 private:
-  enum class State { Waiting, Running, LacksModule, Failed, Done };
-  struct Task {
-    State state = State::Waiting;
-    std::vector<size_t> after;
-    size_t doneAtStart = 0;
-    std::string mlir;
-    Error error;
-  };
-
-  /// The scan's order first. Where that was wrong, whatever might now succeed.
-  Task *choose() {
-    Task *fallback = nullptr;
-    for (Task &task : tasks) {
-      if (task.state == State::Failed)
-        return nullptr;
-      auto isDone = [&](size_t i) { return tasks[i].state == State::Done; };
-      if (task.state == State::Waiting && llvm::all_of(task.after, isDone))
-        return &task;
-      if (task.state == State::Waiting ||
-          (task.state == State::LacksModule && task.doneAtStart < done))
-        fallback = fallback ? fallback : &task;
-    }
-    return running == 0 ? fallback : nullptr;
+  Status writeInputs() {
+    given = view.modules;
+    given.insert(job.givenFiles.begin(), job.givenFiles.end());
+    // An empty file hides a stale one of the user's from a `use` that the scan missed.
+    for (const auto &[path, bytes] : job.foundModules)
+      if (view.isPartial && job.defines(path))
+        given.try_emplace(path.filename());
+    for (const auto &[name, bytes] : given)
+      OMPJIT_TRY(writeFile(folder / name, bytes));
+    if (unit.source->isFile)
+      return {};
+    StringRef bytes = unit.source->bytes;
+    bytes.consume_front("\xEF\xBB\xBF");
+    return writeFile(input, concat("#line 1 \"", unit.path.string(), "\"\n", bytes.str()));
   }
 
-  void work() {
-    std::unique_lock lock(mutex);
-    for (;;) {
-      Task *task = nullptr;
-      changed.wait(lock, [&] { return (task = choose()) || running == 0; });
-      if (!task)
-        return;
-      task->state = State::Running;
-      task->doneAtStart = done;
-      ++running;
-      lock.unlock();
-      Result<std::string> mlir = translate(task - tasks.data());
-      lock.lock();
-      --running;
-      if (mlir) {
-        task->state = State::Done;
-        task->mlir = std::move(*mlir);
-        ++done;
-      } else {
-        task->error = std::move(mlir.error());
-        bool lacksModule = task->error.cause.find("module file") != std::string::npos;
-        task->state = lacksModule ? State::LacksModule : State::Failed;
-      }
-      changed.notify_all();
-    }
-  }
-
-  Result<std::string> translate(size_t index) const {
-    const Unit &unit = job.units[index];
-    Path input = unit.path, output = folder / concat(index, ".mlir");
-    if (!unit.source->isFile) {
-      input = folder / concat(index, ".F");
-      llvm::StringRef bytes = unit.source->bytes;
-      bytes.consume_front("\xEF\xBB\xBF");
-      OMPJIT_TRY(writeFile(input, concat("#line 1 \"", unit.path.string(), "\"\n", bytes.str())));
-    }
-
-    OMPJIT_ASSIGN(result, runProcess(command(unit, input, output), folder));
-    std::optional<Error> error = findFlangError(result.output);
-    if (!error && result.status != 0)
-      error = result.status < 0
-                  ? makeError(ErrorKind::Internal, "flang was killed by signal ", -result.status)
-                  : makeError(ErrorKind::Environment, "flang failed with status ", result.status,
-                              ": ", result.output.substr(0, result.output.find('\n')));
-    if (error) {
-      if (error->location.file.empty() || error->location.file == unit.path)
-        error->location.file = unit.source->name;
-      for (std::string &note : error->notes)
-        replaceAll(note, unit.path, unit.source->name);
-      return std::move(*error);
-    }
-
-    // Locations name the file as the user did.
-    OMPJIT_ASSIGN(mlir, readFile(output));
-    replaceAll(mlir, locationPrefix(unit.path.string()), locationPrefix(unit.source->name));
-    if (input != unit.path)
-      replaceAll(mlir, locationPrefix(input.string()), locationPrefix(unit.source->name));
-    return std::move(mlir);
-  }
-
-  std::vector<std::string> command(const Unit &unit, const Path &input, const Path &output) const {
-    std::vector<std::string> words{flang, "-fc1", "-emit-hlfir", "-fopenmp", "-fopenmp-version=52",
-                                   "-w"};
+  std::vector<std::string> command(const Path &output) const {
+    std::vector<std::string> words{flang, "-fc1", "-emit-hlfir", "-w", "-fopenmp"};
+    words.push_back(concat("-fopenmp-version=", version));
     // Flang's custom syntax does not always parse back. The last flag allows `private` on `target`.
     for (const char *flag : {"--mlir-print-op-generic", "--mlir-print-debuginfo",
                              "--enable-delayed-privatization-staging"})
       words.insert(words.end(), {"-mmlir", flag});
-    words.emplace_back(unit.fixedForm ? "-ffixed-form" : "-ffree-form");
+    if (sharesTypeTables)
+      words.insert(words.end(), {"-mmlir", "--skip-external-rtti-definition"});
+    words.emplace_back(unit.language == Language::FixedFortran ? "-ffixed-form" : "-ffree-form");
     if (!job.definitions.empty())
       words.emplace_back("-cpp");
     for (const std::string &definition : job.definitions)
@@ -187,92 +99,79 @@ private:
     return words;
   }
 
-  const FortranJob &job;
-  const Path flang, folder;
-  std::vector<Task> tasks;
-  size_t running = 0, done = 0;
-  std::mutex mutex;
-  std::condition_variable changed;
+  Status check(const ProcessResult &process) const {
+    std::optional<Error> error = findFlangError(process.output);
+    if (!error && process.status != 0)
+      error = process.status < 0
+                  ? makeError(ErrorKind::Internal, "flang was killed by signal ", -process.status)
+                  : makeError(ErrorKind::Environment, "flang failed with status ", process.status,
+                              ": ", process.output.substr(0, process.output.find('\n')));
+    if (!error)
+      return {};
+    if (error->location.file.empty() || error->location.file == unit.path)
+      error->location.file = unit.source->name;
+    for (std::string &note : error->notes)
+      replaceAll(note, unit.path, unit.source->name);
+    return std::move(*error);
+  }
+
+  Result<Translation> attempt() const {
+    Path output = folder / "output.mlir";
+    OMPJIT_ASSIGN(process, runProcess(command(output), folder));
+    OMPJIT_TRY(check(process));
+
+    // Locations name the file as the user did.
+    OMPJIT_ASSIGN(mlir, readFile(output));
+    for (const Path &path : std::set{unit.path, input})
+      replaceAll(mlir, locationPrefix(path.string()), locationPrefix(unit.source->name));
+    Translation translation{std::move(mlir)};
+    for (const Path &path : listFolder(folder, ".mod")) {
+      OMPJIT_ASSIGN(bytes, readFile(path));
+      if (auto old = given.find(path.filename()); old == given.end() || old->second != bytes)
+        translation.modules.emplace(path.filename(), std::move(bytes));
+    }
+    return translation;
+  }
+
+  /// Whether each derived type that it mentions has its table in this job. Those of a library's
+  /// modules, or of an intrinsic one, may be nowhere.
+  bool areTypesOurs(const Translation &translation) const {
+    StringRef rest = translation.mlir;
+    while (!(rest = rest.split("\"fir.type_info\"").second).empty()) {
+      StringRef name = rest.split("sym_name = \"").second;
+      if (!name.consume_front("_QM"))
+        continue;
+      std::string file = name.take_until(llvm::isUpper).str() + ".mod";
+      if (!view.modules.contains(file) && !translation.modules.contains(file) &&
+          file != "__fortran_builtins.mod" && file != "__fortran_type_info.mod")
+        return false;
+    }
+    return true;
+  }
+
+  const Job &job;
+  const Job::Unit &unit;
+  const View &view;
+  const Path flang, folder, input;
+  ModuleFiles given;
+  int version = 52;
+  /// Leaves a type's table to the file that defines the type. Flang would repeat it in every file
+  /// that uses the module, where it can be 96% of the text.
+  bool sharesTypeTables;
 };
-
-FortranJob::Unit planUnit(const Source &source, const Path &current,
-                          std::span<const Path> folders) {
-  std::string name = source.name;
-  if (!source.isFile) // It goes into a #line directive.
-    std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-  std::error_code ignored;
-  Path given = current / name;
-  Path path = fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
-  return {&source, detectLanguage(source) == Language::FixedFortran, path,
-          scanFortran(source, path, folders)};
-}
-
-bool anyUnit(const FortranJob &job, std::set<std::string> SourceScan::*names,
-             const std::string &name) {
-  return llvm::any_of(job.units,
-                      [&](const Unit &unit) { return (unit.scan.*names).contains(name); });
-}
-
-void supplyMpi(FortranJob &job, const Path &current) {
-  if (anyUnit(job, &SourceScan::uses, "mpi") && !anyUnit(job, &SourceScan::defines, "mpi") &&
-      !job.givenFiles.contains("mpi.mod"))
-    job.units.push_back(planUnit(mpiModuleSource(), current, job.folders));
-  if (anyUnit(job, &SourceScan::missingIncludes, "mpif.h"))
-    if (std::optional<Path> headers = findMpiHeaders()) {
-      job.folders.push_back(*headers);
-      for (Unit &unit : job.units)
-        if (unit.scan.missingIncludes.contains("mpif.h"))
-          unit = planUnit(*unit.source, current, job.folders);
-    }
-  for (const Path &folder : job.folders)
-    if (Result<std::string> header = readFile(folder / "mpif.h")) {
-      // This generic has 16-byte kinds that Debian's Flang lacks, so none of it would compile.
-      replaceAll(*header, "include 'mpif-sizeof.h'", "");
-      job.givenFiles.emplace("mpif.h", std::move(*header));
-      return;
-    }
-}
 
 } // namespace
 
-FortranJob planFortran(std::span<const Source> sources, const CompileOptions &options,
-                       ModuleFiles givenModules) {
-  FortranJob job{.definitions = options.definitions, .givenFiles = std::move(givenModules)};
-  std::error_code ignored;
-  Path current = fs::current_path(ignored);
-  for (const std::string &folder : options.includeDirectories)
-    job.folders.push_back(current / folder);
-  job.folders.push_back(current);
-
-  for (const Source &source : sources)
-    if (detectLanguage(source) != Language::Mlir)
-      job.units.push_back(planUnit(source, current, job.folders));
-  if (!job.units.empty())
-    supplyMpi(job, current);
-  std::erase_if(job.givenFiles, [&](const auto &file) {
-    return anyUnit(job, &SourceScan::defines, Path(file.first).stem());
-  });
-  return job;
-}
-
-Result<FortranOutput> translateFortran(const FortranJob &job) {
-  if (job.units.empty())
-    return FortranOutput();
+Result<Translation> translateFortran(const Job &job, const Job::Unit &unit, const View &view) {
+  // To flang this is one line, and most often a comment.
+  if (StringRef text = StringRef(unit.source->bytes).trim();
+      text.contains('\r') && !text.contains('\n'))
+    return Error{ErrorKind::Input,
+                 "the lines end in CR alone; save the file with LF or CRLF",
+                 {unit.source->name}};
   OMPJIT_ASSIGN(flang, findFlang());
-  // Flang looks in its working folder first, where the user's could hold stale module files.
   OMPJIT_ASSIGN(folder, TemporaryFolder::create());
-  for (const auto &[name, bytes] : job.givenFiles)
-    OMPJIT_TRY(writeFile(folder.path / name, bytes));
-
-  OMPJIT_ASSIGN(mlir, Translator(job, flang, folder.path).run());
-  FortranOutput output{std::move(mlir)};
-  for (const Path &path : listFolder(folder.path, ".mod")) {
-    OMPJIT_ASSIGN(bytes, readFile(path));
-    auto given = job.givenFiles.find(path.filename());
-    if (given == job.givenFiles.end() || given->second != bytes)
-      output.modules.emplace(path.filename(), std::move(bytes));
-  }
-  return output;
+  return Translator(job, unit, view, flang, folder.path).run();
 }
 
 } // namespace ompjit::engine

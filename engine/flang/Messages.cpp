@@ -59,4 +59,14 @@ std::optional<Error> findFlangError(std::string_view messages) {
   return first;
 }
 
+bool lacksModule(const Error &error) { return StringRef(error.cause).contains("module file"); }
+
+std::optional<int> versionAskedFor(const Error &error) {
+  StringRef cause = error.cause;
+  int version = 0;
+  if (cause.split("try -fopenmp-version=").second.consumeInteger(10, version))
+    return std::nullopt;
+  return version;
+}
+
 } // namespace ompjit::engine

@@ -2,7 +2,6 @@
 
 #include "lowering/host/Effort.h"
 #include "lowering/support/Machine.h"
-#include "ompjit/detail/Try.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -55,13 +54,9 @@ std::unique_ptr<llvm::Module> translateHost(ModuleOp module, llvm::LLVMContext &
   return nullptr;
 }
 
-void optimiseHost(llvm::Module &module, llvm::TargetMachine &machine, int optLevel) {
-  if (optLevel > 0) {
-    exposeTripCounts(module, machine);
-    if (!rationEffort(module))
-      return machine.setOptLevel(llvm::CodeGenOptLevel::None);
-  }
-  runPasses(module, machine, concat("default<O", optLevel, ">"));
+bool surveyHost(llvm::Module &module, llvm::TargetMachine &machine) {
+  exposeTripCounts(module, machine);
+  return rationEffort(module);
 }
 
 } // namespace ompjit::lowering

@@ -10,7 +10,7 @@ namespace ompjit::lowering {
 /// Upstream's translation, which makes calls of libomp. Gives null after reporting an error.
 std::unique_ptr<llvm::Module> translateHost(mlir::ModuleOp module, llvm::LLVMContext &context);
 
-/// Lowers the machine's level too if no code is worth optimising.
-void optimiseHost(llvm::Module &module, llvm::TargetMachine &machine, int optLevel);
+/// The part of optimisation that needs the whole program. Gives false if no code is worth more.
+bool surveyHost(llvm::Module &module, llvm::TargetMachine &machine);
 
 } // namespace ompjit::lowering

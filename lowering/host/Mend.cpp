@@ -95,6 +95,16 @@ void mendOrdered(omp::OrderedRegionOp ordered) {
 
 } // namespace
 
+void serialiseScans(ModuleOp module) {
+  SmallVector<Operation *> scans = collect<omp::ScanOp>(module);
+  if (scans.empty())
+    return;
+  markTemporaries(module);
+  for (Operation *scan : scans)
+    mendLoop(cast<omp::LoopNestOp>(scan->getParentOp()), /*canReduceUpstream=*/false);
+  hoistTemporaries(module);
+}
+
 void mendHostConstructs(ModuleOp module) {
   makeThreadLocal(module);
   if (collect<omp::ParallelOp, omp::TeamsOp, omp::LoopNestOp, omp::SectionsOp, omp::SingleOp,

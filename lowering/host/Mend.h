@@ -9,4 +9,7 @@ namespace ompjit::lowering {
 /// data-sharing clause but plain reductions. Runs once no offloading construct is left.
 void mendHostConstructs(mlir::ModuleOp module);
 
+/// Gives each loop with a scan to one thread. This much also serves kernels.
+void serialiseScans(mlir::ModuleOp module);
+
 } // namespace ompjit::lowering

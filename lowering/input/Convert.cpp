@@ -1,5 +1,6 @@
 #include "lowering/input/Convert.h"
 
+#include "lowering/input/Conversions.h"
 #include "lowering/input/Fortran.h"
 #include "lowering/input/Memrefs.h"
 #include "lowering/input/ParallelLoops.h"
@@ -30,7 +31,6 @@
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -59,14 +59,6 @@ public:
 private:
   llvm::StringSet<> names;
 };
-
-/// Runs passes without verifying between them: `memref.alloca_scope` has several blocks for a time.
-LogicalResult run(ModuleOp module, function_ref<void(PassManager &)> addPasses) {
-  PassManager passes(module.getContext());
-  passes.enableVerifier(false);
-  addPasses(passes);
-  return passes.empty() ? success() : passes.run(module);
-}
 
 /// Calls libm where LLVM has no intrinsic, or where upstream would lose digits: exp(x) - 1.
 LogicalResult callLibm(ModuleOp module) {
@@ -185,13 +177,13 @@ LogicalResult convertToLlvm(ModuleOp module) {
   if (census.has("memref.copy"))
     expandMemrefCopies(module);
   if (failed(addressMemrefOperands(module)) ||
-      failed(run(module, [&](PassManager &passes) { expandArithmetic(census, passes); })))
+      failed(runPasses(module, [&](PassManager &passes) { expandArithmetic(census, passes); })))
     return failure();
   if (Census(module).has("math.acosh", "math.asinh", "math.atanh", "math.cbrt", "math.erf",
                          "math.erfc", "math.expm1", "math.log1p") &&
       failed(callLibm(module)))
     return failure();
-  if (failed(run(module, [&](PassManager &passes) { expandStructure(Census(module), passes); })) ||
+  if (failed(runPasses(module, [&](PassManager &passes) { expandStructure(Census(module), passes); })) ||
       failed(convertCore(module)))
     return failure();
   return checkConverted(module);

@@ -1,5 +1,6 @@
 #include "lowering/input/Exports.h"
 
+#include "lowering/input/FortranTypes.h"
 #include "lowering/support/Compilation.h"
 
 #include "flang/Optimizer/Dialect/FIRType.h"
@@ -83,9 +84,12 @@ void describeFortranVariable(Type type, ValueType &value) {
   value.element = elementOf(data);
 }
 
-ValueType describe(Type type) {
+ValueType describe(Type type, bool fromFortran) {
   ValueType value;
-  llvm::raw_string_ostream(value.text) << type;
+  if (fromFortran)
+    value.text = spellAsFortran(type);
+  if (value.text.empty())
+    llvm::raw_string_ostream(value.text) << type;
   if (auto memref = dyn_cast<MemRefType>(type))
     describeMemref(memref, value);
   else if (isa<fir::ReferenceType, fir::BaseBoxType>(type))
@@ -133,14 +137,22 @@ void describeExports(ModuleOp module, std::vector<Export> &exports) {
                         function->hasAttr("fir.bindc_name");
     entry.location = toSourceLocation(function.getLoc());
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
-      entry.parameters.push_back(describe(type));
+      entry.parameters.push_back(describe(type, entry.fromFortran));
       entry.parameters.back().contiguous = !!function.getArgAttr(index, "fir.contiguous");
       if (auto name = function.getArgAttrOfType<StringAttr>(index, "fir.bindc_name"))
         entry.parameters.back().name = name.str();
     }
     for (Type type : function.getResultTypes())
-      entry.results.push_back(describe(type));
+      entry.results.push_back(describe(type, entry.fromFortran));
   }
+}
+
+void adoptExports(ModuleOp module, ArrayRef<Export> own, std::vector<Export> &exports) {
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (auto index = function->getAttrOfType<IntegerAttr>(exportAttribute))
+      function->setAttr(exportAttribute,
+                        IntegerAttr::get(index.getType(), index.getValue() + exports.size()));
+  llvm::append_range(exports, own);
 }
 
 void bindExports(ModuleOp module, std::vector<Export> &exports) {

@@ -12,6 +12,9 @@ namespace ompjit::lowering {
 /// the function.
 void describeExports(mlir::ModuleOp module, std::vector<Export> &exports);
 
+/// Appends the entries that were made for `module` alone, and renumbers its marks.
+void adoptExports(mlir::ModuleOp module, llvm::ArrayRef<Export> own, std::vector<Export> &exports);
+
 /// Takes the marks off the linked module and fills in the symbols. Drops the entry of a function
 /// that linking discarded.
 void bindExports(mlir::ModuleOp module, std::vector<Export> &exports);

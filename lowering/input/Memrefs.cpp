@@ -1,6 +1,6 @@
 #include "lowering/input/Memrefs.h"
 
-#include "lowering/support/Builder.h"
+#include "lowering/input/Conversions.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -55,7 +55,7 @@ public:
       for (Operation *at = op;
            isa<omp::LoopWrapperInterface, omp::AtomicCaptureOp>(at->getParentOp());)
         builder.setInsertionPoint(at = at->getParentOp());
-      MemRefDescriptor descriptor(cast(builder, operand.get(), types.convertType(type)));
+      MemRefDescriptor descriptor(castTo(builder, operand.get(), types.convertType(type)));
       operand.set(addressFor(operand.get(), builder, [&] {
         return descriptor.bufferPtr(builder, op->getLoc(), types, type);
       }));
@@ -68,10 +68,6 @@ public:
 private:
   static bool isPlain(MemRefType type) {
     return type.hasStaticShape() && type.getLayout().isIdentity();
-  }
-
-  static Value cast(Builder &builder, Value value, Type type) {
-    return builder.make<UnrealizedConversionCastOp>(type, value).getResult(0);
   }
 
   /// The two halves of an atomic capture must name their variable by the same value.
@@ -87,7 +83,7 @@ private:
     for (OpOperand &use : llvm::make_early_inc_range(argument.getUses())) {
       // A nested wrapper's clause takes the address as it is.
       if (isa<omp::LoopWrapperInterface>(use.getOwner()->getParentOp())) {
-        auto clauses = mlir::cast<omp::BlockArgOpenMPOpInterface>(use.getOwner());
+        auto clauses = cast<omp::BlockArgOpenMPOpInterface>(use.getOwner());
         SmallVector<std::pair<Value, BlockArgument>> pairs;
         clauses.getBlockArgsPairs(pairs);
         for (auto [variable, inner] : pairs)
@@ -99,7 +95,7 @@ private:
       Builder builder(isa<omp::AtomicCaptureOp>(user->getParentOp()) ? user->getParentOp() : user);
       Value descriptor =
           MemRefDescriptor::fromStaticShape(builder, user->getLoc(), types, type, argument);
-      use.set(cast(builder, descriptor, type));
+      use.set(castTo(builder, descriptor, type));
     }
   }
 

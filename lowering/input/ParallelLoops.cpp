@@ -1,6 +1,6 @@
 #include "lowering/input/ParallelLoops.h"
 
-#include "lowering/support/Builder.h"
+#include "lowering/input/Conversions.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -14,12 +14,6 @@ using namespace mlir;
 
 namespace ompjit::lowering {
 namespace {
-
-Value castTo(Builder &builder, Value value, Type type) {
-  if (value.getType() == type)
-    return value;
-  return builder.make<UnrealizedConversionCastOp>(type, value).getResult(0);
-}
 
 /// The identity of a combiner that is one arithmetic op on its two arguments.
 TypedAttr findIdentity(Block &combiner) {

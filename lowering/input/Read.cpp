@@ -158,4 +158,9 @@ OwningOpRef<ModuleOp> readModule(const SourcePart &part, MLIRContext &context) {
   return module;
 }
 
+OwningOpRef<ModuleOp> readOwnBytecode(const Source &source, MLIRContext &context) {
+  registerInputDialects(context);
+  return parse(source.bytes, source.name, context);
+}
+
 } // namespace ompjit::lowering

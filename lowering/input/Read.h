@@ -19,4 +19,7 @@ Result<std::vector<SourcePart>> splitSource(const Source &source);
 /// Parses and verifies text or bytecode. Gives null after reporting an error.
 mlir::OwningOpRef<mlir::ModuleOp> readModule(const SourcePart &part, mlir::MLIRContext &context);
 
+/// Parses what this build wrote, and takes it on trust.
+mlir::OwningOpRef<mlir::ModuleOp> readOwnBytecode(const Source &source, mlir::MLIRContext &context);
+
 } // namespace ompjit::lowering

@@ -6,9 +6,8 @@ namespace ompjit::lowering {
 
 /// Settles where variables live, so that no later pass meets these forms.
 ///
-///   omp.private : ptr init { %p = alloca T; yield %p }    =>    omp.private : T init { yield
-///   %storage } omp.allocate_dir (%v) align(64)                       =>    %v's alloca or global
-///   has alignment 64
+///   omp.private : ptr init { yield alloca T }    =>    omp.private : T init { yield %storage }
+///   omp.allocate_dir (%v) align(64)              =>    %v's alloca or global has alignment 64
 ///
 /// The first is how older releases privatise. A task would find that alloca on its creator's stack.
 mlir::LogicalResult settleStorage(mlir::ModuleOp module);

@@ -116,6 +116,11 @@ OwningOpRef<ModuleOp> buildModule(Offloading &offloading, omp::TargetOp target, 
     exit->erase();
   }
   function.getBody().takeBody(body);
+  // Cancellation is off in kernels, as `omp_get_cancellation` says there.
+  module->walk([](Operation *op) {
+    if (isa<omp::CancelOp, omp::CancellationPointOp>(op))
+      op->erase();
+  });
   return module;
 }
 

@@ -1,13 +1,12 @@
 // Turns the map of a memref, which upstream cannot convert, into a map through its descriptor.
 //
 //   %m = omp.map.info var_ptr(%a : memref)          store %a's descriptor -> %slot
-//   omp.target map_entries(%m -> %d) {        =>    %m = omp.map.info var_ptr(%slot)
-//   {ompjit.memref}
+//   omp.target map_entries(%m -> %d) {        =>    %m = omp.map.info var_ptr(%slot) {note}
 //     use(%d)                                       omp.target map_entries(%m -> %p) {
 //   }                                                 use(load %p, as a memref)
 
+#include "lowering/input/Conversions.h"
 #include "lowering/offload/Notes.h"
-#include "lowering/support/Builder.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -17,10 +16,6 @@ using namespace mlir;
 
 namespace ompjit::lowering {
 namespace {
-
-Value castTo(Builder &builder, Type type, Value value) {
-  return builder.make<UnrealizedConversionCastOp>(type, value).getResult(0);
-}
 
 /// A scalar that is captured by copy needs no descriptor: it travels as any other scalar does.
 bool isScalarCopy(omp::MapInfoOp map, MemRefType type) {
@@ -37,7 +32,7 @@ void rebuildMemref(omp::MapInfoOp map, BlockArgument argument, const LLVMTypeCon
       isScalarCopy(map, type)
           ? Value(MemRefDescriptor::fromStaticShape(builder, map.getLoc(), types, type, argument))
           : builder.load(types.convertType(type), argument);
-  Value memref = castTo(builder, type, descriptor);
+  Value memref = castTo(builder, descriptor, type);
   for (OpOperand *use : uses)
     use->set(memref);
 }
@@ -63,7 +58,7 @@ LogicalResult prepare(omp::MapInfoOp map, const LLVMTypeConverter &types) {
   }
 
   Builder builder(map);
-  Value descriptor = castTo(builder, descriptorType, map.getVarPtr());
+  Value descriptor = castTo(builder, map.getVarPtr(), descriptorType);
   Type element = types.convertType(type.getElementType());
   Value address;
   if (isScalarCopy(map, type)) {

@@ -21,36 +21,52 @@ llvm::PassPluginLibraryInfo getPollyPluginInfo() {
 using namespace llvm;
 
 namespace ompjit::lowering {
+namespace {
 
-Status linkSharedObject(std::string &object) {
+Result<std::string> runLld(const char *kind, ArrayRef<std::string> objects) {
   auto failure = [](const std::string &cause) {
-    return makeError(ErrorKind::Environment, "cannot link the kernel: ", cause);
+    return makeError(ErrorKind::Environment, "cannot link the compiled code: ", cause);
   };
   // lld reads and writes only files.
   SmallString<128> folder;
   if (std::error_code error = sys::fs::createUniqueDirectory("ompjit-link", folder))
     return failure(error.message());
   scope_exit removeFolder([&] { std::ignore = sys::fs::remove_directories(folder); });
-  std::string input = (folder + "/kernel.o").str(), output = (folder + "/kernel.so").str();
-  if (llvm::Error error = writeToOutput(input, [&](raw_ostream &stream) {
-        stream << object;
-        return llvm::Error::success();
-      }))
-    return failure(toString(std::move(error)));
+  std::string output = (folder + "/linked").str();
+  std::vector<const char *> arguments{"ld.lld", kind, "--threads=1", "-o", output.c_str()};
+  std::vector<std::string> inputs(objects.size());
+  for (size_t i = 0; i < objects.size(); ++i) {
+    inputs[i] = concat(output, i, ".o");
+    arguments.push_back(inputs[i].c_str());
+    if (llvm::Error error = writeToOutput(inputs[i], [&](raw_ostream &stream) {
+          stream << objects[i];
+          return llvm::Error::success();
+        }))
+      return failure(toString(std::move(error)));
+  }
 
   static std::mutex lldIsNotReentrant;
   std::scoped_lock lock(lldIsNotReentrant);
   std::string messages;
   raw_string_ostream stream(messages);
-  const char *arguments[] = {"ld.lld",      "-shared", "--threads=1",
-                             input.c_str(), "-o",      output.c_str()};
   if (lld::lldMain(arguments, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
     return failure(messages);
   auto linked = MemoryBuffer::getFile(output);
   if (!linked)
     return failure(linked.getError().message());
-  object = (*linked)->getBuffer();
+  return (*linked)->getBuffer().str();
+}
+
+} // namespace
+
+Status linkSharedObject(std::string &object) {
+  OMPJIT_ASSIGN(linked, runLld("-shared", object));
+  object = std::move(linked);
   return {};
+}
+
+Result<std::string> mergeObjects(std::span<const std::string> objects) {
+  return runLld("--relocatable", {objects.data(), objects.size()});
 }
 
 } // namespace ompjit::lowering
