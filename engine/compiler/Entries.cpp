@@ -2,7 +2,8 @@
 
 namespace ompjit::engine {
 
-const CompilerEntries ompjitCompilerEntries{lowering::convertSource, lowering::lowerProgram, lowering::compileKernel,
-                                            lowering::compileKernels, lowering::parseTarget};
+const CompilerEntries ompjitCompilerEntries{lowering::convertSource, lowering::lowerProgram,
+                                            lowering::compileKernel, lowering::compileKernels,
+                                            lowering::parseTarget};
 
 } // namespace ompjit::engine

@@ -26,9 +26,9 @@ struct Job {
   /// Whether the files that flang reads for `unit` still hold what they did when it was planned.
   bool isCurrent(const Unit &unit) const;
 
-  std::vector<Unit> units;   ///< In the order of the sources, and then any that ompjit supplies.
+  std::vector<Unit> units; ///< In the order of the sources, and then any that ompjit supplies.
   std::set<std::string> modules; ///< Those that the scans found the units to define.
-  std::vector<Path> folders; ///< Searched for includes and module files.
+  std::vector<Path> folders;     ///< Searched for includes and module files.
   std::vector<std::string> definitions;
   /// Found before any in `folders`: the module files of loaded programs, and a mended `mpif.h`.
   ModuleFiles givenFiles;

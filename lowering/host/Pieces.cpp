@@ -22,8 +22,9 @@ using Symbols = SetVector<Symbol>;
 /// Whether each piece may have its own.
 bool isRepeatable(Symbol symbol) {
   const auto *variable = dyn_cast<GlobalVariable>(symbol);
-  return symbol->hasLinkOnceLinkage() || (variable && variable->hasLocalLinkage() &&
-                                          variable->isConstant() && variable->hasGlobalUnnamedAddr());
+  return symbol->hasLinkOnceLinkage() ||
+         (variable && variable->hasLocalLinkage() && variable->isConstant() &&
+          variable->hasGlobalUnnamedAddr());
 }
 
 class Cutter {
@@ -94,7 +95,9 @@ private:
   }
 
   std::unique_ptr<Module> extract(const Symbols &own) const {
-    auto isCopied = [&](Symbol symbol) { return isRepeatable(symbol) || lendable.contains(symbol); };
+    auto isCopied = [&](Symbol symbol) {
+      return isRepeatable(symbol) || lendable.contains(symbol);
+    };
     Symbols needed = reach(own.getArrayRef(), isCopied);
     ValueToValueMapTy clones;
     std::unique_ptr<Module> piece = CloneModule(module, clones, [&](Symbol symbol) {

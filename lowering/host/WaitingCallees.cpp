@@ -46,8 +46,9 @@ FunctionCopies copyWaitingFunctions(ModuleOp module) {
     copy.setSymName((function.getSymName() + ".cancellable").str());
     copy.setLinkage(LLVM::Linkage::Internal);
     copy.getBody().addArgument(Builder(function).pointerType(), copy.getLoc());
-    copy.setFunctionType(LLVM::LLVMFunctionType::get(
-        copy.getFunctionType().getReturnType(), llvm::to_vector(copy.getBody().getArgumentTypes())));
+    copy.setFunctionType(
+        LLVM::LLVMFunctionType::get(copy.getFunctionType().getReturnType(),
+                                    llvm::to_vector(copy.getBody().getArgumentTypes())));
     extendArgumentAttributes(copy);
     symbols.insert(copy);
   }

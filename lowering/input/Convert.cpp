@@ -183,7 +183,8 @@ LogicalResult convertToLlvm(ModuleOp module) {
                          "math.erfc", "math.expm1", "math.log1p") &&
       failed(callLibm(module)))
     return failure();
-  if (failed(runPasses(module, [&](PassManager &passes) { expandStructure(Census(module), passes); })) ||
+  if (failed(runPasses(module,
+                       [&](PassManager &passes) { expandStructure(Census(module), passes); })) ||
       failed(convertCore(module)))
     return failure();
   return checkConverted(module);

@@ -62,7 +62,8 @@ std::optional<Privacy> plainPrivacy(const MapItem &item, omp::PrivateClauseOp pr
 }
 
 /// The kernel's view of the original of a private variable that has no map.
-Value captureOriginal(Entry &entry, Value host, omp::PrivateClauseOp privatiser, Privates &privates) {
+Value captureOriginal(Entry &entry, Value host, omp::PrivateClauseOp privatiser,
+                      Privates &privates) {
   if (!isa<LLVM::LLVMPointerType>(host.getType())) {
     Value slot = entry.site.builder.allocate(host.getType());
     entry.site.builder.store(host, slot);
@@ -75,7 +76,8 @@ Value captureOriginal(Entry &entry, Value host, omp::PrivateClauseOp privatiser,
 
 } // namespace
 
-FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, std::vector<MapItem> &items, const MapArguments &arguments) {
+FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, std::vector<MapItem> &items,
+                                    const MapArguments &arguments) {
   const SymbolTable &symbols = entry.site.offloading.graph.table;
   auto clauses = cast<omp::BlockArgOpenMPOpInterface>(*target);
   Privates privates;
@@ -91,8 +93,9 @@ FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, std::vec
     Value map = mapOfPrivate(target, index);
     auto item = llvm::find_if(items, [&](MapItem &item) { return item.op.getResult() == map; });
     bool isMapped = item != items.end();
-    Value original = isMapped ? arguments.lookup(item->op)
-                              : captureOriginal(entry, target.getPrivateVars()[index], privatiser, privates);
+    Value original =
+        isMapped ? arguments.lookup(item->op)
+                 : captureOriginal(entry, target.getPrivateVars()[index], privatiser, privates);
     if (original.getType() != variable.getType())
       original = builder.load(variable.getType(), original);
 

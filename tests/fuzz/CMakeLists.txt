@@ -1,5 +1,4 @@
-# libFuzzer programs for the parsers that this project wrote. They are built only on request:
-#   cmake --build build --target fuzzers && build/bin/fuzz-npy -max_total_time=600
+# libFuzzer programs for the parsers that this project wrote, built by `scripts/build fuzzers`.
 add_custom_target(fuzzers)
 
 function(add_fuzzer name)
@@ -15,3 +14,13 @@ set(values ${tools}/common/Npy.cpp ${tools}/common/Text.cpp ${tools}/common/Valu
 add_fuzzer(fuzz-npy Npy.cpp ${values})
 add_fuzzer(fuzz-repl Repl.cpp ${tools}/repl/Syntax.cpp ${values})
 add_fuzzer(fuzz-cache Cache.cpp)
+
+set(input ${PROJECT_SOURCE_DIR}/lowering/input)
+add_fuzzer(fuzz-spellings Spellings.cpp
+  ${input}/Lexer.cpp ${input}/Limits.cpp ${input}/RecordTypes.cpp ${input}/Spellings.cpp)
+target_link_libraries(fuzz-spellings PRIVATE ompjit_llvm)
+
+add_executable(ompjit-mutate Mutate.cpp Mutations.cpp)
+target_link_libraries(ompjit-mutate PRIVATE ompjit_lowering)
+file(GLOB modules ${PROJECT_SOURCE_DIR}/tests/programs/mlir/*.mlir)
+add_test(NAME mutate COMMAND ompjit-mutate ${modules} --count 100)
