@@ -38,7 +38,7 @@ const std::vector<StringRef> routes[] = {{"emit", "--target", "cpu"},
                                          {"emit", "--target", "sim"},
                                          {"emit", "--target", "sm_90"},
                                          {"emit", "--target", "gfx90a"},
-                                         {"run", "--device", "cpu", "-e", "absent"}};
+                                         {"run", "--no-cache", "--device", "cpu", "-e", "absent"}};
 
 std::string readFile(const std::string &path) {
   auto buffer = llvm::MemoryBuffer::getFile(path);
@@ -83,7 +83,7 @@ int main(int argc, char **argv) {
 
     std::vector<StringRef> command = random.pick(routes);
     command.insert(command.begin(), ompjit);
-    command.insert(command.end(), {"--no-cache", path});
+    command.emplace_back(path);
     StringRef outcome = judge(command, log);
     ++outcomes[outcome];
     fs::remove(log);
@@ -94,5 +94,7 @@ int main(int argc, char **argv) {
   }
   for (auto [outcome, number] : outcomes)
     llvm::outs() << number << " " << outcome << "\n";
-  return outcomes.contains("caught") || outcomes.contains("crashed") || outcomes.contains("hung");
+  // If most are refused, the mutants do not reach the compiler.
+  return outcomes["compiled"] < outcomes["refused"] / 4 || outcomes.contains("caught") ||
+         outcomes.contains("crashed") || outcomes.contains("hung");
 }
