@@ -108,11 +108,9 @@ public:
   /// it returns.
   virtual Status copyFrom(void *to, Device &source, const void *from, size_t bytes);
 
-  // The application's own streams (`CUstream`, `hipStream_t`). Null is its default stream.
-  /// This device's later work starts after what is now in `stream`.
+  /// This device's later work starts after what is now in the application's `CUstream` or
+  /// `hipStream_t`. Null is its default stream.
   virtual Status orderAfter(void * /*stream*/) { return {}; }
-  /// The later work of `stream` starts after what this device has been given so far.
-  virtual Status orderBefore(void * /*stream*/) { return wait(); }
 
   virtual Result<std::unique_ptr<LoadedKernel>> load(const Image &image) = 0;
   /// May return before the kernel ends.

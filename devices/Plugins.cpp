@@ -59,19 +59,39 @@ std::string whyAbsent(const Plugin &plugin, const Error &error) {
   return diagnosis.empty() ? error.cause : concat(error.cause, "; ", diagnosis);
 }
 
+/// Whether the compiler has nothing for it, as for a workstation's old display card.
+bool isTooOld(const TargetDescription &target) {
+  return target.kind == TargetKind::Nvptx ? target.arch.size() == 5 && target.arch < "sm_70"
+                                          : target.arch[3] == '7' || target.arch[3] == '8';
+}
+
 Result<DeviceSet> openBest(const ObjectLoader &loader) {
   std::string warning;
   for (const Plugin &plugin : plugins) {
     if (!plugin.isGpu || (plugin.needs && access(plugin.needs, F_OK) != 0))
       continue;
     Result<Devices> devices = plugin.open(loader);
-    if (devices)
-      return chooseByRank(std::move(*devices));
-    if (devices.error().kind != ErrorKind::Environment)
+    if (devices) {
+      DeviceSet set = chooseByRank(std::move(*devices));
+      const DeviceInfo &gpu = set.devices[set.chosen]->info();
+      if (!isTooOld(gpu.target))
+        return set;
+      warning = concat("running on cpu, since ", gpu.name, " is too old: it is ", gpu.target.arch);
+    } else if (devices.error().kind != ErrorKind::Environment) {
       warning = concat("running on cpu, since ", plugin.name, " fails: ", devices.error().cause);
+    }
   }
   OMPJIT_ASSIGN(host, cpu::openDevices(loader));
   return DeviceSet{std::move(host), 0, warning};
+}
+
+/// libomptarget passes over a driver that it cannot use, in silence, and offers the CPU instead.
+std::string warnOfMissedGpu(const DeviceInfo &device) {
+  if (device.target.kind != TargetKind::HostOffload || !openGpus<cuda::CudaDriver>({}))
+    return "";
+  return "omptarget runs on the CPU, since libomptarget cannot use the NVIDIA driver: it needs "
+         "CUDA "
+         "12.4 or newer, under the name libcuda.so";
 }
 
 } // namespace
@@ -109,12 +129,13 @@ Result<DeviceSet> openDevices(std::string_view name, const ObjectLoader &loader)
     return makeError(
         devices.error().kind == ErrorKind::Input ? ErrorKind::Input : ErrorKind::Device,
         "the device '", name, "' is not available: ", whyAbsent(*plugin, devices.error()));
-  if (!number)
-    return chooseByRank(std::move(*devices));
-  if (*number >= devices->size())
+  if (number && *number >= devices->size())
     return makeError(ErrorKind::Device, "there is no device '", name, "': ", plugin->name, " has ",
                      devices->size(), ", numbered from 0");
-  return DeviceSet{std::move(*devices), unsigned(*number)};
+  DeviceSet set = chooseByRank(std::move(*devices));
+  set.chosen = number.value_or(set.chosen);
+  set.warning = warnOfMissedGpu(set.devices.front()->info());
+  return set;
 }
 
 } // namespace ompjit::devices

@@ -20,7 +20,7 @@ struct DeviceSet {
   std::vector<std::unique_ptr<Device>> devices;
   /// The N of "cuda:N". Without one, the process's MPI rank on this machine, modulo the count.
   unsigned chosen = 0;
-  std::string warning; ///< For the user, if "auto" passed over a GPU that does not work.
+  std::string warning; ///< For the user, if a GPU that does not work was passed over.
 };
 
 /// Opens "auto", "cpu", "sim[:N]", "cuda[:N]", "hip[:N]" or "omptarget[:N]".

@@ -25,20 +25,31 @@ unsigned newestPtx(int driverVersion) {
 
 static const char *remedy(Code code) {
   switch (code) {
-  case 35:
+  case 3:
+    return "; a process cannot use CUDA if it was forked from one that had";
+  case gpu::shutDown:
+    return "; destroy each engine before 'main' returns";
+  case 36:
   case 222:
     return "; the NVIDIA driver is too old for this, so update it";
   case 46:
     return "; another process may hold the GPU in exclusive mode";
   case 221:
     return "; the driver's libnvidia-ptxjitcompiler.so.1 is missing";
+  case 223:
+    return "; unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT";
+  case 702:
+    return "; a GPU that drives a display limits each kernel's time";
+  case 709:
+    return "; the device must not be reset while an engine uses it";
   case 802:
     return "; on a machine with NVSwitch, start nvidia-fabricmanager";
   case 803:
   case 804:
     return "; libcuda.so.1 does not match the kernel's driver, as after an update without a reboot";
   case 999:
-    return "; check that the module nvidia_uvm is loaded and that /dev/nvidia-uvm can be opened";
+    return "; check that the module nvidia_uvm is loaded and that /dev/nvidia-uvm can be opened, "
+           "and that the GPU's compute mode is not 'prohibited'";
   default:
     return "";
   }
@@ -97,7 +108,9 @@ Code CudaDriver::copyPeer(void *to, Handle toContext, const void *from, Handle f
 
 Result<std::string> CudaDriver::assemble(const std::string &image) const {
   Handle link = nullptr;
-  OMPJIT_TRY(check(linkCreate(0, nullptr, nullptr, &link), "start the driver's assembler"));
+  gpu::CompilerLog log;
+  OMPJIT_TRY(check(linkCreate(std::size(log.options), log.options, log.values, &link),
+                   "start the driver's assembler"));
   void *cubin = nullptr;
   size_t size = 0;
   Code code =
@@ -106,7 +119,7 @@ Result<std::string> CudaDriver::assemble(const std::string &image) const {
     code = linkComplete(link, &cubin, &size);
   std::string bytes = code == gpu::success ? std::string(static_cast<char *>(cubin), size) : "";
   linkDestroy(link);
-  OMPJIT_TRY(check(code, "assemble a kernel"));
+  OMPJIT_TRY(log.explain(check(code, "assemble a kernel")));
   return bytes;
 }
 

@@ -23,7 +23,8 @@ Context::~Context() {
 
 Result<Context::Scope> Context::bind() {
   Handle previous = nullptr;
-  OMPJIT_TRY(check(driver.currentContext(&previous), "read the thread's context"));
+  OMPJIT_TRY(check(driver.hasEnded() ? shutDown : driver.currentContext(&previous),
+                   "read the thread's context"));
   if (previous != handle)
     OMPJIT_TRY(check(driver.setContext(handle), "make its context current"));
   lastSeen = handle;
@@ -36,7 +37,8 @@ Status Context::start() {
     return {};
   if (!handle) {
     Handle retained = nullptr;
-    OMPJIT_TRY(check(driver.deviceGet(&device, ordinal), "be found"));
+    OMPJIT_TRY(
+        check(driver.hasEnded() ? shutDown : driver.deviceGet(&device, ordinal), "be found"));
     OMPJIT_TRY(check(driver.retainContext(&retained, device), "start its context"));
     handle = retained;
   }
@@ -62,7 +64,9 @@ std::optional<Context::Scope> Context::enterToClean() {
   return scope ? std::optional(std::move(*scope)) : std::nullopt;
 }
 
-bool Context::likelyCurrent() const { return started && lastSeen == handle && !lost; }
+bool Context::likelyCurrent() const {
+  return started && lastSeen == handle && !lost && !driver.hasEnded();
+}
 
 Status Context::wait() {
   if (lost)
@@ -138,6 +142,8 @@ Error Context::fail(Code code, const char *action, bool fault) {
                                  kernel->location.str()));
   if (suspects.size() > mostNamed)
     error.notes.push_back(concat("and ", suspects.size() - mostNamed, " more"));
+  if (std::ranges::any_of(suspects, &Suspect::recurses))
+    error.notes.emplace_back("a kernel that recurses may need a larger OMPJIT_STACK_SIZE");
   if (suspects.size() > 1)
     error.notes.emplace_back("--sync names the one that failed");
   error.notes.push_back(concat(info.name, " is lost until the process ends; --device sim can "

@@ -12,6 +12,7 @@ namespace ompjit::devices::gpu {
 struct Suspect {
   std::string_view name;
   SourceLocation location;
+  bool recurses = false;
   std::atomic<uint64_t> lastLaunch = 0; ///< From `Context::submit`.
 };
 

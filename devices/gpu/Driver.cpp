@@ -1,6 +1,15 @@
 #include "devices/gpu/Driver.h"
 
+#include <sstream>
+
 namespace ompjit::devices::gpu {
+
+Status CompilerLog::explain(Status status) const {
+  std::istringstream lines(status ? "" : text);
+  for (std::string line; std::getline(lines, line);)
+    status.error().notes.push_back(line);
+  return status;
+}
 
 Status Driver::check(Code code, std::string_view action) const {
   if (code == success)

@@ -10,10 +10,23 @@ using Code = int;      ///< A driver's result. Both vendors use the same numbers
 using Handle = void *; ///< A context, stream, event, module or function.
 
 // Tests hold these numbers and signatures against both vendors' headers.
-enum : Code { success = 0, noMemory = 2, noDevice = 100 };
+enum : Code { success = 0, noMemory = 2, shutDown = 4, noDevice = 100 };
 enum : unsigned { streamNonBlocking = 1, eventWithoutTiming = 2 };
-enum : int { functionMaxThreads = 0, functionSharedBytes = 1, functionRegisters = 4 };
+enum : int { functionMaxThreads, functionSharedBytes, functionStack = 3, functionRegisters };
 enum : int { jitErrorLog = 5, jitErrorLogSize = 6 };
+
+/// The options that make the driver's compiler say why it rejects an image.
+struct CompilerLog {
+  CompilerLog() = default;
+  CompilerLog(const CompilerLog &) = delete;
+
+  /// Adds what it said to `status`, if that is an error.
+  Status explain(Status status) const;
+
+  char text[4096] = {};
+  int options[2] = {jitErrorLog, jitErrorLogSize};
+  void *values[2] = {text, reinterpret_cast<void *>(sizeof text - 1)};
+};
 
 /// `X(member, CUDA's symbol, HIP's symbol, type)`. Device addresses are pointers here.
 // clang-format off
@@ -71,6 +84,9 @@ public:
   /// Fills in the target and the limits.
   virtual Status describe(int device, DeviceInfo &info) const = 0;
 
+  /// Whether the process is exiting and has destroyed a driver that would not refuse further calls.
+  virtual bool hasEnded() const { return false; }
+
   /// The context is the one that the application's own GPU code uses, and is never null.
   virtual Code retainContext(Handle *context, int device) const = 0;
   virtual void releaseContext(int device) const = 0;
@@ -98,13 +114,15 @@ protected:
   Status readAttributes(int device, std::initializer_list<std::pair<int, int *>> wanted) const;
 };
 
-/// Whether a kernel has gone wrong in a way that makes its context useless.
+/// Whether something, usually a kernel, has gone wrong in a way that makes its context useless.
 constexpr bool isFault(Code code) {
   switch (code) {
   case 214: // an uncorrectable memory error
   case 220: // the same on an NVLink
+  case 226: // an error that the GPU has contained
   case 700: // an illegal address
   case 702: // a watchdog's timeout
+  case 709: // the application has reset the device
   case 710: // an assertion
   case 714: // a broken stack
   case 715: // an illegal instruction
@@ -112,6 +130,9 @@ constexpr bool isFault(Code code) {
   case 717: // the wrong address space
   case 718: // a bad program counter
   case 719: // any other exception, such as a trap
+  case 721: // tensor memory that was not freed
+  case 810: // the MPS server has ended this client
+  case 911: // an error of another device that the GPU waited for
     return true;
   default:
     return false;

@@ -69,15 +69,13 @@ public:
     context.submit();
     return {};
   }
-  Status orderBefore(void *stream) override {
-    OMPJIT_HOLD(context.enter());
-    return context.order(context.stream, stream);
-  }
 
   Result<std::unique_ptr<LoadedKernel>> load(const Image &image) override {
-    auto kernel = std::make_unique<GpuKernel>(context, image);
-    OMPJIT_TRY(kernel->load(image));
-    return kernel;
+    return pool.withRoom([&]() -> Result<std::unique_ptr<LoadedKernel>> {
+      auto kernel = std::make_unique<GpuKernel>(context, image);
+      OMPJIT_TRY(kernel->load(image));
+      return kernel;
+    });
   }
 
   Status launch(const Launch &launch) override {
@@ -117,10 +115,12 @@ private:
 
   Status start(const Launch &launch, std::span<uint64_t> slots, Handle stream) {
     auto &kernel = *static_cast<GpuKernel *>(launch.kernel);
-    if (!activity.listener)
-      return kernel.start(launch, slots, stream);
-    OMPJIT_HOLD(context.enter());
-    return stopwatch.time(launch, stream, [&] { return kernel.start(launch, slots, stream); });
+    return pool.withRoom([&]() -> Status {
+      if (!activity.listener)
+        return kernel.start(launch, slots, stream);
+      OMPJIT_HOLD(context.enter());
+      return stopwatch.time(launch, stream, [&] { return kernel.start(launch, slots, stream); });
+    });
   }
 
   Status launchAside(const Launch &launch) {

@@ -2,12 +2,11 @@
 
 #include "devices/support/Settings.h"
 
-#include <sstream>
-
 namespace ompjit::devices::gpu {
 
 GpuKernel::GpuKernel(Context &context, const Image &image) : LoadedKernel(image), context(context) {
   suspect.name = name;
+  suspect.recurses = image.unboundedStack;
   context.watch(suspect);
 }
 
@@ -21,41 +20,47 @@ GpuKernel::~GpuKernel() {
 
 Status GpuKernel::load(const Image &image) {
   OMPJIT_HOLD(context.enter());
-  if (image.unboundedStack) {
-    // The driver sizes every other stack itself. It reserves this for all threads the GPU can hold.
-    OMPJIT_ASSIGN(stack, readSetting("OMPJIT_STACK_SIZE", 8 << 10, 1, 512 << 10));
-    OMPJIT_TRY(context.check(context.driver.raiseStackSize(stack),
-                             "make room for recursion (OMPJIT_STACK_SIZE)"));
-  }
   bytes = image.bytes;
-  std::string log(4096, 0);
-  int options[] = {jitErrorLog, jitErrorLogSize};
-  void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
+  CompilerLog log;
   Handle loaded = nullptr;
-  if (Status status =
-          context.check(context.driver.moduleLoad(&loaded, bytes.c_str(), 2, options, values),
-                        concat("load the kernel ", name).c_str());
-      !status) {
-    std::istringstream lines(log.c_str()); // NOLINT: the text ends at its first zero.
-    for (std::string line; std::getline(lines, line);)
-      status.error().notes.push_back(line);
-    return status;
-  }
+  Code code = context.driver.moduleLoad(&loaded, bytes.c_str(), std::size(log.options), log.options,
+                                        log.values);
+  OMPJIT_TRY(log.explain(context.check(code, concat("load the kernel ", name).c_str())));
   module = loaded;
   OMPJIT_TRY(context.check(context.driver.moduleFunction(&function, module, name.c_str()),
                            concat("find the kernel ", name, " in its image").c_str()));
-  return measure();
+  OMPJIT_TRY(measure());
+  return image.unboundedStack ? makeRoomForRecursion() : Status();
+}
+
+Status GpuKernel::makeRoomForRecursion() {
+  // Both drivers give a thread the larger of the limit and the kernel's own frames, not their sum.
+  OMPJIT_ASSIGN(room, readSetting("OMPJIT_STACK_SIZE", 8 << 10, 1, 512 << 10));
+  return blameStack(context.check(context.driver.raiseStackSize(stackBytes + room),
+                                  "make room for recursion (OMPJIT_STACK_SIZE)"),
+                    stackBytes + room);
+}
+
+Status GpuKernel::blameStack(Status status, uint64_t size) const {
+  constexpr uint64_t reservedAnyway = 1024;
+  if (!status && status.error().kind != ErrorKind::Fault && size > reservedAnyway)
+    status.error().notes.push_back(concat("each thread needs ", size,
+                                          " bytes of stack, which the driver reserves for as many "
+                                          "threads as the GPU can hold"));
+  return status;
 }
 
 Status GpuKernel::measure() {
   auto check = [&](Code code) { return context.check(code, "read a kernel's attributes"); };
   const Driver &driver = context.driver;
-  int threads = 0, shared = 0, registerCount = 0;
+  int threads = 0, shared = 0, stack = 0, registerCount = 0;
   OMPJIT_TRY(check(driver.functionAttribute(&threads, functionMaxThreads, function)));
   OMPJIT_TRY(check(driver.functionAttribute(&shared, functionSharedBytes, function)));
+  OMPJIT_TRY(check(driver.functionAttribute(&stack, functionStack, function)));
   OMPJIT_TRY(check(driver.functionAttribute(&registerCount, functionRegisters, function)));
   maxThreads = std::min<unsigned>(threads, context.info.maxThreads);
   teamMemory = shared;
+  stackBytes = stack;
   registers = registerCount;
 
   unsigned mostResident = 0;
@@ -97,7 +102,7 @@ Status GpuKernel::start(const Launch &launch, std::span<uint64_t> slots, Handle 
   // takes the stream's or refuses the launch.
   if (!context.likelyCurrent() || call() != success) {
     OMPJIT_HOLD(context.enter());
-    OMPJIT_TRY(context.check(call(), "launch a kernel"));
+    OMPJIT_TRY(blameStack(context.check(call(), "launch a kernel"), stackBytes));
   }
   if (stream == context.stream)
     suspect.lastLaunch.store(context.submit(), std::memory_order_relaxed);

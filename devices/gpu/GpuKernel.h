@@ -25,10 +25,14 @@ private:
   static constexpr unsigned step = 32; ///< No warp is narrower.
 
   Status measure();
+  Status makeRoomForRecursion();
+  /// Adds the size of the stack to an error that it may have caused.
+  Status blameStack(Status status, uint64_t size) const;
 
   Context &context;
   std::string bytes; ///< HIP reads the image for as long as the module lives.
   Handle module = nullptr, function = nullptr;
+  unsigned stackBytes = 0; ///< For each thread, without what recursion adds.
   std::atomic<bool> located = false;
   /// Teams on one multiprocessor, by their size in steps. Launches must not ask the driver.
   std::array<unsigned, abi::maxTeamThreads / step + 1> occupancy = {};

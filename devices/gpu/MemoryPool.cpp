@@ -57,6 +57,14 @@ void MemoryPool::release(void *address) {
     trim();
 }
 
+bool MemoryPool::reclaim() {
+  std::lock_guard lock(mutex);
+  bool any = idleBytes;
+  if (any)
+    trim();
+  return any;
+}
+
 void MemoryPool::trim() {
   if (auto scope = context.enterToClean()) {
     (void)context.wait(); // The next operation reports a fault.

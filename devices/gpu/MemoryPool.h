@@ -17,9 +17,21 @@ public:
   Result<void *> allocate(const Allocation &request);
   void release(void *address);
 
+  /// For a call in which the driver takes memory for itself. If that runs out, it gets the idle
+  /// blocks and a second try.
+  template <typename Call>
+  auto withRoom(const Call &call) {
+    auto result = call();
+    if (!result && result.error().kind == ErrorKind::OutOfMemory && reclaim())
+      return call();
+    return result;
+  }
+
 private:
   /// Gives all idle blocks back to the driver.
   void trim();
+  /// The same for a caller without the lock. Gives whether there were any.
+  bool reclaim();
 
   Context &context;
   std::mutex mutex;

@@ -4,6 +4,8 @@
 
 namespace ompjit::devices::hip {
 
+static std::atomic<bool> ended = false;
+
 static Result<Library> openRuntime() {
   const char *root = std::getenv("ROCM_PATH");
   std::vector<std::string> names;
@@ -13,6 +15,9 @@ static Result<Library> openRuntime() {
   Result<Library> library = Library::open(names);
   if (!library && library.error().cause.ends_with("was not found"))
     library.error().cause = "libamdhip64.so of ROCm 5, 6 or 7 was not found";
+  // The runtime's static objects are younger than the application's, so they are destroyed first.
+  if (library && library->isNew)
+    std::atexit([] { ended = true; });
   return library;
 }
 
@@ -33,7 +38,11 @@ Result<std::shared_ptr<gpu::Driver>> HipDriver::open() {
   return driver;
 }
 
+bool HipDriver::hasEnded() const { return ended; }
+
 std::string HipDriver::explain(Code code) const {
+  if (ended)
+    return "the runtime has shut down; destroy each engine before 'main' returns";
   std::string_view name = errorName(code), text = errorText(code);
   return name == text ? std::string(name) : concat(text, " (", name, ")");
 }

@@ -41,6 +41,8 @@ public:
   std::string explain(Code code) const override;
   Status describe(int device, DeviceInfo &info) const override;
 
+  bool hasEnded() const override;
+
   Code retainContext(Handle *context, int device) const override;
   void releaseContext(int /*device*/) const override {}
   Code currentContext(Handle *context) const override;

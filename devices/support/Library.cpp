@@ -5,8 +5,9 @@ namespace ompjit::devices {
 Result<Library> Library::open(std::span<const std::string> names) {
   std::string problem;
   for (const std::string &name : names) {
+    bool isNew = !dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD);
     if (void *handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL))
-      return Library(handle, name);
+      return Library(handle, name, isNew);
     std::string reason = dlerror();
     if (problem.empty() && !reason.starts_with(name + ": cannot open shared object file"))
       problem = concat(name, " does not load: ", reason);

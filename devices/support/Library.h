@@ -28,8 +28,11 @@ public:
   /// An error if `bind` missed a symbol.
   Status complete() const;
 
+  bool isNew; ///< The process did not have it before.
+
 private:
-  Library(void *handle, std::string name) : handle(handle), name(std::move(name)) {}
+  Library(void *handle, std::string name, bool isNew)
+      : isNew(isNew), handle(handle), name(std::move(name)) {}
 
   void *handle;
   std::string name;

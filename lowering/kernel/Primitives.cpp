@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -36,7 +37,12 @@ bool fold(Module &module, StringRef name, unsigned value = 0) {
   });
 }
 
+/// Or may do so, through a pointer to a function.
 bool recurses(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && call->isIndirectCall())
+        return true;
   CallGraph graph(module);
   for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
     if (component.hasCycle())

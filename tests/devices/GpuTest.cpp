@@ -1,6 +1,7 @@
 // What the `cuda` and `hip` plugins ask of their drivers, and what they do when those fail.
 #include "tests/devices/Fixture.h"
 
+#include <filesystem>
 #include <latch>
 #include <thread>
 
@@ -26,6 +27,12 @@ protected:
     Image image = imageOf(name, 0);
     driver->define(image.entry, std::move(body));
     return *device().load(image);
+  }
+
+  Image withStack(size_t bytes, Image needs = {}) {
+    Image image = imageOf("add", 3, std::move(needs));
+    image.bytes += ".local .b8 __local_depot0[" + std::to_string(bytes) + "];\n";
+    return image;
   }
 };
 
@@ -205,7 +212,7 @@ TEST_P(Gpu, LeavesTheApplicationsContextCurrent) {
 
 TEST_P(Gpu, KeepsOrderWithTheApplicationsStream) {
   auto kernel = load("add", 3);
-  int *source = upload(Ints{5}), *middle = upload(Ints{0}), *result = upload(Ints{0});
+  int *source = upload(Ints{5}), *middle = upload(Ints{0});
   ASSERT_OK(device().wait());
   void *stream = nullptr;
   std::string copy = pick("cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
@@ -214,11 +221,8 @@ TEST_P(Gpu, KeepsOrderWithTheApplicationsStream) {
   ASSERT_EQ(call(copy, middle, source, sizeof(int), stream), 0);
   ASSERT_OK(device().orderAfter(stream));
   ASSERT_OK(launch({kernel.get()}, {uint64_t(middle), 1, 1}));
-  ASSERT_OK(device().orderBefore(stream));
-  ASSERT_EQ(call(copy, result, middle, sizeof(int), stream), 0);
-
+  EXPECT_EQ(download(middle, 1), Ints{6});
   ASSERT_EQ(call(pick("cuStreamDestroy_v2", "hipStreamDestroy"), stream), 0);
-  EXPECT_EQ(download(result, 1), Ints{6});
 }
 
 TEST_P(Gpu, RecursionGetsALargerStack) {
@@ -229,6 +233,65 @@ TEST_P(Gpu, RecursionGetsALargerStack) {
   Setting size("OMPJIT_STACK_SIZE", "20000");
   load("add", 3, {.unboundedStack = true});
   EXPECT_EQ(driver->stackSize(0), 20000U);
+
+  ASSERT_OK(device().load(withStack(30000, {.unboundedStack = true})));
+  EXPECT_EQ(driver->stackSize(0), 50000U) << "the kernel's own frame leaves no room";
+  EXPECT_ERROR(device().load(withStack(400000, {.unboundedStack = true})), OutOfMemory,
+               "OMPJIT_STACK_SIZE", "420000 bytes of stack");
+}
+
+TEST_P(Gpu, AFaultOfAKernelThatRecursesPointsToTheStack) {
+  Image image = imageOf("deep", 0, {.unboundedStack = true});
+  driver->define(image.entry, [](const mock::Grid &) { return 700; });
+  auto kernel = *device().load(image);
+  ASSERT_OK(launch({kernel.get()}, {}));
+  EXPECT_ERROR(device().wait(), Fault, "a larger OMPJIT_STACK_SIZE");
+}
+
+TEST_P(Gpu, IdleMemoryMakesWayForStacks) {
+  // The mock holds 30,720 threads, so a stack of 2 KiB takes 60 MiB.
+  driver->machine.memory = 64 << 20;
+  Setting size("OMPJIT_STACK_SIZE", "48");
+  for (bool recurses : {false, true}) {
+    open();
+    device().release(*device().allocate({6 << 20}));
+    auto kernel = device().load(withStack(recurses ? 2100 : 2048, {.unboundedStack = recurses}));
+    ASSERT_OK(kernel);
+    EXPECT_OK(launch({kernel->get()}, {0, 0, 0}));
+  }
+  auto large = *device().load(withStack(4096));
+  EXPECT_ERROR(launch({large.get()}, {0, 0, 0}), OutOfMemory, "4096 bytes of stack");
+}
+
+TEST_P(Gpu, EveryErrorThatSpoilsTheContextLosesTheDevice) {
+  for (int code : {226, 709, 721, 810, 911}) {
+    open();
+    driver->fail(allocation(), code);
+    EXPECT_ERROR(device().allocate({8}), Fault, "is lost until");
+    EXPECT_ERROR(device().allocate({8}), Fault, "is lost, since");
+  }
+}
+
+TEST_P(Gpu, KeepsOrderWithTheDefaultStreamUnasked) {
+  auto kernel = load("add", 3);
+  int *source = upload(Ints{5}), *middle = upload(Ints{0}), *result = upload(Ints{0});
+  std::string copy = pick("cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync");
+  ASSERT_EQ(call(copy, middle, source, sizeof(int), nullptr), 0);
+  ASSERT_OK(launch({kernel.get()}, {uint64_t(middle), 1, 1}));
+  ASSERT_EQ(call(copy, result, middle, sizeof(int), nullptr), 0);
+  EXPECT_EQ(download(result, 1), Ints{6});
+}
+
+TEST(GpuDeathTest, AGlobalDeviceOutlivesTheHipRuntime) {
+  // In a new process, where the plugin is the first to open the runtime.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  Setting path("LD_LIBRARY_PATH", std::filesystem::path(MOCK_HIP).parent_path().c_str());
+  auto leaveOpen = [] {
+    static DeviceSet global;
+    global = *openDevices("hip", {});
+    std::exit(!global.devices[0]->orderAfter(nullptr)); // That starts its stream.
+  };
+  EXPECT_EXIT(leaveOpen(), testing::ExitedWithCode(0), "^$");
 }
 
 ON_PLUGINS(Gpu, "cuda", "hip");

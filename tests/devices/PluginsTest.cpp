@@ -75,6 +75,15 @@ TEST_F(Plugins, AsksOnlyForPtxThatTheDriverKnows) {
   EXPECT_ERROR(open("cuda"), Device, "CUDA 10.2", "11.0 or newer");
 }
 
+TEST_F(Plugins, AutoPassesOverAGpuThatIsTooOld) {
+  for (auto [capability, name] : {std::pair(61, "cpu"), {70, "cuda:0"}, {120, "cuda:0"}}) {
+    driver.machine.capability = capability;
+    EXPECT_EQ(chosen("auto").name, name);
+  }
+  driver.machine.capability = 61;
+  EXPECT_EQ(open("auto")->warning, "running on cpu, since cuda:0 is too old: it is sm_61");
+}
+
 TEST_F(Plugins, NamesAGpuNewerThanTheCompiler) {
   driver.machine.capability = 151;
   EXPECT_EQ(chosen("cuda").target.arch, "sm_151");

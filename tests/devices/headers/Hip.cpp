@@ -26,11 +26,13 @@ CHECK_OWN(properties, hipGetDeviceProperties, Code(void *, int))
 
 SAME(success, hipSuccess);
 SAME(noMemory, hipErrorOutOfMemory);
+SAME(shutDown, hipErrorDeinitialized);
 SAME(noDevice, hipErrorNoDevice);
 SAME(streamNonBlocking, hipStreamNonBlocking);
 SAME(eventWithoutTiming, hipEventDisableTiming);
 SAME(functionMaxThreads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 SAME(functionSharedBytes, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+SAME(functionStack, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
 SAME(functionRegisters, HIP_FUNC_ATTRIBUTE_NUM_REGS);
 SAME(maxBlockThreads, hipDeviceAttributeMaxThreadsPerBlock);
 SAME(multiprocessors, hipDeviceAttributeMultiprocessorCount);

@@ -4,7 +4,8 @@
 //   OMPJIT_MOCK_FAIL=cuMemAlloc_v2:2:5   that function fails with code 2, after 5 calls that work
 //   OMPJIT_MOCK_CALLS=FILE               at exit, a line "function count" for each one called
 //   OMPJIT_MOCK_DEVICES, OMPJIT_MOCK_VERSION, OMPJIT_MOCK_CAPABILITY   as in `Machine`
-// Calls that break the driver's rules are printed on stderr there.
+// Calls that break the driver's rules are printed on stderr there, and the host faults on a device
+// address, as it does with a real GPU.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,7 @@
 // A mock libcuda.so.1, for the `cuda` plugin and for libomptarget's.
 #include "tests/devices/mock/Gpu.h"
 
+#include <algorithm>
 #include <cstring>
 #include <elf.h>
 
@@ -35,8 +36,8 @@ int attribute(Gpu &gpu, int *value, int which, int device) {
                                      {5, INT32_MAX},
                                      {8, 48 << 10},
                                      {10, 32},
-                                     {16, 20},
-                                     {39, 1536},
+                                     {16, computeUnits},
+                                     {39, threadsPerUnit},
                                      {75, gpu.machine.capability / 10},
                                      {76, gpu.machine.capability % 10}};
   return gpu.answer(value, values.contains(which) ? values.at(which) : 0, device);
@@ -76,19 +77,25 @@ int checkPtx(Gpu &gpu, std::string_view text, char *log) {
   return code;
 }
 
+char *errorLog(unsigned count, const int *options, void **values) {
+  const int *found = std::find(options, options + count, 5);
+  return found == options + count ? nullptr : static_cast<char *>(values[found - options]);
+}
+
 int load(Gpu &gpu, void **module, const char *image, unsigned count, int *options, void **values) {
   if (std::strncmp(image, ELFMAG, SELFMAG) == 0)
     return gpu.loadModule(module, image + sizeof(Elf64_Ehdr));
-  char *log = nullptr;
-  for (unsigned i = 0; i < count; ++i)
-    if (options[i] == 5)
-      log = static_cast<char *>(values[i]);
-  int code = checkPtx(gpu, image, log);
+  int code = checkPtx(gpu, image, errorLog(count, options, values));
   return code == ok ? gpu.loadModule(module, image) : code;
 }
 
+struct Link {
+  char *log;
+  std::string cubin;
+};
+
 /// The mock's cubin is an ELF header, which libomptarget reads, and then the PTX.
-int assemble(Gpu &gpu, std::string *cubin, const char *ptx, size_t size) {
+int assemble(Gpu &gpu, Link *link, const char *ptx, size_t size) {
   Elf64_Ehdr header{.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 65, 8},
                     .e_type = ET_EXEC,
                     .e_machine = EM_CUDA,
@@ -97,8 +104,8 @@ int assemble(Gpu &gpu, std::string *cubin, const char *ptx, size_t size) {
                     .e_ehsize = sizeof header};
   if (size == 0 || ptx[size - 1])
     return gpu.violate(invalidValue, "PTX must end with a zero");
-  cubin->assign(reinterpret_cast<char *>(&header), sizeof header).append(ptx, size);
-  return checkPtx(gpu, ptx, nullptr);
+  link->cubin.assign(reinterpret_cast<char *>(&header), sizeof header).append(ptx, size);
+  return checkPtx(gpu, ptx, link->log);
 }
 
 int copyPeer(Gpu &gpu, void *to, int toDevice, void *from, int fromDevice, size_t bytes,
@@ -134,7 +141,7 @@ MOCK(cuDevicePrimaryCtxRelease_v2, (int device), release(gpu, device))
 MOCK(cuCtxGetCurrent, (void **context), gpu.answer(context, contextOf(Gpu::current)))
 MOCK(cuCtxSetCurrent, (void *context), makeCurrent(gpu, context))
 MOCK(cuCtxGetLimit, (size_t *value, int), *value = gpu.devices[Gpu::current].stack, gpu.checkContext())
-MOCK(cuCtxSetLimit, (int, size_t value), gpu.devices[Gpu::current].stack = value, gpu.checkContext())
+MOCK(cuCtxSetLimit, (int, size_t value), gpu.reserveStacks(value))
 MOCK(cuCtxEnablePeerAccess, (void *, unsigned), gpu.checkContext())
 
 MOCK(cuMemAlloc_v2, (void **address, size_t bytes), gpu.allocate(address, bytes, Side::Device))
@@ -152,7 +159,7 @@ MOCK(cuMemcpy2DAsync_v2, (const Copy2D *copy, void *stream),
 MOCK(cuMemcpyPeerAsync, (void *to, void *toContext, void *from, void *fromContext, size_t bytes, void *stream),
      copyPeer(gpu, to, deviceOf(toContext), from, deviceOf(fromContext), bytes, stream))
 
-MOCK(cuStreamCreate, (void **stream, unsigned), gpu.createStream(stream))
+MOCK(cuStreamCreate, (void **stream, unsigned flags), gpu.createStream(stream, flags))
 MOCK(cuStreamDestroy_v2, (void *stream), gpu.destroy(stream))
 MOCK(cuStreamSynchronize, (void *stream), gpu.waitForStream(stream))
 MOCK(cuStreamWaitEvent, (void *stream, void *event, unsigned), gpu.awaitEvent(stream, event))
@@ -173,10 +180,11 @@ MOCK(cuLaunchKernel, (void *kernel, unsigned teams, unsigned y, unsigned z, unsi
                       unsigned depth, unsigned, void *stream, void **parameters, uint64_t **extra),
      gpu.launch(kernel, teams, threads, y * z * height * depth == 1, stream, parameters, extra ? extra[1] : nullptr))
 
-MOCK(cuLinkCreate_v2, (unsigned, int *, void **, std::string **link), *link = new std::string, gpu.checkContext())
-MOCK(cuLinkAddData_v2, (std::string *link, int, const char *ptx, size_t size), assemble(gpu, link, ptx, size))
-MOCK(cuLinkComplete, (std::string *link, void **cubin, size_t *size), *cubin = link->data(), *size = link->size(), ok)
-MOCK(cuLinkDestroy, (std::string *link), delete link, ok)
+MOCK(cuLinkCreate_v2, (unsigned count, int *options, void **values, Link **link),
+     *link = new Link{errorLog(count, options, values)}, gpu.checkContext())
+MOCK(cuLinkAddData_v2, (Link *link, int, const char *ptx, size_t size), assemble(gpu, link, ptx, size))
+MOCK(cuLinkComplete, (Link *link, void **cubin, size_t *size), *cubin = link->cubin.data(), *size = link->cubin.size(), ok)
+MOCK(cuLinkDestroy, (Link *link), delete link, ok)
 
 // Only libomptarget calls these.
 MOCK(cuDeviceGetUuid, (char *uuid, int device), std::memset(uuid, device, 16), ok)

@@ -21,7 +21,10 @@ Gpu &gpu() {
   return *instance;
 }
 
-extern "C" [[gnu::visibility("default")]] Control *ompjitMockControl() { return &gpu(); }
+extern "C" [[gnu::visibility("default")]] Control *ompjitMockControl() {
+  static Control *control = (gpu().deviceBias = 0, &gpu());
+  return control;
+}
 
 const char *nameOf(int code) {
   static const std::map<int, const char *> names = {{outOfMemory, "out of memory"},
@@ -131,6 +134,17 @@ int Gpu::checkContext() {
                      : devices[current].fault;
 }
 
+int Gpu::reserveStacks(size_t bytes) {
+  CHECK(checkContext());
+  DeviceState &device = devices[current];
+  if (bytes > 512 << 10)
+    return invalidValue;
+  if (bytes > device.stack && bytes * computeUnits * threadsPerUnit > machine.memory - device.used)
+    return outOfMemory;
+  device.stack = bytes;
+  return ok;
+}
+
 int Gpu::describe(char *name, int size, int device, const char *model) {
   std::snprintf(name, size, "%s", model);
   return checkDevice(device);
@@ -147,6 +161,8 @@ int Gpu::allocate(void **address, size_t bytes, Side side) {
   }
   *address = std::aligned_alloc(256, (bytes + 255) / 256 * 256);
   std::memset(*address, 0xa5, std::min<size_t>(bytes, 1 << 16));
+  if (side == Side::Device)
+    *address = reinterpret_cast<void *>(uintptr_t(*address) + deviceBias);
   blocks[static_cast<char *>(*address)] = {bytes, side, current};
   return ok;
 }
@@ -158,8 +174,12 @@ int Gpu::free(void *address, Side side) {
   if (side == Side::Device)
     devices[found->second.device].used -= found->second.size;
   blocks.erase(found);
-  std::free(address);
+  std::free(storageOf(address, side));
   return checkContext();
+}
+
+char *Gpu::storageOf(const void *address, Side side) const {
+  return reinterpret_cast<char *>(uintptr_t(address) - (side == Side::Device ? deviceBias : 0));
 }
 
 const Gpu::Block *Gpu::blockAt(const void *address, size_t bytes) {
@@ -193,8 +213,8 @@ int Gpu::copy(Place to, Place from, size_t bytes, size_t rows, void *handle) {
       return;
     }
     for (size_t row = 0; row < rows; ++row)
-      std::memcpy(static_cast<char *>(const_cast<void *>(to.address)) + row * to.pitch,
-                  static_cast<const char *>(from.address) + row * from.pitch, bytes);
+      std::memcpy(storageOf(to.address, to.side) + row * to.pitch,
+                  storageOf(from.address, from.side) + row * from.pitch, bytes);
   });
   // Drivers are done with pageable memory on return, and libomptarget relies on it.
   for (Place place : {to, from})
@@ -211,9 +231,9 @@ T &Gpu::create(void **handle) {
   return *resource;
 }
 
-int Gpu::createStream(void **stream) {
+int Gpu::createStream(void **stream, unsigned flags) {
   CHECK(checkContext());
-  create<Stream>(stream);
+  create<Stream>(stream).blocking = !(flags & 1);
   return ok;
 }
 
@@ -232,6 +252,8 @@ int Gpu::destroy(void *handle) {
   if (auto *module = dynamic_cast<Module *>(resource);
       module && module->pendingLaunches && !devices[module->device].fault)
     return violate(invalidValue, "a module is unloaded before its launches have ended");
+  if (dynamic_cast<Module *>(resource) && resource->device != current)
+    return violate(invalidContext, "a module is unloaded in another context");
   resources.erase(handle);
   return ok;
 }
@@ -246,6 +268,22 @@ Stream *Gpu::findStream(void *handle) {
 }
 
 void Gpu::enqueue(Stream &stream, std::function<void()> work) {
+  auto follow = [&](Stream &other) {
+    if (other.done < other.queued)
+      work = [this, other = other.shared_from_this(), position = other.queued, work] {
+        drain(*other, position);
+        work();
+      };
+  };
+  if (auto found = defaultStreams.find(stream.device); found != defaultStreams.end()) {
+    if (stream.blocking)
+      follow(*found->second);
+    else if (&stream == found->second.get())
+      for (auto &[handle, resource] : resources)
+        if (auto *other = dynamic_cast<Stream *>(resource.get());
+            other && other->blocking && other->device == stream.device)
+          follow(*other);
+  }
   stream.work.push_back(std::move(work));
   ++stream.queued;
 }
@@ -337,6 +375,8 @@ int Gpu::loadModule(void **handle, const char *text) {
     ++module.parameters;
   if (size_t bound = image.find(".maxntid ", close); bound != std::string_view::npos)
     module.maxThreads = std::stoi(std::string(image.substr(bound + 9, 8)));
+  if (size_t frame = image.find("__local_depot", close); frame != std::string_view::npos)
+    module.stack = std::stoul(std::string(image.substr(image.find('[', frame) + 1, 12)));
   return ok;
 }
 
@@ -354,15 +394,15 @@ int Gpu::kernelAttribute(int *value, int attribute, void *kernel) {
   auto *module = find<Module>(kernel);
   if (!module)
     return invalidHandle;
-  constexpr int maxThreads = 0, registers = 4;
-  *value = attribute == maxThreads ? module->maxThreads : attribute == registers ? 24 : 0;
+  std::map<int, int> values = {{0, module->maxThreads}, {3, module->stack}, {/*registers*/ 4, 24}};
+  *value = values[attribute];
   return ok;
 }
 
 int Gpu::occupancy(int *teams, void *kernel, int threads) {
   if (!find<Module>(kernel) || threads < 1)
     return violate(invalidValue, "an empty team");
-  *teams = std::min(1536 / threads, 16);
+  *teams = std::min(threadsPerUnit / threads, 16);
   return checkContext();
 }
 
@@ -380,6 +420,8 @@ int Gpu::launch(void *kernel, unsigned teams, unsigned threads, bool flat, void 
     return violate(invalidValue, "a grid past the limits");
   if (module->parameters * 8 > 4096)
     return violate(invalidValue, "more than 4 KB of parameters");
+  if (module->stack > 1024)
+    CHECK(reserveStacks(std::max(module->stack, devices[current].stack)));
   if (!module->body)
     return ok;
 

@@ -19,6 +19,8 @@
 
 namespace ompjit::mock {
 
+constexpr int computeUnits = 20, threadsPerUnit = 1536;
+
 enum Code : int {
   ok = 0,
   invalidValue = 1,
@@ -52,6 +54,7 @@ struct Stream : Resource, std::enable_shared_from_this<Stream> {
   std::deque<std::function<void()>> work;
   uint64_t queued = 0, done = 0;
   bool busy = false;
+  bool blocking = false; ///< It takes turns with its device's default stream.
 };
 
 struct Event : Resource {
@@ -66,6 +69,7 @@ struct Module : Resource {
   std::string entry; ///< Empty for an image that the mock cannot read.
   size_t parameters = 0;
   int maxThreads = 1024;
+  size_t stack = 0;
   std::function<int(const Grid &)> body;
   int pendingLaunches = 0;
 };
@@ -111,6 +115,8 @@ public:
   /// The calling thread's device; -1 for none.
   static thread_local int current;
   bool initialised = false;
+  /// Added to device addresses, to put them out of the host's reach. Kernels with bodies need 0.
+  uintptr_t deviceBias = uintptr_t(1) << 62;
   struct DeviceState {
     int references = 0, fault = ok;
     size_t used = 0, stack = 1024;
@@ -121,6 +127,8 @@ public:
   int checkDevice(int device);
   /// Whether the thread has a context, and no kernel has faulted in it.
   int checkContext();
+  /// Takes device memory for the stacks of all threads that the GPU can hold.
+  int reserveStacks(size_t bytes);
   template <typename T, typename Value>
   int answer(T *result, Value value, int device = 0) {
     int code = checkDevice(device);
@@ -134,7 +142,7 @@ public:
   int free(void *address, Side side);
   int copy(Place to, Place from, size_t bytes, size_t rows, void *stream);
 
-  int createStream(void **stream);
+  int createStream(void **stream, unsigned flags);
   int createEvent(void **event, unsigned flags);
   int destroy(void *handle);
   int waitForStream(void *stream);
@@ -173,6 +181,8 @@ private:
   /// Null stands for the current device's default stream.
   Stream *findStream(void *handle);
   const Block *blockAt(const void *address, size_t bytes);
+  /// Where the mock keeps what lies at `address`.
+  char *storageOf(const void *address, Side side) const;
   void enqueue(Stream &stream, std::function<void()> work);
   void drain(Stream &stream, uint64_t position);
 

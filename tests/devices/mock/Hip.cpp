@@ -6,14 +6,24 @@
 
 using namespace ompjit::mock;
 
-/// A thread starts on device 0.
-#define HIP(name, parameters, ...)                                                                 \
-  MOCK(name, parameters, Gpu::current = std::max(Gpu::current, 0), __VA_ARGS__)
+#define HIP(name, parameters, ...) MOCK(name, parameters, enter(), __VA_ARGS__)
 
 namespace {
 
+/// The real runtime frees its devices in a static destructor, and later calls use what was freed.
+bool tornDown = false;
+const struct TearDown {
+  ~TearDown() { tornDown = true; }
+} tearDown;
+
+void enter() {
+  if (tornDown)
+    std::abort();
+  Gpu::current = std::max(Gpu::current, 0); // A thread starts on device 0.
+}
+
 int attribute(Gpu &gpu, int *value, int which, int device) {
-  const std::map<int, int> values = {{56, 1024}, {63, 20}, {65, 0}, {87, 64}};
+  const std::map<int, int> values = {{56, 1024}, {63, computeUnits}, {65, 0}, {87, 64}};
   return values.contains(which) ? gpu.answer(value, values.at(which), device)
                                 : gpu.violate(invalidValue, "an unknown attribute");
 }
@@ -56,7 +66,7 @@ HIP(hipGetDevicePropertiesR0600, (char *record, int device), properties(gpu, rec
 HIP(hipGetDevice, (int *device), gpu.answer(device, Gpu::current))
 HIP(hipSetDevice, (int device), gpu.answer(&Gpu::current, device, device))
 HIP(hipDeviceGetLimit, (size_t *value, int), *value = gpu.devices[Gpu::current].stack, ok)
-HIP(hipDeviceSetLimit, (int, size_t value), gpu.devices[Gpu::current].stack = value, ok)
+HIP(hipDeviceSetLimit, (int, size_t value), gpu.reserveStacks(value))
 
 HIP(hipMalloc, (void **address, size_t bytes), gpu.allocate(address, bytes, Side::Device))
 HIP(hipFree, (void *address), gpu.free(address, Side::Device))
@@ -73,7 +83,7 @@ HIP(hipMemcpy2DAsync, (void *to, size_t toPitch, void *from, size_t fromPitch, s
 HIP(hipMemcpyPeerAsync, (void *to, int toDevice, void *from, int fromDevice, size_t bytes, void *stream),
     gpu.copy({Side::Device, to, 0, toDevice}, {Side::Device, from, 0, fromDevice}, bytes, 1, stream))
 
-HIP(hipStreamCreateWithFlags, (void **stream, unsigned), gpu.createStream(stream))
+HIP(hipStreamCreateWithFlags, (void **stream, unsigned flags), gpu.createStream(stream, flags))
 HIP(hipStreamDestroy, (void *stream), gpu.destroy(stream))
 HIP(hipStreamSynchronize, (void *stream), gpu.waitForStream(stream))
 HIP(hipStreamWaitEvent, (void *stream, void *event, unsigned), gpu.awaitEvent(stream, event))
