@@ -1,3 +1,4 @@
+// Each copy has ended on return: the application may read the memory on a stream of its own.
 #include "ompjit/Memory.h"
 
 #include "engine/EngineState.h"
@@ -44,7 +45,10 @@ struct Residency::State {
 
   Status update(uint32_t direction) const {
     MapEntry moved = entry(direction);
-    return adopted ? Status() : deviceOf(engine).data().update({&moved, 1});
+    if (adopted)
+      return {};
+    OMPJIT_TRY(deviceOf(engine).data().update({&moved, 1}));
+    return deviceOf(engine).wait();
   }
 
   EnginePointer engine;
@@ -67,7 +71,9 @@ Result<Residency> Engine::keep(const Array &array, Transfer transfer, std::strin
   bool copiesIn = transfer == Transfer::To || transfer == Transfer::ToFrom;
   MapEntry entry = kept->entry(copiesIn ? MapEntry::To : 0U);
   OMPJIT_TRY(deviceOf(state).data().enter({&entry, 1}));
-  return Residency(std::move(kept));
+  Residency residency(std::move(kept));
+  OMPJIT_TRY(deviceOf(state).wait());
+  return residency;
 }
 
 Result<Residency> Engine::adopt(std::span<std::byte> memory, std::string name) const {
@@ -130,7 +136,8 @@ Status DeviceBuffer::write(std::span<const std::byte> from, size_t offset) const
   OMPJIT_TRY(checkRange(memory, offset, from.size()));
   devices::Device &device = deviceOf(state->engine);
   devices::Activity::Scope scope(device.activity, {devices::Event::CopyIn, "", from.size()});
-  return device.copyIn(memory.data() + offset, from.data(), from.size());
+  OMPJIT_TRY(device.copyIn(memory.data() + offset, from.data(), from.size()));
+  return device.wait();
 }
 
 Status DeviceBuffer::read(std::span<std::byte> to, size_t offset) const {

@@ -51,6 +51,11 @@ public:
       slot.wasLeftRunning = true;
     progress->launched.fetch_add(1, std::memory_order_release);
   }
+  /// The same for a copy to the device, which MPI or a library may read outside the stream.
+  void leaveCopying(DeviceSlot &slot) {
+    if (slot.info->ownsMemory)
+      leaveRunning(slot);
+  }
   Status drain();
 
   void addProgram(ProgramState &program);

@@ -47,9 +47,12 @@ Status runDataConstruct(ProgramState &program, const Site &site, const uint64_t 
     return {};
   Mapping mapping(site, values, program.program.sites);
   devices::DataEnvironment &data = device.device->data();
-  return site.kind == Site::Enter  ? data.enter(mapping.entries())
-         : site.kind == Site::Exit ? data.exit(mapping.entries())
-                                   : data.update(mapping.entries());
+  if (site.kind == Site::Exit)
+    return data.exit(mapping.entries());
+  OMPJIT_TRY(site.kind == Site::Enter ? data.enter(mapping.entries())
+                                      : data.update(mapping.entries()));
+  program.devices.leaveCopying(device);
+  return {};
 }
 
 void construct(ProgramState *program, uint32_t index, const uint64_t *values) {
@@ -77,6 +80,7 @@ DataRegion *beginData(ProgramState *program, uint32_t index, uint64_t *values) {
         return {};
       auto opened = std::make_unique<DataRegion>(*program, site, values, *device);
       OMPJIT_TRY(opened->device.data().enter(opened->mapping.entries()));
+      program->devices.leaveCopying(*device);
       if (site.resultCount)
         if (Status status = opened->device.wait(); !status) {
           opened->mapping.abandon(opened->device);

@@ -3,6 +3,8 @@
 #include "engine/offload/Memory.h"
 #include "ompjit/detail/Try.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 extern "C" {
 void omp_set_num_teams(int);
 void omp_set_teams_thread_limit(int);
@@ -93,6 +95,7 @@ Result<int64_t> copy(DeviceTable &devices, Routine routine, const int64_t *argum
     return refused;
   OMPJIT_ASSIGN(target, devices.use(numbers[0]));
   OMPJIT_ASSIGN(source, devices.use(numbers[1]));
+  llvm::scope_exit afterwards([&] { devices.leaveCopying(*target); });
   if (routine == Routine::MemcpyRect)
     return copyRectangle(*target->device, *source->device, arguments);
   if (arguments[2] == 0)
@@ -178,7 +181,10 @@ Result<int64_t> runRoutine(ProgramState &program, Routine routine, const int64_t
     return !slot->info->ownsMemory ||
            (slot->info->reachesHostMemory &&
             std::ranges::any_of(program.program.sites, &Site::unifiedMemory));
-  return runOn(*slot->device, routine, arguments);
+  Result<int64_t> result = runOn(*slot->device, routine, arguments);
+  // Even a mere address may be that of a variable whose first copy is under way.
+  devices.leaveCopying(*slot);
+  return result;
 }
 
 } // namespace ompjit::engine

@@ -6,6 +6,7 @@
 #include "lowering/offload/HostCalls.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Notes.h"
+#include "ompjit/detail/HostAbi.h"
 
 using namespace mlir;
 
@@ -73,7 +74,7 @@ LogicalResult lowerOffloading(ModuleOp module, Program &program) {
   describeGlobals(offloading);
   if (failed(defineDeviceRoutines(offloading)))
     return failure();
-  if (!program.kernels.empty())
+  if (!program.sites.empty() || module.lookupSymbol(abi::routineSymbol))
     drainBeforeUnknownCalls(offloading);
   return removeMaps(module);
 }

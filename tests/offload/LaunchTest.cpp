@@ -231,6 +231,19 @@ TEST_F(MockLaunch, OnResidentArraysIsOneDriverCall) {
   EXPECT_EQ(after.deviceAllocations, before.deviceAllocations);
 }
 
+TEST_F(MockLaunch, CopiesHaveEndedWhenTheApplicationGoesOn) {
+  // The mock's device memory can be read in place, and a copy happens only once it is waited for.
+  a[0] = 7;
+  Residency kept = *engine->keep(Vector(a));
+  EXPECT_EQ(*static_cast<double *>(kept.deviceAddress()), 7);
+  a[0] = 8;
+  ASSERT_TRUE(kept.updateDevice());
+  EXPECT_EQ(*static_cast<double *>(kept.deviceAddress()), 8);
+  DeviceBuffer buffer = *engine->allocate(sizeof(double));
+  ASSERT_TRUE(buffer.write(std::as_bytes(Vector(a).first(1))));
+  EXPECT_EQ(buffer.as<double>()[0], 8);
+}
+
 TEST_F(MockLaunch, SurvivesARejectedImage) {
   constexpr int invalidPtx = 218;
   driver.fail("cuModuleLoadDataEx", invalidPtx);
