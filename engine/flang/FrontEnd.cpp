@@ -2,7 +2,7 @@
 
 #include "engine/flang/Messages.h"
 #include "engine/support/Process.h"
-#include "ompjit/detail/Try.h"
+#include "ompjit/detail/TemporaryFolder.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"

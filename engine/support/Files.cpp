@@ -75,22 +75,6 @@ std::string environment(const char *name) {
   return value ? value : "";
 }
 
-Result<TemporaryFolder> TemporaryFolder::create() {
-  std::string parent = environment("TMPDIR");
-  std::error_code ignored;
-  std::string name = std::filesystem::weakly_canonical(parent.empty() ? "/tmp" : parent, ignored) /
-                     "ompjit-XXXXXX";
-  if (!mkdtemp(name.data()))
-    return fileError("create the temporary folder", name);
-  return TemporaryFolder(name);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  if (!path.empty())
-    std::filesystem::remove_all(path, ignored);
-}
-
 Path ownLibrary(const char *name) {
   // Beside libompjit.so, or beside the folder of a program that holds the engine itself.
   static const Path folder = [] {

@@ -26,19 +26,6 @@ std::vector<Path> listFolder(const Path &folder, std::string_view extension);
 /// The value of an environment variable; empty if it is not set.
 std::string environment(const char *name);
 
-/// A private folder, removed with its contents.
-class TemporaryFolder {
-public:
-  static Result<TemporaryFolder> create();
-  TemporaryFolder(TemporaryFolder &&other) noexcept : path(std::exchange(other.path, {})) {}
-  ~TemporaryFolder();
-
-  Path path;
-
-private:
-  explicit TemporaryFolder(Path path) : path(std::move(path)) {}
-};
-
 /// The path of one of the libraries that ompjit opens at run time.
 Path ownLibrary(const char *name);
 

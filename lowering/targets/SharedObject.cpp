@@ -1,11 +1,9 @@
 #include "lowering/targets/SharedObject.h"
 
-#include "ompjit/detail/Try.h"
+#include "ompjit/detail/TemporaryFolder.h"
 
 #include "lld/Common/Driver.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Plugins/PassPlugin.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -28,11 +26,8 @@ Result<std::string> runLld(const char *kind, ArrayRef<std::string> objects) {
     return makeError(ErrorKind::Environment, "cannot link the compiled code: ", cause);
   };
   // lld reads and writes only files.
-  SmallString<128> folder;
-  if (std::error_code error = sys::fs::createUniqueDirectory("ompjit-link", folder))
-    return failure(error.message());
-  scope_exit removeFolder([&] { std::ignore = sys::fs::remove_directories(folder); });
-  std::string output = (folder + "/linked").str();
+  OMPJIT_ASSIGN(folder, TemporaryFolder::create());
+  std::string output = folder.path / "linked";
   std::vector<const char *> arguments{"ld.lld", kind, "--threads=1", "-o", output.c_str()};
   std::vector<std::string> inputs(objects.size());
   for (size_t i = 0; i < objects.size(); ++i) {

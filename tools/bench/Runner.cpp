@@ -1,7 +1,7 @@
 #include "tools/bench/Runner.h"
 
 #include "ompjit/Engine.h"
-#include "ompjit/detail/Try.h"
+#include "ompjit/detail/TemporaryFolder.h"
 
 #include <algorithm>
 #include <chrono>
@@ -38,22 +38,6 @@ std::vector<Benchmark> listSuite(const fs::path &suite) {
   all.push_back({"unseen", fortran("unseen"), {{"", fortran("unseen")}}, true});
   return all;
 }
-
-/// A private directory that goes with this object.
-struct Scratch {
-  Scratch() {
-    std::error_code ignored;
-    std::string pattern = fs::temp_directory_path(ignored) / "ompjit-bench-XXXXXX";
-    if (mkdtemp(pattern.data()))
-      path = pattern;
-  }
-  Scratch(const Scratch &) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-  fs::path path;
-};
 
 class Runner {
 public:
@@ -212,9 +196,7 @@ Benchmark usersProgram(const std::vector<std::string> &files) {
 
 Result<Results> runBenchmarks(const Request &request) {
   OMPJIT_ASSIGN(engine, Engine::create({.device = request.device}));
-  Scratch scratch;
-  if (scratch.path.empty())
-    return Error{ErrorKind::Environment, "cannot make a temporary directory"};
+  OMPJIT_ASSIGN(scratch, TemporaryFolder::create());
   Runner runner(request, engine.device(), scratch.path);
 
   fs::path suite = suiteDirectory();

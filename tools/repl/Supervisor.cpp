@@ -6,7 +6,6 @@
 #include "tools/repl/Session.h"
 
 #include <fcntl.h>
-#include <filesystem>
 #include <iostream>
 #include <poll.h>
 #include <sys/mman.h>
@@ -90,18 +89,11 @@ Supervisor::Supervisor(EngineOptions engineOptions)
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = 1; };
   sigaction(SIGINT, &action, nullptr);
-  std::error_code ignored;
-  temporaryFolder = std::filesystem::temp_directory_path(ignored) / "ompjit-repl-XXXXXX";
-  if (ignored || !mkdtemp(temporaryFolder.data()))
-    temporaryFolder.clear();
 }
 
 Supervisor::~Supervisor() {
   if (worker)
     stopWorker(/*kill=*/false);
-  std::error_code ignored;
-  if (!temporaryFolder.empty())
-    std::filesystem::remove_all(temporaryFolder, ignored);
 }
 
 bool Supervisor::start() {
@@ -117,8 +109,6 @@ bool Supervisor::start() {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::signal(SIGINT, SIG_IGN);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    if (!temporaryFolder.empty())
-      setenv("TMPDIR", temporaryFolder.c_str(), 1);
     serve({ends[1]}, options, state);
     std::exit(0);
   }

@@ -41,7 +41,6 @@ private:
   State state;
   std::deque<State> history;
   size_t definitionCount = 0;
-  std::string temporaryFolder; ///< The worker's `TMPDIR`, since a killed worker cleans nothing up.
   pid_t worker = 0;
   Channel channel;
 };
