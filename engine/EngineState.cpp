@@ -12,6 +12,8 @@ void *findAmong(std::span<const devices::Symbol> symbols, std::string_view name)
 }
 
 Status EngineState::start() {
+  if (options.cache)
+    OMPJIT_TRY(DiskCache::readLimit());
   for (const std::string &library : options.sharedLibraries)
     OMPJIT_TRY(symbols.openLibrary(library));
 

@@ -2,8 +2,6 @@
 
 #include "ompjit/detail/Try.h"
 
-#include <cstring>
-
 namespace ompjit {
 
 Result<Array> Array::allocate(Element element, std::vector<int64_t> sizes, Order order) {
@@ -53,11 +51,18 @@ std::span<std::byte> Array::bytes() const {
 
 Result<Array> Array::copy(Order order) const {
   OMPJIT_ASSIGN(result, allocate(element, sizes, order));
-  if (isContiguous(order))
+  if (isContiguous(order)) {
     std::ranges::copy(bytes(), static_cast<std::byte *>(result.data));
-  else
-    for (int64_t i = 0, end = count(); i < end; ++i)
-      std::memcpy(result.at(i), at(i), sizeOf(element));
+    return std::move(result);
+  }
+  visitElement(element, [&]<typename T>(T) {
+    for (int64_t row = 0, end = count(); row < end; row += sizes.back()) {
+      T *to = static_cast<T *>(result.at(row));
+      const T *from = static_cast<const T *>(at(row));
+      for (int64_t i = 0; i < sizes.back(); ++i)
+        to[i * result.strides.back()] = from[i * strides.back()];
+    }
+  });
   return std::move(result);
 }
 

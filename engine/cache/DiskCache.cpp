@@ -3,8 +3,8 @@
 // file "usage.ompjit" counts the blocks in use, since appending to it is atomic.
 #include "engine/cache/DiskCache.h"
 
+#include "devices/support/Settings.h"
 #include "engine/cache/Serial.h"
-#include "ompjit/detail/Try.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MathExtras.h"
@@ -58,9 +58,13 @@ DiskCache::DiskCache(const std::string &chosen)
   std::error_code ignored; // The program may change its working folder.
   if (!folder.empty())
     folder = fs::absolute(folder, ignored);
-  uint32_t mebibytes = 0;
-  bool invalid = llvm::StringRef(environment("OMPJIT_CACHE_MIB")).getAsInteger(10, mebibytes);
-  limit = (invalid ? defaultLimitMiB : mebibytes) << 20;
+  Result<uint64_t> asked = readLimit();
+  limit = asked ? *asked : defaultLimitMiB << 20;
+}
+
+Result<uint64_t> DiskCache::readLimit() {
+  OMPJIT_ASSIGN(size, devices::readSetting("OMPJIT_CACHE_MIB", defaultLimitMiB, 0, UINT32_MAX));
+  return size << 20;
 }
 
 std::optional<std::string> DiskCache::find(const std::string &key) const {

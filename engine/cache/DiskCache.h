@@ -12,6 +12,9 @@ public:
   /// An empty `folder` means `OMPJIT_CACHE_DIR`, or else the user's cache folder.
   explicit DiskCache(const std::string &folder);
 
+  /// `OMPJIT_CACHE_MIB`, in bytes. Where that is malformed, a cache takes the default.
+  static Result<uint64_t> readLimit();
+
   std::optional<std::string> find(const std::string &key) const;
   void store(const std::string &key, std::string_view payload) const;
 

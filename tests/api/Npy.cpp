@@ -30,6 +30,7 @@ TEST(Npy, ReadsOrdersAndByteOrders) {
   EXPECT_EQ(formatValue(must(read(file("'>c8'", "False", "()", "\x3f\x80\0\0\x40\0\0\0"s)))),
             "(1,2)");
   EXPECT_EQ(formatValue(must(read(file("'<f8'", "False", "(0, 5)", "")))), "f64[0,5]\n[]");
+  EXPECT_EQ(formatValue(must(read(file("'|i1'", "False", "(2L,)", "\1\2")))), "i8[2] [1, 2]");
 }
 
 TEST(Npy, WritesWhatItReads) {

@@ -10,7 +10,7 @@ function(add_fuzzer name)
 endfunction()
 
 set(tools ${PROJECT_SOURCE_DIR}/tools)
-set(values ${tools}/common/Npy.cpp ${tools}/common/Text.cpp ${tools}/common/Values.cpp)
+file(GLOB values CONFIGURE_DEPENDS ${tools}/common/*.cpp)
 add_fuzzer(fuzz-npy Npy.cpp ${values})
 add_fuzzer(fuzz-repl Repl.cpp ${tools}/repl/Syntax.cpp ${values})
 add_fuzzer(fuzz-cache Cache.cpp)

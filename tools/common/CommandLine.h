@@ -30,7 +30,8 @@ inline void addEngineFlags(CLI::App &command, EngineOptions &options) {
       ->delimiter(',')
       ->allow_extra_args(false);
   command.add_flag("--sync", options.sync, "Wait for each kernel, so that errors name the launch");
-  command.add_flag("!--no-specialise", options.specialise, "Compile no kernel for exact sizes");
+  command.add_flag("!--no-specialise,!--no-specialize", options.specialise,
+                   "Compile no kernel for exact sizes");
   command.add_flag("!--no-cache", options.cache, "Neither read nor write the disk cache");
 }
 

@@ -62,8 +62,8 @@ std::variant<Header, std::string> parseHeader(std::string_view text) {
   std::vector<std::string_view> sizes = split(shape.substr(1, shape.find(')') - 1), ',');
   if (trim(sizes.back()).empty())
     sizes.pop_back();
-  for (std::string_view word : sizes) {
-    std::optional<int64_t> size = parseNumber<int64_t>(trim(word));
+  for (std::string_view word : sizes) { // Python 2 wrote "3L".
+    std::optional<int64_t> size = parseNumber<int64_t>(trim(word.substr(0, word.find('L'))));
     if (!size || *size < 0 || sizes.size() > maxRank)
       return "has an impossible shape";
     header.sizes.push_back(*size);

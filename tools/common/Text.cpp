@@ -32,6 +32,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+int bracketStep(char c) {
+  return c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
+}
+
 std::string formatSeconds(double seconds) {
   return formatScaled(seconds * 1e9, 1000, {"ns", "us", "ms", "s"});
 }

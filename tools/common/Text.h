@@ -12,6 +12,9 @@ namespace ompjit::tools {
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// 1 for an opening bracket of any kind, -1 for a closing one, and 0 for the rest.
+int bracketStep(char c);
+
 /// The number that is all of `text`, if it fits `T`.
 template <typename T>
 std::optional<T> parseNumber(std::string_view text) {

@@ -1,6 +1,7 @@
 #include "tools/common/Values.h"
 
 #include "ompjit/detail/Try.h"
+#include "tools/common/Literals.h"
 #include "tools/common/Npy.h"
 #include "tools/common/Text.h"
 
@@ -10,49 +11,9 @@
 namespace ompjit::tools {
 namespace {
 
-template <typename T>
-concept Complex = requires { typename T::value_type; };
-
-template <typename T>
-std::optional<T> parseElement(std::string_view text) {
-  if constexpr (std::is_same_v<T, bool>) {
-    bool isTrue = text == "true" || text == "1";
-    return isTrue || text == "false" || text == "0" ? std::optional(isTrue) : std::nullopt;
-  } else if constexpr (Complex<T>) {
-    std::vector<std::string_view> parts{text, "0"};
-    if (text.starts_with('(') && text.ends_with(')'))
-      parts = split(text.substr(1, text.size() - 2), ',');
-    auto real = parseNumber<typename T::value_type>(trim(parts.front()));
-    auto imaginary = parseNumber<typename T::value_type>(trim(parts.back()));
-    return parts.size() == 2 && real && imaginary ? std::optional(T(*real, *imaginary))
-                                                  : std::nullopt;
-  } else {
-    // Fortran's logicals are integers here.
-    if (std::is_integral_v<T> && (text == "true" || text == "false"))
-      return T(text == "true");
-    return parseNumber<T>(text);
-  }
-}
-
-/// `words` fill an array of `sizes`.
-Result<Array> parseElements(std::span<const std::string_view> words, Element element,
-                            std::vector<int64_t> sizes) {
-  if (element == Element::Unknown) {
-    auto isInteger = [](std::string_view word) { return !!parseElement<int64_t>(trim(word)); };
-    element = std::ranges::all_of(words, isInteger) ? Element::I64 : Element::F64;
-  }
-  OMPJIT_ASSIGN(array, Array::allocate(element, std::move(sizes)));
-  for (size_t i = 0; i < words.size(); ++i) {
-    bool parsed = visitElement(element, [&]<typename T>(T) {
-      std::optional<T> value = parseElement<T>(trim(words[i]));
-      static_cast<T *>(array.data)[i] = value.value_or(T());
-      return value.has_value();
-    });
-    if (!parsed)
-      return makeError(ErrorKind::Input, "'", trim(words[i]), "' is not a value of type ",
-                       nameOf(element));
-  }
-  return std::move(array);
+std::optional<Element> parseElementName(std::string_view name) {
+  const auto *found = std::ranges::find(allElements, name, nameOf);
+  return found == allElements.end() ? std::nullopt : std::optional(*found);
 }
 
 /// Reals are in [0, 1) and integers in [0, 100), alike on every machine.
@@ -81,8 +42,8 @@ Result<Array> makeArray(std::string_view text, Element element, Order order) {
     parts.pop_back();
   }
   if (parts.size() == 3) {
-    auto *named = std::ranges::find(allElements, parts[1], nameOf);
-    if (named == allElements.end())
+    std::optional<Element> named = parseElementName(parts[1]);
+    if (!named)
       return malformed;
     element = *named;
   }
@@ -93,15 +54,16 @@ Result<Array> makeArray(std::string_view text, Element element, Order order) {
       (kind != "zeros" && kind != "ones" && kind != "range" && kind != "random"))
     return malformed;
 
-  OMPJIT_ASSIGN(
-      array, Array::allocate(element == Element::Unknown ? Element::F64 : element, sizes, order));
+  OMPJIT_ASSIGN(array,
+                Array::allocate(element == Element::Unknown ? Element::F64 : element, sizes,
+                                kind == "zeros" || kind == "ones" ? order : Order::RowMajor));
   if (kind == "zeros")
     return std::move(array);
   std::mt19937_64 generator(*seed);
   bool isRandom = kind == "random", isRange = kind == "range";
   visitElement(array.element, [&]<typename T>(T) {
     for (int64_t i = 0, count = array.count(); i < count; ++i)
-      *static_cast<T *>(array.at(i)) = isRandom ? randomElement<T>(generator) : T(isRange ? i : 1);
+      static_cast<T *>(array.data)[i] = isRandom ? randomElement<T>(generator) : T(isRange ? i : 1);
   });
   return std::move(array);
 }
@@ -151,19 +113,22 @@ std::string formatTypes(std::span<const ValueType> types) {
   return text;
 }
 
+Result<Array> parseInAnyOrder(std::string_view text, Element element, Order preferred) {
+  if (text.ends_with(".npy"))
+    return loadNpy(std::string(text));
+  size_t colon = text.find(':');
+  if (colon == text.npos)
+    return parseLiteral(text, element);
+  if (std::optional<Element> named = parseElementName(text.substr(0, colon)))
+    return parseLiteral(text.substr(colon + 1), *named);
+  return makeArray(text, element, preferred);
+}
+
 } // namespace
 
 Result<Array> parseValue(std::string_view text, Element element, Order order) {
-  if (text.ends_with(".npy"))
-    return loadNpy(std::string(text));
-  if (text.find(':') != text.npos)
-    return makeArray(text, element, order);
-  if (!text.starts_with('[') || !text.ends_with(']'))
-    return parseElements({&text, 1}, element, {});
-  std::vector<std::string_view> words;
-  if (std::string_view list = trim(text.substr(1, text.size() - 2)); !list.empty())
-    words = split(list, ',');
-  return parseElements(words, element, {std::ssize(words)});
+  OMPJIT_ASSIGN(value, parseInAnyOrder(text, element, order));
+  return value.isContiguous(order) ? std::move(value) : value.copy(order);
 }
 
 Order orderFor(const Export &function, const ValueType &parameter) {
@@ -173,9 +138,7 @@ Order orderFor(const Export &function, const ValueType &parameter) {
 
 Result<Array> parseArgument(std::string_view text, const Export &function, size_t index) {
   const ValueType &parameter = function.parameters[index];
-  Order order = orderFor(function, parameter);
-  OMPJIT_ASSIGN(value, parseValue(text, parameter.element, order));
-  return value.isContiguous(order) ? std::move(value) : value.copy(order);
+  return parseValue(text, parameter.element, orderFor(function, parameter));
 }
 
 Status checkArgumentCount(const Export &function, size_t count) {
@@ -183,7 +146,8 @@ Status checkArgumentCount(const Export &function, size_t count) {
     return {};
   return Error{ErrorKind::Symbol,
                concat("'", function.name, "' needs ", function.parameters.size(),
-                      " arguments, but is given ", count),
+                      function.parameters.size() == 1 ? " argument" : " arguments",
+                      ", but is given ", count),
                function.location,
                {"it is " + formatSignature(function)}};
 }

@@ -8,11 +8,11 @@ namespace ompjit::tools {
 /// Reads one of
 ///
 ///   3   2.5   true   (1,-2)        a scalar
-///   [1,2,3]                        a list
+///   [1,2,3]   f32:[[1,2],[3,4]]    a list
 ///   zeros:3x4   ones:i32:10        a made array: also range, and random[:TYPE]:SHAPE[:seed=N]
 ///   data.npy                       a file
 ///
-/// Where the text names no type it takes `element`, and if that is unknown, i64 or f64.
+/// Where the text names no type it takes `element`, and if that is unknown, i64, f64 or c64.
 Result<Array> parseValue(std::string_view text, Element element, Order order);
 
 /// The order in which a function's parameter wants its elements.

@@ -2,9 +2,16 @@
 #include "tools/common/Text.h"
 #include "tools/ompjit/Commands.h"
 
+#include <filesystem>
+
 namespace ompjit::tools {
 
 Status emitKernels(const EmitRequest &request) {
+  std::error_code ignored;
+  for (const std::string &file : request.files)
+    if (std::filesystem::is_regular_file(file, ignored) &&
+        std::filesystem::equivalent(file, request.output, ignored))
+      return makeError(ErrorKind::Input, "'", file, "' is an input, so it cannot be the output");
   OMPJIT_ASSIGN(sources, readSources(request.files));
   OMPJIT_ASSIGN(code, emit(sources, request.emit, request.compile));
   return writeOutput(request.output, code);

@@ -88,6 +88,13 @@ int main(int count, char **words) {
   app.add_subcommand("repl", "Define and call kernels at a prompt");
   app.add_subcommand("bench", "Time the benchmark suite, or a file");
 
+  if (count > 1 && !arguments[1].starts_with('-') &&
+      app.get_subcommands([&](CLI::App *each) { return each->check_name(arguments[1]); }).empty())
+    return finish(Error{ErrorKind::Input,
+                        concat("there is no command '", arguments[1], "'"),
+                        {},
+                        {"'ompjit run FILE' runs a program, and 'ompjit --help' lists the rest"}});
+
   auto separator = std::ranges::find(arguments, "--");
   if (separator != arguments.end())
     runRequest.arguments.assign(separator + 1, arguments.end());

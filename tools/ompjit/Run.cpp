@@ -4,6 +4,7 @@
 #include "tools/ompjit/Commands.h"
 #include "tools/ompjit/Json.h"
 
+#include <filesystem>
 #include <iostream>
 
 namespace ompjit::tools {
@@ -11,14 +12,28 @@ namespace {
 
 /// Under MPI, "%r" in the name of an output file is the rank.
 std::string forThisRank(std::string path) {
-  const char *rank = std::getenv("OMPI_COMM_WORLD_RANK");
+  const char *rank = nullptr;
+  for (const char *variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"})
+    rank = rank ? rank : std::getenv(variable);
   if (size_t at = path.find("%r"); at != path.npos)
     path.replace(at, 2, rank ? rank : "0");
   return path;
 }
 
+/// `--trace solver.f90 main.f90`, with the file's name forgotten, must not cost a source.
+Status checkReplaceable(const std::string &path) {
+  std::error_code ignored;
+  char first = '{';
+  if (path != "-" && !path.starts_with("/dev/") && std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path) >> first;
+  if (first != '{' && first != '[')
+    return makeError(ErrorKind::Input, "'", path, "' exists and is not JSON, so it is left alone");
+  return {};
+}
+
 Result<int> start(const Module &module, RunRequest &request) {
-  if (!request.entry.empty() && request.entry != "main")
+  bool takesValues = !request.inputs.empty() || !request.outputs.empty();
+  if (!request.entry.empty() && (request.entry != "main" || takesValues))
     return callEntry(module, request);
   request.arguments.insert(request.arguments.begin(), request.files.front());
   return module.run(request.arguments);
@@ -27,10 +42,14 @@ Result<int> start(const Module &module, RunRequest &request) {
 } // namespace
 
 Result<int> runProgram(RunRequest request) {
+  for (std::string *path : {&request.statisticsFile, &request.traceFile}) {
+    *path = forThisRank(*path);
+    OMPJIT_TRY(checkReplaceable(*path));
+  }
   OMPJIT_ASSIGN(sources, readSources(request.files));
   Trace trace;
   if (!request.traceFile.empty()) {
-    OMPJIT_TRY(trace.open(forThisRank(request.traceFile)));
+    OMPJIT_TRY(trace.open(request.traceFile));
     request.engine.observer = std::bind_front(&Trace::add, &trace);
   }
   request.engine.profile = request.report || !request.traceFile.empty();
@@ -45,7 +64,7 @@ Result<int> runProgram(RunRequest request) {
     std::cerr << engine.report().str();
   Status traced = trace.close(), counted;
   if (!request.statisticsFile.empty())
-    counted = writeOutput(forThisRank(request.statisticsFile), toJson(engine.statistics()));
+    counted = writeOutput(request.statisticsFile, toJson(engine.statistics()));
   if (status) {
     OMPJIT_TRY(std::move(traced));
     OMPJIT_TRY(std::move(counted));

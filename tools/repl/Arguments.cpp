@@ -68,6 +68,14 @@ Result<Arguments> Arguments::prepare(const Engine &engine, const Export &functio
       OMPJIT_ASSIGN(value, tools::parseArgument(word, function, i));
       OMPJIT_ASSIGN(made, WorkingArray::create(engine, word, {value, allResident}, order));
       array = made;
+    } else if (Element wanted = function.parameters[i].element;
+               wanted != Element::Unknown && wanted != named->second.value.element) {
+      return Error{ErrorKind::Symbol,
+                   concat("'", word, "' is ", named->second.value.typeName(), ", but argument ",
+                          i + 1, " of '", function.name, "' needs ", nameOf(wanted)),
+                   {},
+                   {concat("name the type when you make it: ", nameOf(wanted),
+                           ":[1,2] or zeros:", nameOf(wanted), ":10")}};
     } else if (array = working[word]; !array || !array->live.isContiguous(order)) {
       array = working[word] = nullptr; // Makes room on the device.
       OMPJIT_ASSIGN(made, WorkingArray::create(engine, word, named->second, order));

@@ -91,6 +91,8 @@ Result<AnyFunction> Library::find(std::string_view name) const {
     if (function || function.error().cause.find("ambiguous") != std::string::npos)
       return function;
   }
+  if (name.find('(') != name.npos)
+    return makeError(ErrorKind::Input, "arguments follow the name, with blanks between: f 2 x");
   return makeError(ErrorKind::Symbol, "there is no function '", name, "'; %list shows them");
 }
 

@@ -17,8 +17,13 @@ Result<Session> Session::open(const EngineOptions &options, State state) {
 }
 
 Status Session::execute(const std::string &entry, const std::string &name) {
-  if (!entry.starts_with('%'))
-    return define({{name, entry}});
+  if (!entry.starts_with('%')) {
+    Status status = define({{name, entry}});
+    if (!status && trim(entry).find_first_of("\n;{") == entry.npos)
+      status.error().notes.emplace_back(
+          "only definitions can be typed as they are; %call runs one, and %help lists the rest");
+    return status;
+  }
 
   struct Handler {
     std::string_view name;
@@ -147,6 +152,8 @@ Status Session::call(Operands operands) {
 }
 
 Status Session::print(Operands operands) {
+  if (operands.size() > 1 && operands[1] != "all")
+    return makeError(ErrorKind::Input, "%print takes one array, and then 'all' or nothing");
   OMPJIT_ASSIGN(value, findArray(operands.front()));
   std::cout << formatValue(*value, /*whole=*/operands.size() > 1) << '\n';
   return {};

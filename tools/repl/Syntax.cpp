@@ -8,11 +8,8 @@
 namespace ompjit::repl {
 namespace {
 
+using tools::bracketStep;
 using tools::trim;
-
-int bracketStep(char c) {
-  return c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
-}
 
 /// `line` without its comment and its strings.
 std::string codeOf(std::string_view line, Language language) {
@@ -91,6 +88,8 @@ Result<Words> parseCommand(std::string_view line) {
     }
     if (!std::exchange(inWord, true))
       words.emplace_back();
+    if (const char *home = std::getenv("HOME"); c == '/' && words.back() == "~" && home)
+      words.back() = home;
     depth += quoted ? 0 : bracketStep(c);
     if (c == '"')
       quoted = !quoted;
@@ -128,7 +127,11 @@ Result<Sweep> parseSweep(std::string_view text) {
 }
 
 void EntryReader::addLine(std::string_view line) {
+  if (line.starts_with("\xEF\xBB\xBF"))
+    line.remove_prefix(3);
   std::string_view content = trim(line);
+  if (depth <= 0 && (content == "help" || content == "quit" || content == "exit"))
+    content = content == "help" ? "%help" : "%quit";
   if (content.starts_with('%') && (depth <= 0 || isKnownCommand(line))) {
     flush();
     entries.emplace_back(content);
