@@ -12,9 +12,13 @@ bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '.' |
 size_t tokenLength(StringRef text) {
   size_t length = 1;
   if (text[0] == '"') {
-    while (length < text.size() && text[length] != '"' && text[length] != '\n')
-      length += text[length] == '\\' ? 2 : 1;
-    return length + 1;
+    // One that is never closed ends with its line.
+    for (bool isEscaped = false; length < text.size() && text[length] != '\n'; ++length) {
+      if (text[length] == '"' && !isEscaped)
+        return length + 1;
+      isEscaped = text[length] == '\\' && !isEscaped;
+    }
+    return length;
   }
   if (text.starts_with("->") || text.starts_with(">=") || text.starts_with("<="))
     return 2;
