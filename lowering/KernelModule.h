@@ -24,4 +24,8 @@ constexpr llvm::StringLiteral slotAttribute = "ompjit.slot";
 /// A unit attribute on the `omp.loop_nest` whose iteration count the host computes for the launch.
 constexpr llvm::StringLiteral countedAttribute = "ompjit.counted";
 
+/// A unit attribute on an `omp.parallel` whose `if` and `num_threads` the host evaluates, such that
+/// the kernel gets a variant of its own if they leave it one thread in all.
+constexpr llvm::StringLiteral sizedAttribute = "ompjit.sized";
+
 } // namespace ompjit::lowering

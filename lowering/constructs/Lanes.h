@@ -3,6 +3,7 @@
 
 #include "lowering/constructs/Reductions.h"
 #include "lowering/constructs/Schedules.h"
+#include "lowering/cpu/Markers.h"
 
 namespace ompjit::lowering::constructs {
 
@@ -10,13 +11,19 @@ namespace ompjit::lowering::constructs {
 std::optional<unsigned> findIndependence(State &state, mlir::omp::LoopNestOp nest,
                                          const IterationSpace &space);
 
-/// The reductions by value, of the nest's wrappers and of the constructs around them, that only the
+/// The reductions of values and small arrays, of the nest's wrappers and of the constructs around them, that only the
 /// running thread accumulates in and that the nest's body uses.
-llvm::SmallVector<ReductionItem> findAccumulators(mlir::omp::LoopNestOp nest);
+llvm::SmallVector<ReductionItem> findAccumulators(State &state, mlir::omp::LoopNestOp nest, const IterationSpace &space);
 
 /// Emits `loop` between the markers that let each accumulator have a copy for each lane.
 void withLaneAccumulators(State &state, Builder &builder,
                           llvm::ArrayRef<ReductionItem> accumulators,
-                          llvm::function_ref<void()> loop);
+                          llvm::function_ref<void()> loop,
+                          llvm::StringRef start = markers::reductionStart);
+
+/// Does the same for the long, ordinary loops in the nest's body that accumulate. Their lanes are
+/// often the contiguous ones.
+void markInnerAccumulation(State &state, mlir::omp::LoopNestOp nest,
+                           llvm::ArrayRef<ReductionItem> accumulators);
 
 } // namespace ompjit::lowering::constructs

@@ -67,6 +67,8 @@ bool canCover(const IterationSpace &space) {
 /// variables of its own, which start from the originals and must be written back.
 void borrowReductions(Builder &builder, Operation *simd, SmallVectorImpl<ReductionItem> &borrowed) {
   for (ReductionItem item : reductionsOf(simd)) {
+    if (item.byReference)
+      continue;
     Type type = item.declaration.getType();
     Value own = builder.allocate(type);
     builder.store(builder.load(type, item.original), own);
@@ -119,7 +121,7 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
   // Lowering the clauses replaces the copies, and a use follows such a replacement.
   SmallVector<ReductionItem> accumulators;
   if (space.independentIn)
-    accumulators = findAccumulators(nest);
+    accumulators = findAccumulators(state, nest, space);
   auto tracker = builder.make<UnrealizedConversionCastOp>(
       TypeRange(), llvm::map_to_vector(accumulators, [](auto &item) { return item.copy; }));
 
@@ -144,6 +146,7 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
   for (auto [item, copy] : llvm::zip(accumulators, tracker.getInputs()))
     item.copy = copy;
   tracker.erase();
+  markInnerAccumulation(state, nest, accumulators);
 
   withLaneAccumulators(state, builder, accumulators, [&] {
     forEachIteration(state, builder, space, [&](ValueRange counters) {

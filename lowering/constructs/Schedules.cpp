@@ -3,6 +3,8 @@
 #include "lowering/cpu/Markers.h"
 #include "lowering/devicelib/Chunks.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using LLVM::ICmpPredicate;
 
@@ -214,6 +216,16 @@ std::optional<Schedule> scheduleOf(omp::WsloopOp wsloop) {
   }
 }
 
+/// Whether a program that cannot tell its threads apart may still know, from the schedule, two
+/// iterations that one thread runs: of one chunk, of two loops, or a known number of threads apart.
+bool promisesAnything(const State &state, omp::WsloopOp wsloop) {
+  Value chunk = wsloop.getScheduleChunk();
+  if (wsloop.getOrdered() || (chunk && !matchPattern(chunk, m_One())))
+    return true;
+  return scheduleOf(wsloop) == Schedule::Static &&
+         (state.staticLoops > 1 || (chunk && state.knowsThreadCount));
+}
+
 void emitScheduled(State &state, Builder &builder, const IterationSpace &space, Body body) {
   auto run = [&](Value begin, Value end) {
     walk(builder, space.extents, begin, end, builder.i64(1), body);
@@ -241,6 +253,8 @@ bool hasFreeSchedule(const State &state, const IterationSpace &space) {
   omp::DistributeOp distribute = space.distribute;
   bool teamsFixed = distribute && distribute.getDistScheduleStatic();
   bool threadsFixed = scheduleOf(space.wsloop).has_value();
+  if (state.anonymous && threadsFixed)
+    threadsFixed = promisesAnything(state, space.wsloop);
   if (state.anonymous && distribute && space.wsloop)
     return !teamsFixed || !threadsFixed;
   return !teamsFixed && !threadsFixed;

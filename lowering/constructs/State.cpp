@@ -29,7 +29,15 @@ bool tellsThreadsApart(Operation *op) {
 
 State::State(ModuleOp module, const ConstructOptions &options, Image &image)
     : module(module), options(options), image(image) {
-  module.walk([&](Operation *op) { anonymous &= !tellsThreadsApart(op); });
+  module.walk([&](Operation *op) {
+    anonymous &= !tellsThreadsApart(op);
+    if (auto wsloop = dyn_cast<omp::WsloopOp>(op))
+      staticLoops += wsloop.getScheduleKind() == omp::ClauseScheduleKind::Static;
+    if (auto parallel = dyn_cast<omp::ParallelOp>(op))
+      knowsThreadCount |= static_cast<bool>(parallel.getNumThreads());
+    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+      knowsThreadCount |= function.getName().starts_with("omp_get_");
+  });
 }
 
 uint64_t State::sizeOf(Type type) {

@@ -11,9 +11,21 @@ namespace ompjit::lowering::markers {
 
 bool isIndependent(const Loop &loop) { return findOptionMDForLoop(&loop, independentLoop); }
 
+const Loop *outermostIndependent(const Loop *loop) {
+  const Loop *found = nullptr;
+  for (; loop; loop = loop->getParentLoop())
+    found = isIndependent(*loop) ? loop : found;
+  return found;
+}
+
+bool isReductionMarker(const Value &value, StringRef prefix) {
+  const auto *call = dyn_cast<CallInst>(&value);
+  return call && call->getCalledOperand()->getName().starts_with(prefix);
+}
+
 bool isSharedIn(const Instruction &memory, const Loop &loop) {
   std::optional<int> region = getOptionalIntLoopAttribute(&loop, independentLoop);
-  const MDNode *regions = memory.getMetadata(sharedAlloca);
+  const MDNode *regions = memory.getMetadata(sharedMemory);
   return region == provenRegion ||
          (regions && any_of(regions->operands(), [&](Metadata *number) {
             return region == mdconst::extract<ConstantInt>(number)->getSExtValue();
@@ -33,12 +45,12 @@ void setProperty(Instruction &closer, StringRef name, std::optional<int> value) 
 
 void removeReductions(Module &module) {
   for (Function &function : make_early_inc_range(module)) {
-    if (!function.getName().starts_with(reductionStart) &&
-        !function.getName().starts_with(reductionEnd))
+    if (!function.getName().starts_with(anyReduction))
       continue;
     for (User *user : make_early_inc_range(function.users())) {
       auto *call = cast<CallInst>(user);
-      call->replaceAllUsesWith(call->getArgOperand(0));
+      if (!call->use_empty())
+        call->replaceAllUsesWith(call->getArgOperand(0));
       call->eraseFromParent();
     }
     function.eraseFromParent();
@@ -51,7 +63,7 @@ void removeAll(Module &module) {
   DenseMap<MDNode *, MDNode *> unmarked;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function)) {
-      instruction.setMetadata(sharedAlloca, nullptr);
+      instruction.setMetadata(sharedMemory, nullptr);
       MDNode *loop = instruction.getMetadata(LLVMContext::MD_loop);
       if (!findOptionMDForLoopID(loop, independentLoop))
         continue;

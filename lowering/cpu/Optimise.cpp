@@ -5,10 +5,13 @@
 #include "lowering/cpu/analysis/Turn.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/prepare/Atomics.h"
+#include "lowering/cpu/prepare/Calls.h"
 #include "lowering/cpu/prepare/Copies.h"
+#include "lowering/cpu/prepare/Heap.h"
 #include "lowering/cpu/prepare/Indices.h"
 #include "lowering/cpu/prepare/Leftovers.h"
 #include "lowering/cpu/prepare/Reductions.h"
+#include "lowering/cpu/widen/Arithmetic.h"
 #include "lowering/support/Machine.h"
 
 using namespace llvm;
@@ -50,6 +53,10 @@ void protectMarkedLoops(Function &function) {
 void prepareForCpu(Module &module, TargetMachine &machine) {
   runPasses(module, machine, "globaldce,function(sroa)");
   for (Function &function : module)
+    if (!function.isDeclaration())
+      cpu::inlineIntoMarkedLoops(function);
+  runPasses(module, machine, "globaldce,function(sroa)");
+  for (Function &function : module)
     cpu::widenIndices(function);
 }
 
@@ -70,13 +77,14 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
   // These come first, as they fix the arithmetic for every variant of the kernel.
   forEachFunction([&](Function &function) {
     cpu::claimMathCalls(function, processor);
+    cpu::expandCopies(function);
     cpu::spreadReductions(function, processor);
     cpu::widenIndices(function);
-    cpu::expandCopies(function);
     protectMarkedLoops(function);
   });
   markers::removeReductions(module);
   runPasses(module, machine, "function(adce)");
+  forEachFunction(cpu::moveBlocksToStack);
   forEachFunction(cpu::dropLeftovers);
 
   runPasses(module, machine, beforeLanes);
@@ -85,6 +93,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
     cpu::combineAtomics(function, [&] { cpu::vectorise(function, processor); });
   });
 
+  forEachFunction(cpu::speedUpConversions);
   cpu::lowerTurns(module);
   cpu::lowerMathCalls(module, processor);
   markers::removeAll(module);

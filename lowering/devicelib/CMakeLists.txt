@@ -17,7 +17,7 @@ endforeach()
 # Only tidied here: loops and branches are shaped later, for the kernel's target.
 add_custom_command(OUTPUT devicelib.bc DEPENDS ${parts}
   COMMAND ${OMPJIT_LLVM_BIN}/llvm-link ${parts} -o linked.bc
-  COMMAND ${OMPJIT_LLVM_BIN}/opt "-passes=function(sroa,early-cse,simplifycfg)" linked.bc
+  COMMAND ${OMPJIT_LLVM_BIN}/opt "-passes=function(lower-expect,sroa,early-cse,simplifycfg)" linked.bc
     -o devicelib.bc
   VERBATIM)
 

@@ -1,4 +1,4 @@
-// C's complex functions, which no GPU's math library has. The inverse ones follow W. Kahan, "Branch
+// C's complex functions, which no GPU's math library has and no CPU's runs in lanes. The inverse ones follow W. Kahan, "Branch
 // Cuts for Complex Elementary Functions", and so heed the sign of zero on a cut.
 #include "lowering/devicelib/Complex.h"
 
@@ -30,9 +30,9 @@ Complex<T> overI(Complex<T> z) {
 /// Smith's method: dividing through by the larger part keeps the squares from overflowing.
 template <typename T>
 Complex<T> divide(Complex<T> a, Complex<T> b) {
-  if (b.re == 0 && b.im == 0)
+  if (b.re == 0 && b.im == 0) [[unlikely]]
     return {a.re / b.re, a.im / b.re};
-  if (fmax(largerPart(a), largerPart(b)) > RealLimits<T>::huge / 2) {
+  if (fmax(largerPart(a), largerPart(b)) > RealLimits<T>::huge / 2) [[unlikely]] {
     a = {a.re / 2, a.im / 2};
     b = {b.re / 2, b.im / 2};
   }
@@ -47,13 +47,21 @@ Complex<T> divide(Complex<T> a, Complex<T> b) {
 
 template <typename T>
 Complex<T> complexExp(Complex<T> z) {
-  if (z.im == 0)
-    return {exp(z.re), z.im};
   // The modulus may overflow although the parts do not.
   T modulus = exp(z.re), rest = 1;
-  if (isInfinite(modulus))
+  if (isInfinite(modulus)) [[unlikely]]
     modulus = rest = exp(z.re / 2);
-  return {modulus * cos(z.im) * rest, modulus * sin(z.im) * rest};
+  T sine = modulus * sin(z.im) * rest;
+  return {modulus * cos(z.im) * rest, z.im == 0 ? z.im : sine};
+}
+
+/// `hypot`, which few values are large or small enough to need.
+template <typename T>
+T modulusOf(Complex<T> z) {
+  T square = z.re * z.re + z.im * z.im;
+  if (!isSafeSquare(square) && z != Complex<T>()) [[unlikely]]
+    return hypot(z.re, z.im);
+  return sqrt(square);
 }
 
 template <typename T>
@@ -61,9 +69,9 @@ T logModulus(Complex<T> z) {
   T large = largerPart(z), small = fmin(fabs(z.re), fabs(z.im));
   if (large > T(0.6) && large < T(1.25))
     return log1p(fma(small, small, (large - 1) * (large + 1))) / 2;
-  if (large > RealLimits<T>::huge / 2)
+  if (large > RealLimits<T>::huge / 2) [[unlikely]]
     return log(hypot(z.re / 2, z.im / 2)) + log(T(2));
-  return log(hypot(z.re, z.im));
+  return log(modulusOf(z));
 }
 
 template <typename T>
@@ -79,11 +87,13 @@ Complex<T> complexSqrt(Complex<T> z) {
     return {0, z.im};
   T large = largerPart(z);
   int half = large > RealLimits<T>::huge / 4 ? 1 : large < 4 * RealLimits<T>::tiny ? -32 : 0;
-  if (half)
+  if (half) [[unlikely]]
     z = scaled(z, -2 * half);
-  T major = sqrt((fabs(z.re) + hypot(z.re, z.im)) / 2), minor = fabs(z.im) / (2 * major);
+  T major = sqrt((fabs(z.re) + modulusOf(z)) / 2), minor = fabs(z.im) / (2 * major);
   Complex<T> root(z.re < 0 ? minor : major, copysign(z.re < 0 ? major : minor, z.im));
-  return half ? scaled(root, half) : root;
+  if (half) [[unlikely]]
+    return scaled(root, half);
+  return root;
 }
 
 template <typename T>
@@ -157,25 +167,25 @@ Complex<T> complexPowi(Complex<T> base, int64_t exponent) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define UNARY(name, T, value)                                                                      \
-  Complex<T> GPU_ROUTINE(name)(const Context &, Complex<T> z) { return value; }
+  Complex<T> ROUTINE(name)(const Context &, Complex<T> z) { return value; }
 #define BOTH_WIDTHS(name, value) UNARY(name##f, float, value) UNARY(name, double, value)
 
 #define ARITHMETIC(T, suffix, runtimeMode, powi, powk)                                             \
-  T GPU_ROUTINE(cabs##suffix)(const Context &, Complex<T> z) { return hypot(z.re, z.im); }         \
-  T GPU_ROUTINE(carg##suffix)(const Context &, Complex<T> z) { return atan2(z.im, z.re); }         \
-  Complex<T> GPU_ROUTINE(cpow##suffix)(const Context &, Complex<T> a, Complex<T> b) {              \
+  T ROUTINE(cabs##suffix)(const Context &, Complex<T> z) { return modulusOf(z); }         \
+  T ROUTINE(carg##suffix)(const Context &, Complex<T> z) { return atan2(z.im, z.re); }         \
+  Complex<T> ROUTINE(cpow##suffix)(const Context &, Complex<T> a, Complex<T> b) {              \
     return complexPow(a, b);                                                                       \
   }                                                                                                \
-  Complex<T> GPU_ROUTINE(__div##runtimeMode)(const Context &, T a, T b, T c, T d) {                \
+  Complex<T> ROUTINE(__div##runtimeMode)(const Context &, T a, T b, T c, T d) {                \
     return divide<T>({a, b}, {c, d});                                                              \
   }                                                                                                \
-  Complex<T> GPU_ROUTINE(__mul##runtimeMode)(const Context &, T a, T b, T c, T d) {                \
+  Complex<T> ROUTINE(__mul##runtimeMode)(const Context &, T a, T b, T c, T d) {                \
     return Complex<T>(a, b) * Complex<T>(c, d);                                                    \
   }                                                                                                \
-  Complex<T> GPU_ROUTINE(powi)(const Context &, Complex<T> base, int32_t exponent) {               \
+  Complex<T> ROUTINE(powi)(const Context &, Complex<T> base, int32_t exponent) {               \
     return complexPowi(base, exponent);                                                            \
   }                                                                                                \
-  Complex<T> GPU_ROUTINE(powk)(const Context &, Complex<T> base, int64_t exponent) {               \
+  Complex<T> ROUTINE(powk)(const Context &, Complex<T> base, int64_t exponent) {               \
     return complexPowi(base, exponent);                                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)

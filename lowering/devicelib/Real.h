@@ -33,6 +33,7 @@ REAL_FUNCTION(log1p)
 REAL_FUNCTION(sin)
 REAL_FUNCTION(sinh)
 REAL_FUNCTION(sqrt)
+REAL_FUNCTION(trunc)
 #undef REAL_FUNCTION
 
 template <typename T>
@@ -62,6 +63,13 @@ bool isFinite(T x) {
 template <typename T>
 bool isInfinite(T x) {
   return fabs(x) == infinity<T>;
+}
+
+/// Whether a sum of squares has neither overflowed nor lost digits to an underflow.
+template <typename T>
+bool isSafeSquare(T sum) {
+  constexpr T least = RealLimits<T>::tiny * T(uint64_t(1) << RealLimits<T>::digits);
+  return sum >= least && sum <= RealLimits<T>::huge;
 }
 
 /// The e of x = f * 2^e with 0.5 <= |f| < 1, for a finite x that is not zero.

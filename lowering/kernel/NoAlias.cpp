@@ -1,5 +1,6 @@
 #include "lowering/kernel/NoAlias.h"
 
+#include "lowering/cpu/analysis/OwnMemory.h"
 #include "lowering/targets/Math.h"
 #include "ompjit/detail/KernelAbi.h"
 
@@ -31,6 +32,8 @@ public:
     Function *callee = call->getCalledFunction();
     if (callee && callee->getName().starts_with("__ompjit_") && callee->isDeclaration())
       return synchronises = true;
+    if (cpu::calls(*call, "malloc") || cpu::calls(*call, "free"))
+      return true;
     if (!callee || !(callee->isIntrinsic() || findMathFunction(*callee)))
       return false;
     return all_of(call->args(), [&](Value *argument) {
@@ -52,6 +55,7 @@ private:
       // An invariant load gives the host targets their team memory.
       const auto *load = dyn_cast<LoadInst>(object);
       return isa<Argument, AllocaInst, Constant>(object) ||
+             (isa<CallInst>(object) && cpu::calls(*cast<CallInst>(object), "malloc")) ||
              (load && load->hasMetadata(LLVMContext::MD_invariant_load));
     });
   }

@@ -65,11 +65,14 @@ void tidy(llvm::Module &module) {
       function.setDoesNotThrow();
     if (!function.isDeclaration())
       function.addFnAttr("function-inline-threshold", inlineThreshold);
-    if (function.getName().starts_with(markers::reductionStart) ||
-        function.getName().starts_with(markers::reductionEnd)) {
+    if (!function.getName().starts_with(markers::anyReduction))
+      continue;
+    function.setWillReturn();
+    // A marker of an array has no result to keep it alive.
+    if (function.getReturnType()->isVoidTy())
+      function.setOnlyAccessesInaccessibleMemOrArgMem();
+    else
       function.setDoesNotAccessMemory();
-      function.setWillReturn();
-    }
   }
 }
 

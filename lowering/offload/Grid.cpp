@@ -75,8 +75,14 @@ void describeThreads(Entry &entry, bool inCallees) {
     else
       grid.defaultThreads = true;
   }
-  if (regions.size() == 1 && !inCallees && regions[0].getIfExpr())
-    grid.parallelIf = entry.hoist(regions[0].getIfExpr());
+  if (regions.size() != 1 || inCallees)
+    return;
+  omp::ParallelOp only = regions[0];
+  if (only.getIfExpr())
+    grid.parallelIf = entry.hoist(only.getIfExpr());
+  if ((!only.getIfExpr() || grid.parallelIf) && (!only.getNumThreads() || !grid.defaultThreads) &&
+      (only.isComposite() || !only->getParentOfType<omp::TeamsOp>()))
+    only->setAttr(sizedAttribute, UnitAttr::get(only.getContext()));
 }
 
 } // namespace

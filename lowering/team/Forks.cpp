@@ -76,18 +76,24 @@ void inlineOpeners(Function &entry) {
   }
 }
 
-/// What a region captures is shared for its loops, even when it has one thread.
+/// What a region captures, and what its opener allocates, is shared for its loops, even when it has
+/// one thread.
 void markCaptured(CallInst &call) {
   LLVMContext &context = call.getContext();
   unsigned id = 0;
   call.getCalledFunction()->getName().drop_front(regionPrefix.size()).consumeInteger(10, id);
   MDNode *region = MDNode::get(
       context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), id)));
+  auto mark = [&](Instruction &memory) {
+    memory.setMetadata(markers::sharedMemory,
+                       MDNode::concatenate(memory.getMetadata(markers::sharedMemory), region));
+  };
   for (Value *captured : drop_begin(call.args(), regionParameters))
     if (auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(captured)))
-      variable->setMetadata(
-          markers::sharedAlloca,
-          MDNode::concatenate(variable->getMetadata(markers::sharedAlloca), region));
+      mark(*variable);
+  for (Instruction &instruction : instructions(*call.getFunction()))
+    if (isa<CallInst>(instruction) && instruction.getType()->isPointerTy())
+      mark(instruction);
 }
 
 void widen(CallInst &call, Value *ownContext) {

@@ -37,6 +37,9 @@ struct Analyses {
     return !batch.isNoAlias(anywhere(one), anywhere(other));
   }
 
+  /// Whether `block` lies behind a branch that is marked as unlikely.
+  bool isRare(const llvm::BasicBlock *block) const;
+
   llvm::TargetLibraryInfoImpl libraryTable;
   llvm::TargetLibraryInfo library;
   llvm::AssumptionCache assumptions;

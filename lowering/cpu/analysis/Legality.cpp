@@ -21,7 +21,7 @@ namespace {
 /// Bounds the time that the analyses and the back end spend on one loop.
 constexpr size_t maxInstructions = 6000;
 /// For one lane.
-constexpr uint64_t maxPrivateBytes = 4096;
+constexpr uint64_t maxPrivateBytes = 8 << 10;
 
 bool fitsInLane(Type *type) {
   if (auto *fields = dyn_cast<StructType>(type))
@@ -66,24 +66,8 @@ bool isStructured(Loop &loop, Analyses &analyses) {
          all_of(loop.getLoopsInPreorder(), [](Loop *inner) { return inner->isLoopSimplifyForm(); });
 }
 
-/// The loads and stores of a stack variable, or nothing if its address goes anywhere else.
-std::optional<SmallVector<Instruction *>> usesOf(AllocaInst &memory) {
-  SmallVector<Instruction *> accesses, addresses{&memory};
-  while (!addresses.empty())
-    for (Use &use : addresses.pop_back_val()->uses()) {
-      auto *user = cast<Instruction>(use.getUser());
-      if (isa<GetElementPtrInst>(user))
-        addresses.push_back(user);
-      else if (isa<LoadInst, MemIntrinsic>(user) || (isa<StoreInst>(user) && use.getOperandNo()))
-        accesses.push_back(user);
-      else if (!isHint(*user))
-        return std::nullopt;
-    }
-  return accesses;
-}
-
-/// Whether `write` can reach a stack variable whose address has escaped.
-bool mayReach(Instruction &write, AllocaInst &memory, AAResults &aliases) {
+/// Whether `write` can reach memory whose address has escaped.
+bool mayReach(Instruction &write, Instruction &memory, AAResults &aliases) {
   const Value *object = getUnderlyingObject(MemoryLocation::get(&write).Ptr, 0);
   if (const auto *cast = dyn_cast<IntToPtrInst>(object))
     object = cast->getOperand(0);
@@ -130,10 +114,6 @@ std::optional<PrivateArray> asScratch(AllocaInst &memory, ArrayRef<Instruction *
 
 } // namespace
 
-bool isHint(const Instruction &instruction) {
-  return isa<AssumeInst, LifetimeIntrinsic, NoAliasScopeDeclInst>(instruction);
-}
-
 bool hasVectorForm(const CallInst &call) {
   return isMathCall(call) ||
          (isTriviallyVectorizable(call.getIntrinsicID()) && !call.getType()->isStructTy());
@@ -148,24 +128,27 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
   auto writes = make_filter_range(body, IsaPred<StoreInst, AtomicRMWInst>);
 
   LaneNeeds needs;
-  for (Instruction &instruction : instructions(*loop.getHeader()->getParent())) {
-    auto *memory = dyn_cast<AllocaInst>(&instruction);
-    if (!memory || markers::isSharedIn(*memory, loop))
+  for (Instruction &memory : instructions(*loop.getHeader()->getParent())) {
+    if (!isOwnMemory(memory))
       continue;
-    if (unsigned count = accumulatorsFor(*memory, loop)) {
+    if (unsigned count = accumulatorsFor(memory, loop)) {
       needs.accumulators = needs.accumulators ? std::min(needs.accumulators, count) : count;
       continue;
     }
-    std::optional<SmallVector<Instruction *>> accesses = usesOf(*memory);
-    if (!accesses) {
+    if (markers::isSharedIn(memory, loop))
+      continue;
+    MemoryUses uses(memory);
+    if (!uses.escapes.empty()) {
       if (any_of(writes,
-                 [&](Instruction *write) { return mayReach(*write, *memory, analyses.aliases); }))
+                 [&](Instruction *write) { return mayReach(*write, memory, analyses.aliases); }))
         return std::nullopt;
-    } else if (any_of(*accesses, [&](Instruction *access) {
+    } else if (any_of(uses.accesses, [&](Instruction *access) {
                  return isa<StoreInst>(access) && loop.contains(access);
                })) {
-      std::optional<PrivateArray> scratch = asScratch(*memory, *accesses, loop);
-      if (!scratch || mayKeepElements(*accesses, loop, analyses.evolution))
+      auto *variable = dyn_cast<AllocaInst>(&memory);
+      std::optional<PrivateArray> scratch =
+          variable ? asScratch(*variable, uses.accesses, loop) : std::nullopt;
+      if (!scratch || mayKeepElements(uses.accesses, loop, analyses.evolution))
         return std::nullopt;
       needs.privateArrays.push_back(std::move(*scratch));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lowering/cpu/analysis/CountedLoop.h"
+#include "lowering/cpu/analysis/OwnMemory.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -23,8 +24,5 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
 
 /// Whether a call of this kind works lane by lane on vectors.
 bool hasVectorForm(const llvm::CallInst &call);
-
-/// Whether an instruction only informs the optimiser.
-bool isHint(const llvm::Instruction &instruction);
 
 } // namespace ompjit::lowering::cpu

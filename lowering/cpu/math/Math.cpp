@@ -117,9 +117,7 @@ void claimMathCalls(Function &function, const Processor &processor) {
     bool hasRoutine = call && is_contained(call->arg_size() == 1 ? ArrayRef(unary) : binary, name);
     if (!hasRoutine && !is_contained(scalarOnly, name))
       continue;
-    const Loop *nest = nullptr;
-    for (const Loop *loop = loops.getLoopFor(call->getParent()); loop; loop = loop->getParentLoop())
-      nest = markers::isIndependent(*loop) ? loop : nest;
+    const Loop *nest = markers::outermostIndependent(loops.getLoopFor(call->getParent()));
     if (!nest)
       continue;
     // A kernel has no errno.

@@ -54,6 +54,12 @@ double scalarCost(Instruction &instruction, Analyses &analyses) {
     return (isa<LoadInst>(instruction) ? 0.5 : 1) + missCost(instruction, analyses);
   if (isSlowArithmetic(instruction))
     return 5;
+  // The back end turns a choice on fresh data into a branch.
+  if (auto *choice = dyn_cast<SelectInst>(&instruction);
+      choice && choice->getType()->isIntegerTy() && isa<FCmpInst>(choice->getCondition()))
+    return 3;
+  if (instruction.isIntDivRem())
+    return 2;
   if (instruction.isAtomic())
     return 10;
   if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
@@ -64,28 +70,35 @@ double scalarCost(Instruction &instruction, Analyses &analyses) {
   return instruction.getType()->isFloatingPointTy() ? 0.5 : 0.25;
 }
 
-/// The longest chain of arithmetic from one iteration's floating-point values to the next one's.
-double carriedLatency(const Loop &loop) {
-  DenseMap<const Value *, double> depths;
-  for (PHINode &phi : loop.getHeader()->phis())
-    if (phi.getType()->isFloatingPointTy())
-      depths[&phi] = 0;
-  if (depths.empty() || !loop.getLoopLatch())
+double latencyOf(Instruction &instruction) {
+  if (isa<PHINode, GetElementPtrInst, TruncInst, FreezeInst>(instruction))
     return 0;
-  for (Instruction *instruction : instructionsOf(loop)) {
-    if (isa<PHINode>(instruction) && instruction->getParent() == loop.getHeader())
-      continue;
-    double own =
-        isa<PHINode>(instruction) ? 0 : floatLatency * (isSlowArithmetic(*instruction) ? 3 : 1);
-    for (Value *operand : instruction->operand_values())
-      if (auto known = depths.find(operand); known != depths.end()) {
-        double depth = std::max(known->second + own, depths.lookup(instruction));
-        depths[instruction] = depth;
-      }
-  }
+  if (isSlowArithmetic(instruction))
+    return 3 * floatLatency;
+  bool isFloat = instruction.getType()->isFloatingPointTy() || isa<FCmpInst>(instruction);
+  return isa<LoadInst>(instruction) ? 6 : isFloat ? floatLatency : 1;
+}
+
+/// The longest chain of instructions from one iteration's values to the next one's.
+double carriedLatency(const Loop &loop) {
   double longest = 0;
-  for (PHINode &phi : loop.getHeader()->phis())
+  if (!loop.getLoopLatch())
+    return 0;
+  SmallVector<Instruction *, 0> body = instructionsOf(loop);
+  for (PHINode &phi : loop.getHeader()->phis()) {
+    DenseMap<const Value *, double> depths{{&phi, 0}};
+    for (Instruction *instruction : body) {
+      if (isa<PHINode>(instruction) && instruction->getParent() == loop.getHeader())
+        continue;
+      for (Value *operand : instruction->operand_values())
+        if (auto known = depths.find(operand); known != depths.end()) {
+          double depth =
+              std::max(known->second + latencyOf(*instruction), depths.lookup(instruction));
+          depths[instruction] = depth;
+        }
+    }
     longest = std::max(longest, depths.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())));
+  }
   return longest;
 }
 
@@ -98,6 +111,8 @@ double runCost(const Loop &loop, double body, Analyses &analyses) {
 /// How often a block runs, for one iteration of its loop.
 double frequencyOf(BasicBlock *block, Analyses &analyses) {
   BasicBlock *latch = analyses.loops.getLoopFor(block)->getLoopLatch();
+  if (analyses.isRare(block))
+    return 0;
   if (!latch || analyses.dominators.dominates(block, latch))
     return 1;
   // Two integers are seldom equal.
@@ -113,7 +128,7 @@ double frequencyOf(BasicBlock *block, Analyses &analyses) {
 
 /// Whether LLVM's own vectoriser is likely to take a loop.
 bool suitsLoopVectoriser(const Loop &loop, Analyses &analyses) {
-  return loop.isInnermost() && carriedLatency(loop) == 0 && expectedTrips(loop, analyses) >= 16 &&
+  return loop.isInnermost() && carriedLatency(loop) < floatLatency && expectedTrips(loop, analyses) >= 16 &&
          analyses.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
          all_of(instructionsOf(loop), [&](Instruction *instruction) {
            if (!isa<LoadInst, StoreInst>(instruction))
@@ -158,9 +173,10 @@ struct VectorCost {
         isHint(instruction))
       return 0;
     auto *call = dyn_cast<CallInst>(&instruction);
+    bool isLongDivision = instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64);
     if (instruction.isAtomic() || (call && !hasVectorForm(*call)) ||
         instruction.getOpcode() == Instruction::FRem ||
-        (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64)))
+        (isLongDivision && !processor.hasMaskRegisters))
       return lanes * (scalarCost(instruction, analyses) + 4);
     if (isa<BranchInst>(instruction))
       return 1.5;
@@ -170,7 +186,7 @@ struct VectorCost {
       return shapes.isDivergentJoin(instruction.getParent()) ? registers : 0;
     if (call && isMathCall(*call))
       return registers * 30;
-    return registers * (isSlowArithmetic(instruction) ? 10 : 0.7);
+    return registers * ((isSlowArithmetic(instruction) ? 10 : 0.7) + (isLongDivision ? 8 : 0));
   }
 
   double ofBody(const Loop &loop) const {
@@ -180,7 +196,7 @@ struct VectorCost {
         continue;
       // Some lane usually needs a block that the lanes disagree about.
       bool isShared = shapes.maskOwner(block) == shapes.maskOwner(loop.getHeader());
-      double frequency = isShared ? frequencyOf(block, analyses) : 0.9;
+      double frequency = isShared || analyses.isRare(block) ? frequencyOf(block, analyses) : 0.9;
       for (Instruction &instruction : *block)
         total += frequency * of(instruction);
     }

@@ -17,8 +17,10 @@ constexpr unsigned maxLanes = 64;
 
 /// What decides the width of a loop's vectors.
 struct Profile {
-  explicit Profile(const Shapes &shapes) {
+  Profile(const Shapes &shapes, Analyses &analyses) {
     for (Instruction *instruction : instructionsOf(shapes.loop)) {
+      if (analyses.isRare(instruction->getParent()))
+        continue;
       Type *type = instruction->getType();
       if (isa<LoadInst, StoreInst>(instruction)) {
         Layout layout = layoutOf(*instruction, shapes);
@@ -41,6 +43,8 @@ struct Profile {
             elementBytes, shapes.loop.getHeader()->getDataLayout().getTypeStoreSize(type));
     }
     for (Loop *inner : loopsInside(shapes.loop)) {
+      if (analyses.isRare(inner->getHeader()))
+        continue;
       isDivergent |= shapes.isDivergent(*inner);
       carried = std::max<unsigned>(carried, count_if(inner->getHeader()->phis(), [&](PHINode &phi) {
                                      return shapes.of(&phi).isVarying();
@@ -118,7 +122,7 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   Shapes shapes(loop, analyses, map_to_vector(needs->privateArrays, [](const PrivateArray &array) {
                   return std::pair<Value *, int64_t>(array.memory, array.elementSize);
                 }));
-  Profile profile(shapes);
+  Profile profile(shapes, analyses);
 
   unsigned perRegister =
       processor.registerBytes / (profile.elementBytes ? profile.elementBytes : 4);

@@ -1,8 +1,10 @@
 #include "lowering/cpu/prepare/Independence.h"
 
 #include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/prepare/Reductions.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -13,6 +15,11 @@ namespace {
 /// Bounds the pairs that are compared.
 constexpr size_t maxAccesses = 128;
 
+bool isAccumulator(const Instruction &access, const Loop &loop) {
+  const auto *memory = dyn_cast<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
+  return memory && accumulatorsFor(*memory, loop);
+}
+
 } // namespace
 
 bool provesIndependent(Loop &loop, Analyses &analyses) {
@@ -21,10 +28,12 @@ bool provesIndependent(Loop &loop, Analyses &analyses) {
     // Such a scope separates the accesses of one iteration only.
     if (isa<NoAliasScopeDeclInst>(instruction))
       return false;
-    if (isa<LoadInst, StoreInst>(instruction))
+    if (!isa<LoadInst, StoreInst>(instruction)) {
+      if (instruction->mayReadOrWriteMemory() && !isa<AssumeInst>(instruction))
+        return false;
+    } else if (!isAccumulator(*instruction, loop)) {
       accesses.push_back(instruction);
-    else if (instruction->mayReadOrWriteMemory() && !isa<AssumeInst>(instruction))
-      return false;
+    }
   }
   if (accesses.size() > maxAccesses)
     return false;

@@ -2,6 +2,7 @@
 
 #include "lowering/cpu/Markers.h"
 #include "lowering/cpu/analysis/Analyses.h"
+#include "lowering/cpu/analysis/OwnMemory.h"
 #include "lowering/cpu/prepare/Reductions.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -19,9 +20,9 @@ bool keepsStateInMemory(const Loop &nest, LoopInfo &loops) {
       return false;
     if (!isa<StoreInst>(write))
       return true;
-    const auto *memory =
-        dyn_cast<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(write)));
-    return memory && !accumulatorsFor(*memory, *loops.getLoopFor(write->getParent()));
+    const Value *memory = getUnderlyingObject(getLoadStorePointerOperand(write));
+    return isOwnMemory(*memory) &&
+           !accumulatorsFor(*cast<Instruction>(memory), *loops.getLoopFor(write->getParent()));
   });
 }
 

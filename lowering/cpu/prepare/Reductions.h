@@ -12,11 +12,13 @@ namespace ompjit::lowering::cpu {
 ///     s += f(i)                             parts[(i - begin) % N] += f(i)
 ///   total = end(s, combine)               total = parts, folded in halves
 ///
+/// Each element of a small array gets as many, beside one another.
+///
 /// This alone decides the order of the arithmetic, from nothing that specialisation reveals. Every
 /// variant then gives the same bits, whichever loop gets the lanes and however many it gets.
 void spreadReductions(llvm::Function &function, const Processor &processor);
 
 /// How many accumulators `memory` holds for the iterations of `loop`, or 0 if it is something else.
-unsigned accumulatorsFor(const llvm::AllocaInst &memory, const llvm::Loop &loop);
+unsigned accumulatorsFor(const llvm::Instruction &memory, const llvm::Loop &loop);
 
 } // namespace ompjit::lowering::cpu

@@ -3,6 +3,7 @@
 #include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Turn.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/widen/Arithmetic.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -22,30 +23,10 @@ Value *fieldwise(Emitter &emitter, Type *type, function_ref<Value *(unsigned)> f
   return whole;
 }
 
-bool isSignedDivision(const Instruction &instruction) {
-  return is_contained({Instruction::SDiv, Instruction::SRem, Instruction::AShr},
-                      instruction.getOpcode());
-}
-
-/// Fortran's INT. The back end would convert the lanes one at a time.
-Value *convertSaturating(Emitter &emitter, Value *real, Type *type) {
-  unsigned bits = type->getScalarSizeInBits();
-  auto limit = [&](double sign) {
-    return ConstantFP::get(real->getType(), std::ldexp(sign, int(bits) - 1));
-  };
-  Value *whole = emitter.CreateFPToSI(real, type);
-  whole = emitter.CreateSelect(emitter.CreateFCmpOGE(real, limit(1)),
-                               ConstantInt::get(type, APInt::getSignedMaxValue(bits)), whole);
-  whole = emitter.CreateSelect(emitter.CreateFCmpOLE(real, limit(-1)),
-                               ConstantInt::get(type, APInt::getSignedMinValue(bits)), whole);
-  return emitter.CreateSelect(emitter.CreateFCmpUNO(real, real), Constant::getNullValue(type),
-                              whole);
-}
-
 } // namespace
 
-Lanes::Lanes(Emitter &emitter, const Shapes &shapes, unsigned count, Value *firstIndex)
-    : emitter(emitter), shapes(shapes), count(count), firstIndex(firstIndex) {
+Lanes::Lanes(Emitter &emitter, const Shapes &shapes, const Processor &processor, unsigned count, Value *firstIndex)
+    : emitter(emitter), shapes(shapes), count(count), processor(processor), firstIndex(firstIndex) {
   define(&shapes.loop.getHeader()->front(), firstIndex);
 }
 
@@ -232,7 +213,10 @@ Value *Lanes::widen(Instruction &instruction) {
   if (isa<AtomicRMWInst>(instruction))
     return laneByLane(instruction);
   if (instruction.isIntDivRem())
-    return widenDivision(cast<BinaryOperator>(instruction));
+    {
+    Value *dividend = vector(instruction.getOperand(0));
+    return divideLanes(emitter, cast<BinaryOperator>(instruction), dividend, vector(instruction.getOperand(1)), mask, processor);
+  }
   auto vectorUnlessUniform = [&](Value *operand) {
     return shapes.of(operand).isUniform() ? base(operand) : vector(operand);
   };
@@ -250,32 +234,6 @@ Value *Lanes::widen(Instruction &instruction) {
   });
   wide->mutateType(widened(instruction.getType()));
   return wide;
-}
-
-Value *Lanes::widenDivision(BinaryOperator &division) {
-  Value *dividend = vector(division.getOperand(0)), *divisor = vector(division.getOperand(1));
-  Type *type = dividend->getType();
-  // The back end multiplies by the inverse of a constant.
-  bool isSafeConstant = isa<Constant>(divisor) && isSafeToSpeculativelyExecute(&division);
-  if (isSafeConstant || type->getScalarSizeInBits() > 32) {
-    if (mask && !isSafeConstant) {
-      dividend = emitter.CreateFreeze(dividend);
-      divisor = emitter.CreateSelect(mask, divisor, ConstantInt::get(type, 1));
-    }
-    return emitter.CreateBinOp(division.getOpcode(), dividend, divisor);
-  }
-  // There is no vector integer division, but that of doubles truncates to the exact quotient.
-  bool isSigned = isSignedDivision(division);
-  Type *real = widened(emitter.getDoubleTy());
-  auto toReal = [&](Value *value) {
-    return emitter.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value, real);
-  };
-  Value *realDividend = toReal(dividend);
-  Value *quotient = emitter.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
-                                       emitter.CreateFDiv(realDividend, toReal(divisor)), type);
-  if (is_contained({Instruction::SDiv, Instruction::UDiv}, division.getOpcode()))
-    return quotient;
-  return emitter.CreateSub(dividend, emitter.CreateMul(quotient, divisor));
 }
 
 Value *Lanes::widenCall(CallInst &call) {
@@ -296,8 +254,6 @@ Value *Lanes::widenCall(CallInst &call) {
       wide = emitter.CreateSelect(mask, wide, ConstantFP::get(wide->getType(), 0.5));
     arguments.push_back(wide);
   }
-  if (call.getIntrinsicID() == Intrinsic::fptosi_sat)
-    return convertSaturating(emitter, arguments.front(), widened(call.getType()));
   if (isMath)
     return createMathCall(emitter, mathName(call), arguments);
   return emitter.CreateIntrinsic(widened(call.getType()), call.getIntrinsicID(), arguments,

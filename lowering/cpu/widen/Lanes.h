@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lowering/cpu/analysis/Processor.h"
 #include "lowering/cpu/analysis/Shapes.h"
 #include "lowering/cpu/widen/Emitter.h"
 
@@ -9,7 +10,7 @@ namespace ompjit::lowering::cpu {
 /// scalar registers, and becomes a vector only where one is asked for.
 class Lanes {
 public:
-  Lanes(Emitter &emitter, const Shapes &shapes, unsigned count, llvm::Value *firstIndex);
+  Lanes(Emitter &emitter, const Shapes &shapes, const Processor &processor, unsigned count, llvm::Value *firstIndex);
 
   /// Emits an instruction that is no phi, branch, load or store.
   void emit(llvm::Instruction &instruction);
@@ -47,10 +48,10 @@ private:
   llvm::Value *insert(llvm::Value *vector, llvm::Value *value, llvm::Value *lane);
   void emitLikely(llvm::Instruction &instruction);
   llvm::Value *widen(llvm::Instruction &instruction);
-  llvm::Value *widenDivision(llvm::BinaryOperator &division);
   llvm::Value *widenCall(llvm::CallInst &call);
   llvm::Value *laneByLane(llvm::Instruction &instruction);
 
+  const Processor &processor;
   llvm::Value *firstIndex;
   llvm::DenseMap<llvm::Value *, llvm::Value *> results, conditions;
   /// The true vectors of `Likely` values, kept only while one request is served, since the next

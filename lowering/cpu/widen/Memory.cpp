@@ -20,6 +20,23 @@ bool isAccumulator(Value *address) {
          turnCount(*element->getOperand(1));
 }
 
+/// A shuffle of the concatenation of `sources`, as shuffles of two vectors at a time.
+Value *pick(Emitter &emitter, ArrayRef<Value *> sources, ArrayRef<int> positions) {
+  if (sources.size() == 1)
+    return emitter.CreateShuffleVector(sources.front(), positions);
+  auto length = int(positions.size());
+  Value *picked = PoisonValue::get(sources.front()->getType());
+  for (auto [number, source] : enumerate(sources)) {
+    SmallVector<int> step;
+    for (auto [lane, position] : enumerate(positions))
+      step.push_back(size_t(position / length) == number  ? length + position % length
+                     : size_t(position / length) < number ? int(lane)
+                                                          : PoisonMaskElem);
+    picked = emitter.CreateShuffleVector(picked, source, step);
+  }
+  return picked;
+}
+
 } // namespace
 
 LaneMemory::LaneMemory(Lanes &lanes, ArrayRef<AccessGroup> groups, Streaming streaming)
@@ -50,7 +67,12 @@ void LaneMemory::emit(Instruction &access) {
   }
   if (layout != Layout::Interleaved)
     return lanes.define(&access, emitRegular(access, layout));
-  if (const AccessGroup &group = *groupOf.at(&access); group.anchor == &access)
+  const AccessGroup &group = *groupOf.at(&access);
+  // A masked store is slow, and stalls any load of its gaps until it has reached the cache.
+  if (isa<StoreInst>(access) && !lanes.mask &&
+      2 * size_t(count_if(group.members, identity())) <= group.members.size())
+    return lanes.define(&access, emitScattered(access));
+  if (group.anchor == &access)
     for (auto [member, result] : zip(group.members, emitGroup(group)))
       if (member)
         lanes.define(member, result);
@@ -172,23 +194,35 @@ SmallVector<Value *> LaneMemory::emitGroup(const AccessGroup &group) {
   else if (cast<Constant>(mask)->isAllOnesValue())
     mask = nullptr;
 
-  Type *type = FixedVectorType::get(element, count * fields);
+  // The back end takes a vector whose length is no power of two apart, element by element.
+  unsigned pieceCount = isPowerOf2_32(fields) ? 1 : fields, length = count * fields / pieceCount;
+  auto movePiece = [&](unsigned piece, Value *stored) {
+    Value *own = mask ? emitter.CreateShuffleVector(mask, createSequentialMask(piece * length, length, 0))
+                      : nullptr;
+    if (auto *known = dyn_cast_or_null<Constant>(own); known && known->isAllOnesValue())
+      own = nullptr;
+    return move(first, FixedVectorType::get(element, length),
+                emitter.CreatePtrAdd(address, emitter.getInt64(accessSize(anchor) * piece * length)),
+                own, stored);
+  };
+
   SmallVector<Value *> parts(fields);
   if (isa<LoadInst>(anchor)) {
-    Value *all = move(first, type, address, mask, nullptr);
+    auto pieces = map_to_vector(seq(pieceCount), [&](unsigned piece) { return movePiece(piece, nullptr); });
     for (unsigned field : seq(fields))
       if (Instruction *member = group.members[field])
-        parts[field] = emitter.CreateBitCast(
-            emitter.CreateShuffleVector(all, createStrideMask(field, fields, count)),
-            lanes.widened(member->getType()));
+        parts[field] = emitter.CreateBitCast(pick(emitter, pieces, createStrideMask(field, fields, count)),
+                                             lanes.widened(member->getType()));
     return parts;
   }
   for (auto [part, member] : zip(parts, group.members))
     part = member ? emitter.CreateBitCast(lanes.vector(storedBy(*member)), lanes.widened(element))
                   : PoisonValue::get(lanes.widened(element));
-  move(first, type, address, mask,
-       emitter.CreateShuffleVector(concatenateVectors(emitter, parts),
-                                   createInterleaveMask(count, fields)));
+  if (pieceCount == 1)
+    parts = {concatenateVectors(emitter, parts)};
+  SmallVector<int, 16> order = createInterleaveMask(count, fields);
+  for (unsigned piece : seq(pieceCount))
+    movePiece(piece, pick(emitter, parts, ArrayRef(order).slice(size_t(piece) * length, length)));
   return SmallVector<Value *>(fields);
 }
 

@@ -3,7 +3,6 @@
 #include "lowering/cpu/analysis/Turn.h"
 #include "lowering/cpu/widen/Body.h"
 
-#include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -28,19 +27,9 @@ void interleave(const PrivateArray &array, const CountedLoop &counted, unsigned 
       "copies");
   copies->setAlignment(Align(64));
   builder.SetInsertPoint(counted.loop->getHeader()->getFirstInsertionPt());
-  Value *mine =
-      builder.CreatePtrAdd(copies, builder.CreateMul(createTurn(builder, counted.index, lanes),
-                                                     builder.getInt64(array.elementSize)));
-  for (Instruction *access : array.accesses) {
-    builder.SetInsertPoint(access);
-    Value *original = getLoadStorePointerOperand(access), *offset = builder.getInt64(0);
-    for (Value *step = original; step != &old; step = cast<User>(step)->getOperand(0))
-      offset = builder.CreateAdd(offset, emitGEPOffset(&builder, layout, cast<User>(step)));
-    access->setOperand(
-        isa<StoreInst>(access),
-        builder.CreatePtrAdd(mine, builder.CreateMul(offset, builder.getInt64(lanes))));
-    setLoadStoreAlignment(access, Align(array.elementSize));
-  }
+  Value *turn = createTurn(builder, counted.index, lanes);
+  for (Instruction *access : array.accesses)
+    interleaveAccess(*access, old, copies, lanes, turn);
 }
 
 Value *atFirstIndex(Value *value, const CountedLoop &counted, Emitter &emitter) {
@@ -74,7 +63,7 @@ public:
 
 private:
   void emitStep(unsigned count, Value *first, Value *mask, Streaming streaming) {
-    Lanes lanes(emitter, shapes, count, first);
+    Lanes lanes(emitter, shapes, processor, count, first);
     lanes.mask = mask;
     LaneMemory memory(lanes, groups, streaming);
     emitBody(counted, loops, lanes, memory);

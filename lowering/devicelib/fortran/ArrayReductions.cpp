@@ -86,6 +86,9 @@ struct Norm {
 
   template <typename T>
   static T of(const Selection &selection) {
+    if (T plain = selection.fold(T(0), [](T sum, T x) { return sum + x * x; }); isSafeSquare(plain))
+        [[likely]]
+      return sqrt(plain);
     T largest = selection.fold(T(0), [](T a, T b) { return fmax(a, fabs(b)); });
     // A power of two keeps the squares in range, and rounds nothing.
     int shift = largest == 0 || isInfinite(largest) ? 0 : exponentOf(largest);
@@ -263,7 +266,7 @@ extern "C" {
   ORDERED_TYPE(Real##kind)                                                                         \
   WHOLE_COMPLEX(Sum, Complex##kind)                                                                \
   WHOLE_COMPLEX(Product, Complex##kind)                                                            \
-  Real##kind FORTRAN_ROUTINE(Norm2_##kind)(const Context &, const Descriptor &array, const char *, \
+  Real##kind PURE_FORTRAN_ROUTINE(Norm2_##kind)(const Context &, const Descriptor &array, const char *, \
                                            int, int) {                                             \
     return Norm::of<Real##kind>(selectAll(array));                                                 \
   }

@@ -8,6 +8,8 @@
 /// Defines an entry point of the Fortran runtime. Many take a source file and line last, which
 /// are of no use here.
 #define FORTRAN_ROUTINE(name) GPU_ROUTINE(_FortranA##name)
+/// The same for a CPU too, where a call of the runtime would cost a loop its lanes.
+#define PURE_FORTRAN_ROUTINE(name) ROUTINE(_FortranA##name)
 
 namespace ompjit::device {
 

@@ -5,11 +5,22 @@
 namespace ompjit::device {
 namespace {
 
+/// `fmod`, without its loop. The rounded quotient is at most one too large, and what is left of `a`
+/// is then smaller than `p`, so each step is exact.
+template <typename T>
+T mod(T a, T p) {
+  T quotient = trunc(a / p);
+  if (!(fabs(quotient) < T(uint64_t(1) << RealLimits<T>::digits)) || isInfinite(p)) [[unlikely]]
+    return fmod(a, p);
+  T rest = fma(-fabs(quotient), fabs(p), fabs(a));
+  return copysign(rest < 0 ? rest + fabs(p) : rest, a);
+}
+
 template <typename T>
 T modulo(T a, T p) {
   if (isInfinite(p))
     return notANumber<T>;
-  T rest = fmod(a, p);
+  T rest = mod(a, p);
   return rest != 0 && (rest < 0) != (p < 0) ? rest + p : rest;
 }
 
@@ -66,31 +77,31 @@ double erfcScaled(double x) {
 extern "C" {
 
 #define REAL_ROUTINES(T, kind)                                                                     \
-  T FORTRAN_ROUTINE(ModReal##kind)(const Context &, T a, T p, const char *, int) {                 \
-    return fmod(a, p);                                                                             \
+  T PURE_FORTRAN_ROUTINE(ModReal##kind)(const Context &, T a, T p, const char *, int) {                 \
+    return mod(a, p);                                                                              \
   }                                                                                                \
-  T FORTRAN_ROUTINE(ModuloReal##kind)(const Context &, T a, T p, const char *, int) {              \
+  T PURE_FORTRAN_ROUTINE(ModuloReal##kind)(const Context &, T a, T p, const char *, int) {              \
     return modulo(a, p);                                                                           \
   }                                                                                                \
-  int32_t FORTRAN_ROUTINE(Exponent##kind##_4)(const Context &, T x) {                              \
+  int32_t PURE_FORTRAN_ROUTINE(Exponent##kind##_4)(const Context &, T x) {                              \
     return exponent<int32_t>(x);                                                                   \
   }                                                                                                \
-  int64_t FORTRAN_ROUTINE(Exponent##kind##_8)(const Context &, T x) {                              \
+  int64_t PURE_FORTRAN_ROUTINE(Exponent##kind##_8)(const Context &, T x) {                              \
     return exponent<int64_t>(x);                                                                   \
   }                                                                                                \
-  T FORTRAN_ROUTINE(Fraction##kind)(const Context &, T x) { return fraction(x); }                  \
-  T FORTRAN_ROUTINE(Scale##kind)(const Context &, T x, int64_t power) { return scale(x, power); }  \
-  T FORTRAN_ROUTINE(SetExponent##kind)(const Context &, T x, int64_t power) {                      \
+  T PURE_FORTRAN_ROUTINE(Fraction##kind)(const Context &, T x) { return fraction(x); }                  \
+  T PURE_FORTRAN_ROUTINE(Scale##kind)(const Context &, T x, int64_t power) { return scale(x, power); }  \
+  T PURE_FORTRAN_ROUTINE(SetExponent##kind)(const Context &, T x, int64_t power) {                      \
     return scale(fraction(x), power);                                                              \
   }                                                                                                \
-  T FORTRAN_ROUTINE(Spacing##kind)(const Context &, T x) { return spacing(x); }                    \
-  T FORTRAN_ROUTINE(RRSpacing##kind)(const Context &, T x) {                                       \
+  T PURE_FORTRAN_ROUTINE(Spacing##kind)(const Context &, T x) { return spacing(x); }                    \
+  T PURE_FORTRAN_ROUTINE(RRSpacing##kind)(const Context &, T x) {                                       \
     return ldexp(fabs(fraction(x)), RealLimits<T>::digits);                                        \
   }                                                                                                \
-  T FORTRAN_ROUTINE(Nearest##kind)(const Context &, T x, bool upwards) {                           \
+  T PURE_FORTRAN_ROUTINE(Nearest##kind)(const Context &, T x, bool upwards) {                           \
     return nearest(x, upwards);                                                                    \
   }                                                                                                \
-  T FORTRAN_ROUTINE(ErfcScaled##kind)(const Context &, T x) { return T(erfcScaled(x)); }
+  T PURE_FORTRAN_ROUTINE(ErfcScaled##kind)(const Context &, T x) { return T(erfcScaled(x)); }
 
 REAL_ROUTINES(float, 4)
 REAL_ROUTINES(double, 8)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "llvm/IR/Function.h"
+
+namespace ompjit::lowering::cpu {
+
+/// Turns small blocks of the heap whose address goes nowhere into stack variables. Specialisation
+/// makes the sizes of private arrays and temporaries constant, and each lane can then have a copy.
+///
+///   %t = malloc(320) ... free(%t)     =>     %t = alloca [320 x i8] ...
+void moveBlocksToStack(llvm::Function &function);
+
+} // namespace ompjit::lowering::cpu
