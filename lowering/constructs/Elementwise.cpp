@@ -34,7 +34,9 @@ std::optional<SetVector<Operation *>> inputsOf(LLVM::StoreOp store) {
   return findInputs(store.getValue(), loads, seen) ? std::optional(loads) : std::nullopt;
 }
 
-bool updates(LLVM::StoreOp store, Operation *load) { return load->getOperand(0) == store.getAddr(); }
+bool updates(LLVM::StoreOp store, Operation *load) {
+  return load->getOperand(0) == store.getAddr();
+}
 
 Value recompute(Builder &builder, Value value, IRMapping &mapping) {
   if (!mapping.contains(value)) {

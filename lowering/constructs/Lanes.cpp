@@ -142,7 +142,8 @@ void markInnerAccumulation(State &state, omp::LoopNestOp nest,
         Block *exit = loop->getExitBlock();
         if (!loop->isInnermost() || !bounds || !exit ||
             exit->getSinglePredecessor() != loop->getHeader() ||
-            (matchPattern(bounds->first, m_Constant()) && matchPattern(bounds->limit, m_Constant())))
+            (matchPattern(bounds->first, m_Constant()) &&
+             matchPattern(bounds->limit, m_Constant())))
           continue;
         found.push_back({loop->getLoopPredecessor()->getTerminator(), &exit->front(),
                          llvm::filter_to_vector(accumulators, [&](ReductionItem item) {

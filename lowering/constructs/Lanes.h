@@ -11,9 +11,10 @@ namespace ompjit::lowering::constructs {
 std::optional<unsigned> findIndependence(State &state, mlir::omp::LoopNestOp nest,
                                          const IterationSpace &space);
 
-/// The reductions of values and small arrays, of the nest's wrappers and of the constructs around them, that only the
-/// running thread accumulates in and that the nest's body uses.
-llvm::SmallVector<ReductionItem> findAccumulators(State &state, mlir::omp::LoopNestOp nest, const IterationSpace &space);
+/// The reductions of values and small arrays, of the nest's wrappers and of the constructs around
+/// them, that only the running thread accumulates in and that the nest's body uses.
+llvm::SmallVector<ReductionItem> findAccumulators(State &state, mlir::omp::LoopNestOp nest,
+                                                  const IterationSpace &space);
 
 /// Emits `loop` between the markers that let each accumulator have a copy for each lane.
 void withLaneAccumulators(State &state, Builder &builder,

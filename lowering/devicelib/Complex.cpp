@@ -1,5 +1,6 @@
-// C's complex functions, which no GPU's math library has and no CPU's runs in lanes. The inverse ones follow W. Kahan, "Branch
-// Cuts for Complex Elementary Functions", and so heed the sign of zero on a cut.
+// C's complex functions, which no GPU's math library has and no CPU's runs in lanes. The inverse
+// ones follow W. Kahan, "Branch Cuts for Complex Elementary Functions", and so heed the sign of
+// zero on a cut.
 #include "lowering/devicelib/Complex.h"
 
 #include "lowering/devicelib/Context.h"
@@ -171,21 +172,21 @@ Complex<T> complexPowi(Complex<T> base, int64_t exponent) {
 #define BOTH_WIDTHS(name, value) UNARY(name##f, float, value) UNARY(name, double, value)
 
 #define ARITHMETIC(T, suffix, runtimeMode, powi, powk)                                             \
-  T ROUTINE(cabs##suffix)(const Context &, Complex<T> z) { return modulusOf(z); }         \
-  T ROUTINE(carg##suffix)(const Context &, Complex<T> z) { return atan2(z.im, z.re); }         \
-  Complex<T> ROUTINE(cpow##suffix)(const Context &, Complex<T> a, Complex<T> b) {              \
+  T ROUTINE(cabs##suffix)(const Context &, Complex<T> z) { return modulusOf(z); }                  \
+  T ROUTINE(carg##suffix)(const Context &, Complex<T> z) { return atan2(z.im, z.re); }             \
+  Complex<T> ROUTINE(cpow##suffix)(const Context &, Complex<T> a, Complex<T> b) {                  \
     return complexPow(a, b);                                                                       \
   }                                                                                                \
-  Complex<T> ROUTINE(__div##runtimeMode)(const Context &, T a, T b, T c, T d) {                \
+  Complex<T> ROUTINE(__div##runtimeMode)(const Context &, T a, T b, T c, T d) {                    \
     return divide<T>({a, b}, {c, d});                                                              \
   }                                                                                                \
-  Complex<T> ROUTINE(__mul##runtimeMode)(const Context &, T a, T b, T c, T d) {                \
+  Complex<T> ROUTINE(__mul##runtimeMode)(const Context &, T a, T b, T c, T d) {                    \
     return Complex<T>(a, b) * Complex<T>(c, d);                                                    \
   }                                                                                                \
-  Complex<T> ROUTINE(powi)(const Context &, Complex<T> base, int32_t exponent) {               \
+  Complex<T> ROUTINE(powi)(const Context &, Complex<T> base, int32_t exponent) {                   \
     return complexPowi(base, exponent);                                                            \
   }                                                                                                \
-  Complex<T> ROUTINE(powk)(const Context &, Complex<T> base, int64_t exponent) {               \
+  Complex<T> ROUTINE(powk)(const Context &, Complex<T> base, int64_t exponent) {                   \
     return complexPowi(base, exponent);                                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -91,13 +91,19 @@ bool isPure(StringRef name) {
                          [&](StringRef prefix) { return name.starts_with(prefix); });
   if (name.starts_with("omp_"))
     return !name.starts_with("omp_get_wtime");
-  static const llvm::StringSet<> memory{"malloc", "calloc",  "realloc", "aligned_alloc", "free",
-                                        "memcpy", "memmove", "memset",  "memcmp",        "strlen"};
-  return name.starts_with("__ompjit_") || name.starts_with("llvm.") || memory.contains(name) ||
-         isLibm(name);
+  return name.starts_with("__ompjit_") || onlyComputes(name);
 }
 
 } // namespace
+
+bool onlyComputes(StringRef name) {
+  static const llvm::StringSet<> memory{"malloc", "calloc",  "realloc", "aligned_alloc", "free",
+                                        "memcpy", "memmove", "memset",  "memcmp",        "strlen"};
+  if (name.consume_front("_FortranA"))
+    return llvm::any_of(std::array{"Mod", "Norm2", "cpow", "zpow", "Exponent", "Fraction", "Scale"},
+                        [&](StringRef prefix) { return name.starts_with(prefix); });
+  return name.starts_with("llvm.") || memory.contains(name) || isLibm(name);
+}
 
 LogicalResult defineDeviceRoutines(Offloading &offloading) {
   for (const abi::RoutineName &routine : abi::routineNames)

@@ -19,7 +19,8 @@ std::optional<SerialBounds> SerialBounds::match(const CFGLoop &loop) {
   auto counter = test ? dyn_cast<BlockArgument>(test.getLhs()) : nullptr;
   Block *before = loop.getLoopPredecessor();
   auto entry = before ? dyn_cast<LLVM::BrOp>(before->getTerminator()) : nullptr;
-  if (!entry || !counter || counter.getOwner() != loop.getHeader() || !counter.getType().isInteger())
+  if (!entry || !counter || counter.getOwner() != loop.getHeader() ||
+      !counter.getType().isInteger())
     return std::nullopt;
   return SerialBounds{entry.getOperand(counter.getArgNumber()), test.getRhs()};
 }

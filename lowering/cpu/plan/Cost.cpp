@@ -128,14 +128,17 @@ double frequencyOf(BasicBlock *block, Analyses &analyses) {
 
 /// Whether LLVM's own vectoriser is likely to take a loop.
 bool suitsLoopVectoriser(const Loop &loop, Analyses &analyses) {
-  return loop.isInnermost() && carriedLatency(loop) < floatLatency && expectedTrips(loop, analyses) >= 16 &&
+  return loop.isInnermost() && carriedLatency(loop) < floatLatency &&
+         expectedTrips(loop, analyses) >= 16 &&
          analyses.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
-         all_of(instructionsOf(loop), [&](Instruction *instruction) {
-           if (!isa<LoadInst, StoreInst>(instruction))
-             return !isa<CallInst>(instruction) || isa<IntrinsicInst>(instruction);
-           std::optional<int64_t> step = innermostStep(*instruction, analyses);
-           return step == accessSize(*instruction) || (step == 0 && isa<LoadInst>(instruction));
-         });
+         all_of(
+             instructionsOf(loop),
+             [&](Instruction *instruction) {
+               if (!isa<LoadInst, StoreInst>(instruction))
+                 return !isa<CallInst>(instruction) || isa<IntrinsicInst>(instruction);
+               std::optional<int64_t> step = innermostStep(*instruction, analyses);
+               return step == accessSize(*instruction) || (step == 0 && isa<LoadInst>(instruction));
+             });
 }
 
 struct VectorCost {

@@ -16,7 +16,8 @@ namespace {
 constexpr size_t maxAccesses = 128;
 
 bool isAccumulator(const Instruction &access, const Loop &loop) {
-  const auto *memory = dyn_cast<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
+  const auto *memory =
+      dyn_cast<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&access)));
   return memory && accumulatorsFor(*memory, loop);
 }
 

@@ -86,7 +86,8 @@ std::optional<Reduction> findReduction(CallInst &start, LoopInfo &loops) {
   }
   Reduction found{&start};
   for (Instruction *first : firsts) {
-    auto [running, last] = first ? findRunning(*first, start, loops) : std::pair<PHINode *, User *>();
+    auto [running, last] =
+        first ? findRunning(*first, start, loops) : std::pair<PHINode *, User *>();
     while (isa_and_present<InsertValueInst>(last) && last->hasOneUse())
       last = last->user_back();
     if (!running || !markers::isReductionMarker(*last, markers::reductionEnd) ||
@@ -133,9 +134,11 @@ Loop *findArrayReduction(ArrayReduction &found, LoopInfo &loops, DominatorTree &
 
 /// Whether an ordinary loop carries more than counters and sums. Then only the loop around it can
 /// have lanes, which its accumulators would slow.
-bool carriesOtherState(const Loop &loop, ArrayRef<Reduction> reductions, ScalarEvolution &evolution) {
+bool carriesOtherState(const Loop &loop, ArrayRef<Reduction> reductions,
+                       ScalarEvolution &evolution) {
   return !markers::isIndependent(loop) && any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
-    bool counts = evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi));
+    bool counts =
+        evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi));
     return !counts && none_of(reductions, [&](const Reduction &reduction) {
       return is_contained(reduction.running, &phi);
     });
@@ -152,10 +155,10 @@ public:
       AllocaInst *array =
           builder.CreateAlloca(ArrayType::get(field, count * elements), nullptr, "parts");
       array->setAlignment(Align(64));
-      array->setMetadata(accumulatorsTag,
-                         MDNode::get(function.getContext(),
-                                     {ConstantAsMetadata::get(builder.getInt32(tag)),
-                                      ConstantAsMetadata::get(builder.getInt32(count))}));
+      array->setMetadata(
+          accumulatorsTag,
+          MDNode::get(function.getContext(), {ConstantAsMetadata::get(builder.getInt32(tag)),
+                                              ConstantAsMetadata::get(builder.getInt32(count))}));
       arrays.push_back(array);
     }
   }

@@ -31,8 +31,8 @@ Value *divideShort(IRBuilderBase &builder, Value *dividend, Value *divisor, bool
 /// in 2^49 at most, so that a second one, of what the first leaves, is off by no more than 1.
 std::pair<Value *, Value *> divideLong(IRBuilderBase &builder, Value *rest, Value *divisor) {
   Type *type = rest->getType(), *real = doublesLike(rest);
-  Value *inverse = builder.CreateFDiv(ConstantFP::get(real, 1 - 0x1p-50),
-                                      builder.CreateUIToFP(divisor, real));
+  Value *inverse =
+      builder.CreateFDiv(ConstantFP::get(real, 1 - 0x1p-50), builder.CreateUIToFP(divisor, real));
   const APInt *known = nullptr;
   bool isLarge = PatternMatch::match(divisor, PatternMatch::m_APInt(known)) && known->uge(1 << 16);
   Value *quotient = Constant::getNullValue(type);
@@ -95,8 +95,9 @@ Value *divideLanes(IRBuilderBase &builder, BinaryOperator &division, Value *divi
   }
 
   auto negateIf = [&](Value *sign, Value *value) {
-    return isSigned ? builder.CreateSelect(builder.CreateIsNeg(sign), builder.CreateNeg(value), value)
-                    : value;
+    return isSigned
+               ? builder.CreateSelect(builder.CreateIsNeg(sign), builder.CreateNeg(value), value)
+               : value;
   };
   Value *magnitude = negateIf(dividend, dividend);
   auto [quotient, rest] = divideLong(builder, magnitude, negateIf(divisor, divisor));

@@ -174,9 +174,11 @@ private:
       else if (shapes.of(&instruction).isUniform())
         isCostly = !isSafeToSpeculativelyExecute(&instruction);
       else if (auto *call = dyn_cast<CallInst>(&instruction))
-        isCostly = !isa<IntrinsicInst>(call) || is_contained({Intrinsic::sqrt, Intrinsic::ldexp}, call->getIntrinsicID());
+        isCostly = !isa<IntrinsicInst>(call) ||
+                   is_contained({Intrinsic::sqrt, Intrinsic::ldexp}, call->getIntrinsicID());
       else
-        isCostly = instruction.isIntDivRem() || is_contained({Instruction::FDiv, Instruction::FRem}, instruction.getOpcode());
+        isCostly = instruction.isIntDivRem() ||
+                   is_contained({Instruction::FDiv, Instruction::FRem}, instruction.getOpcode());
       work += isCostly ? cheapWork : shapes.of(&instruction).isVarying();
     }
     for (BasicBlock *child : tree.childrenOf(block))

@@ -25,7 +25,8 @@ Value *fieldwise(Emitter &emitter, Type *type, function_ref<Value *(unsigned)> f
 
 } // namespace
 
-Lanes::Lanes(Emitter &emitter, const Shapes &shapes, const Processor &processor, unsigned count, Value *firstIndex)
+Lanes::Lanes(Emitter &emitter, const Shapes &shapes, const Processor &processor, unsigned count,
+             Value *firstIndex)
     : emitter(emitter), shapes(shapes), count(count), processor(processor), firstIndex(firstIndex) {
   define(&shapes.loop.getHeader()->front(), firstIndex);
 }
@@ -212,10 +213,10 @@ Value *Lanes::widen(Instruction &instruction) {
     return widenCall(*call);
   if (isa<AtomicRMWInst>(instruction))
     return laneByLane(instruction);
-  if (instruction.isIntDivRem())
-    {
+  if (instruction.isIntDivRem()) {
     Value *dividend = vector(instruction.getOperand(0));
-    return divideLanes(emitter, cast<BinaryOperator>(instruction), dividend, vector(instruction.getOperand(1)), mask, processor);
+    return divideLanes(emitter, cast<BinaryOperator>(instruction), dividend,
+                       vector(instruction.getOperand(1)), mask, processor);
   }
   auto vectorUnlessUniform = [&](Value *operand) {
     return shapes.of(operand).isUniform() ? base(operand) : vector(operand);

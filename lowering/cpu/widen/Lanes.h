@@ -10,7 +10,8 @@ namespace ompjit::lowering::cpu {
 /// scalar registers, and becomes a vector only where one is asked for.
 class Lanes {
 public:
-  Lanes(Emitter &emitter, const Shapes &shapes, const Processor &processor, unsigned count, llvm::Value *firstIndex);
+  Lanes(Emitter &emitter, const Shapes &shapes, const Processor &processor, unsigned count,
+        llvm::Value *firstIndex);
 
   /// Emits an instruction that is no phi, branch, load or store.
   void emit(llvm::Instruction &instruction);

@@ -197,22 +197,26 @@ SmallVector<Value *> LaneMemory::emitGroup(const AccessGroup &group) {
   // The back end takes a vector whose length is no power of two apart, element by element.
   unsigned pieceCount = isPowerOf2_32(fields) ? 1 : fields, length = count * fields / pieceCount;
   auto movePiece = [&](unsigned piece, Value *stored) {
-    Value *own = mask ? emitter.CreateShuffleVector(mask, createSequentialMask(piece * length, length, 0))
-                      : nullptr;
+    Value *own =
+        mask ? emitter.CreateShuffleVector(mask, createSequentialMask(piece * length, length, 0))
+             : nullptr;
     if (auto *known = dyn_cast_or_null<Constant>(own); known && known->isAllOnesValue())
       own = nullptr;
-    return move(first, FixedVectorType::get(element, length),
-                emitter.CreatePtrAdd(address, emitter.getInt64(accessSize(anchor) * piece * length)),
-                own, stored);
+    return move(
+        first, FixedVectorType::get(element, length),
+        emitter.CreatePtrAdd(address, emitter.getInt64(accessSize(anchor) * piece * length)), own,
+        stored);
   };
 
   SmallVector<Value *> parts(fields);
   if (isa<LoadInst>(anchor)) {
-    auto pieces = map_to_vector(seq(pieceCount), [&](unsigned piece) { return movePiece(piece, nullptr); });
+    auto pieces =
+        map_to_vector(seq(pieceCount), [&](unsigned piece) { return movePiece(piece, nullptr); });
     for (unsigned field : seq(fields))
       if (Instruction *member = group.members[field])
-        parts[field] = emitter.CreateBitCast(pick(emitter, pieces, createStrideMask(field, fields, count)),
-                                             lanes.widened(member->getType()));
+        parts[field] =
+            emitter.CreateBitCast(pick(emitter, pieces, createStrideMask(field, fields, count)),
+                                  lanes.widened(member->getType()));
     return parts;
   }
   for (auto [part, member] : zip(parts, group.members))

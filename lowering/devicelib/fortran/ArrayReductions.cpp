@@ -266,8 +266,8 @@ extern "C" {
   ORDERED_TYPE(Real##kind)                                                                         \
   WHOLE_COMPLEX(Sum, Complex##kind)                                                                \
   WHOLE_COMPLEX(Product, Complex##kind)                                                            \
-  Real##kind PURE_FORTRAN_ROUTINE(Norm2_##kind)(const Context &, const Descriptor &array, const char *, \
-                                           int, int) {                                             \
+  Real##kind PURE_FORTRAN_ROUTINE(Norm2_##kind)(const Context &, const Descriptor &array,          \
+                                                const char *, int, int) {                          \
     return Norm::of<Real##kind>(selectAll(array));                                                 \
   }
 

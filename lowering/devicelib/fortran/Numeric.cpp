@@ -77,28 +77,30 @@ double erfcScaled(double x) {
 extern "C" {
 
 #define REAL_ROUTINES(T, kind)                                                                     \
-  T PURE_FORTRAN_ROUTINE(ModReal##kind)(const Context &, T a, T p, const char *, int) {                 \
+  T PURE_FORTRAN_ROUTINE(ModReal##kind)(const Context &, T a, T p, const char *, int) {            \
     return mod(a, p);                                                                              \
   }                                                                                                \
-  T PURE_FORTRAN_ROUTINE(ModuloReal##kind)(const Context &, T a, T p, const char *, int) {              \
+  T PURE_FORTRAN_ROUTINE(ModuloReal##kind)(const Context &, T a, T p, const char *, int) {         \
     return modulo(a, p);                                                                           \
   }                                                                                                \
-  int32_t PURE_FORTRAN_ROUTINE(Exponent##kind##_4)(const Context &, T x) {                              \
+  int32_t PURE_FORTRAN_ROUTINE(Exponent##kind##_4)(const Context &, T x) {                         \
     return exponent<int32_t>(x);                                                                   \
   }                                                                                                \
-  int64_t PURE_FORTRAN_ROUTINE(Exponent##kind##_8)(const Context &, T x) {                              \
+  int64_t PURE_FORTRAN_ROUTINE(Exponent##kind##_8)(const Context &, T x) {                         \
     return exponent<int64_t>(x);                                                                   \
   }                                                                                                \
-  T PURE_FORTRAN_ROUTINE(Fraction##kind)(const Context &, T x) { return fraction(x); }                  \
-  T PURE_FORTRAN_ROUTINE(Scale##kind)(const Context &, T x, int64_t power) { return scale(x, power); }  \
-  T PURE_FORTRAN_ROUTINE(SetExponent##kind)(const Context &, T x, int64_t power) {                      \
+  T PURE_FORTRAN_ROUTINE(Fraction##kind)(const Context &, T x) { return fraction(x); }             \
+  T PURE_FORTRAN_ROUTINE(Scale##kind)(const Context &, T x, int64_t power) {                       \
+    return scale(x, power);                                                                        \
+  }                                                                                                \
+  T PURE_FORTRAN_ROUTINE(SetExponent##kind)(const Context &, T x, int64_t power) {                 \
     return scale(fraction(x), power);                                                              \
   }                                                                                                \
-  T PURE_FORTRAN_ROUTINE(Spacing##kind)(const Context &, T x) { return spacing(x); }                    \
-  T PURE_FORTRAN_ROUTINE(RRSpacing##kind)(const Context &, T x) {                                       \
+  T PURE_FORTRAN_ROUTINE(Spacing##kind)(const Context &, T x) { return spacing(x); }               \
+  T PURE_FORTRAN_ROUTINE(RRSpacing##kind)(const Context &, T x) {                                  \
     return ldexp(fabs(fraction(x)), RealLimits<T>::digits);                                        \
   }                                                                                                \
-  T PURE_FORTRAN_ROUTINE(Nearest##kind)(const Context &, T x, bool upwards) {                           \
+  T PURE_FORTRAN_ROUTINE(Nearest##kind)(const Context &, T x, bool upwards) {                      \
     return nearest(x, upwards);                                                                    \
   }                                                                                                \
   T PURE_FORTRAN_ROUTINE(ErfcScaled##kind)(const Context &, T x) { return T(erfcScaled(x)); }

@@ -1,8 +1,44 @@
 ! Parallel loops outside any target region, which may run as kernels on the CPU: with private and
-! lastprivate variables, reductions, in a nested region, and on one thread in their source order.
+! lastprivate variables, reductions, descriptors and calls, in a nested region, and on one thread in
+! their source order.
 module host_loop_routines
   implicit none
+  real(8), allocatable :: weights(:)
+  real(8) :: factor = 1
 contains
+  subroutine set_factor(value)
+    real(8), value :: value
+    factor = value
+  end subroutine
+
+  pure real(8) function twice(x)
+    real(8), intent(in) :: x
+    twice = 2*x
+  end function
+
+  !> Some of the shared scalars change between the loops, one of them behind a call.
+  subroutine two_loops(x, y, total, absent)
+    real(8) :: x(:), y(0:), total, shift
+    real(8), optional :: absent(:)
+    integer :: i
+    total = 0; shift = 0; factor = 1
+    !$omp parallel
+    !$omp do reduction(+: total)
+    do i = 1, size(x)
+      total = total + factor*weights(i)*x(i) + shift
+      if (present(absent)) total = total + absent(i)
+    end do
+    !$omp single
+    shift = 5
+    call set_factor(3d0)
+    !$omp end single
+    !$omp do
+    do i = 1, size(x)
+      y(i - 1) = factor*twice(x(i)) + shift + total
+    end do
+    !$omp end parallel
+  end subroutine
+
   subroutine multiply(a, b, c, n)
     integer :: n, i, j, k
     real(8) :: a(n, n), b(n, n), c(n, n), t
@@ -42,8 +78,8 @@ program host_loops
   use host_loop_routines
   use omp_lib
   implicit none
-  integer, parameter :: n = 37, long = 140000
-  real(8) :: a(n, n), b(n, n), c(n, n, 2), x(long), total, peak
+  integer, parameter :: n = 57, long = 140000
+  real(8) :: a(n, n), b(n, n), c(n, n, 2), x(long), y(long/2), total, peak
   integer :: ones(long), last, i
 
   a = reshape([(mod(i, 7), i=1, n*n)], [n, n])
@@ -61,6 +97,10 @@ program host_loops
   if (total /= 5 + sum(x) + 3*long .or. peak /= 6 .or. last /= 2) stop 2
   call summarise(x, 0, 3, total, peak, last)
   if (total /= 5 + sum(x) + 3*long) stop 3
+
+  weights = [(mod(i, 3), i=1, long/2)]
+  call two_loops(x(::2), y, total)
+  if (total /= sum(weights*x(::2)) .or. any(y /= 6*x(::2) + 5 + total)) stop 5
 
   ones = 1
   call omp_set_num_threads(1)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lowering/support/Builder.h"
+
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+
+namespace ompjit::lowering {
+
+/// Builds an i64 that says roughly how often the innermost bodies of a region's worksharing loops
+/// will run. A trip count that does not follow from what the region captures is a guess.
+mlir::Value estimateSteps(Builder &builder, mlir::omp::ParallelOp parallel);
+
+} // namespace ompjit::lowering
