@@ -215,7 +215,10 @@ void Grid::completeShuffle(Team &team, uint32_t warp) {
     if (lane.state != State::AtShuffle)
       continue;
     uint64_t source = index + lane.distance;
-    lane.shuffled = source < lanes.size() ? lanes[source].value : lane.value;
+    // A GPU gives anything for a lane that a short last warp lacks.
+    lane.shuffled = source < lanes.size()      ? lanes[source].value
+                    : source < shape.warpWidth ? UINT32_MAX
+                                               : lane.value;
     lane.state = State::Runnable;
     runnable.push_back(&lane);
   }

@@ -82,9 +82,7 @@ public:
   }
 
   Status launch(const Launch &launch) override {
-    if (launch.teams == 0 || launch.threads == 0 || launch.threads > description.maxThreads)
-      return makeError(ErrorKind::Device, description.name, " cannot launch ", launch.teams,
-                       " teams of ", launch.threads, " threads");
+    OMPJIT_TRY(launch.check(description.maxThreads, description.maxTeams));
     std::lock_guard lock(stream);
     OMPJIT_ASSIGN(lease, resources.prepare(launch));
     Status outcome = runGrid(launch);
