@@ -9,6 +9,12 @@
 namespace ompjit::test {
 namespace {
 
+// References to these do not compile as parameters.
+static_assert(detail::isHandleOfElements<Doubles> && detail::isHandleOfElements<Out> &&
+              detail::isHandleOfElements<View<double, 2>>);
+static_assert(!detail::isHandleOfElements<std::array<double, 3>> &&
+              !detail::isHandleOfElements<double>);
+
 using C32 = std::complex<float>;
 using C64 = std::complex<double>;
 

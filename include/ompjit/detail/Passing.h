@@ -56,7 +56,16 @@ struct Passing<T *> {
 };
 
 template <typename T>
+inline constexpr bool isHandleOfElements =
+    requires(T &range) { range.data(); } && !requires { std::tuple_size<T>::value; };
+template <typename T, size_t Rank>
+inline constexpr bool isHandleOfElements<View<T, Rank>> = true;
+
+template <typename T>
 struct Passing<T &> {
+  // It would pass as the address of the handle, and compiled code would take that for the elements.
+  static_assert(!isHandleOfElements<std::remove_cv_t<T>>,
+                "for a vector, span or view, write std::span or ompjit::View with no '&'");
   static constexpr PassedType type{PassedType::Kind::Pointer, elementOf<T>()};
   Argument argument() const { return {&value}; }
   T &value;
