@@ -16,12 +16,15 @@ bool tellsThreadsApart(Operation *op) {
            name == "omp_get_ancestor_thread_num" || name == "omp_set_num_threads" ||
            (name.starts_with("omp_") && name.ends_with("_lock"));
   }
-  // An update that gives no value and orders nothing shows no thread to another.
-  if (auto update = dyn_cast<omp::AtomicUpdateOp>(op))
-    return isa<omp::AtomicCaptureOp>(op->getParentOp()) ||
-           update.getMemoryOrder().value_or(omp::ClauseMemoryOrderKind::Relaxed) !=
-               omp::ClauseMemoryOrderKind::Relaxed;
-  return isa<omp::CriticalOp, omp::FlushOp, omp::AtomicReadOp, omp::AtomicWriteOp, omp::OrderedOp,
+  // A change that orders nothing shows no thread to another. A mere read may be waiting for one.
+  if (isa<omp::AtomicUpdateOp, omp::AtomicWriteOp, omp::AtomicCaptureOp>(op)) {
+    auto order = dyn_cast_if_present<omp::ClauseMemoryOrderKindAttr>(
+        op->getInherentAttr("memory_order").value_or(nullptr));
+    return order && order.getValue() != omp::ClauseMemoryOrderKind::Relaxed;
+  }
+  if (isa<omp::AtomicReadOp>(op))
+    return !isa<omp::AtomicCaptureOp>(op->getParentOp());
+  return isa<omp::CriticalOp, omp::FlushOp, omp::OrderedOp,
              omp::OrderedRegionOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
 }
 

@@ -11,6 +11,8 @@
 #include "lowering/cpu/prepare/Indices.h"
 #include "lowering/cpu/prepare/Leftovers.h"
 #include "lowering/cpu/prepare/Reductions.h"
+#include "lowering/cpu/prepare/Reports.h"
+#include "lowering/cpu/prepare/Updates.h"
 #include "lowering/cpu/widen/Arithmetic.h"
 #include "lowering/support/Machine.h"
 
@@ -73,6 +75,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
         pass(function);
   };
 
+  forEachFunction(cpu::outlineReports);
   runPasses(module, machine, "inferattrs,function(loop-simplify)");
   // These come first, as they fix the arithmetic for every variant of the kernel.
   forEachFunction([&](Function &function) {
@@ -88,6 +91,10 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
   forEachFunction(cpu::dropLeftovers);
 
   runPasses(module, machine, beforeLanes);
+  bool sank = false;
+  forEachFunction([&](Function &function) { sank |= cpu::sinkUpdatingLoops(function); });
+  if (sank)
+    runPasses(module, machine, "function(loop-mssa(licm),loop-simplify,lcssa)");
   forEachFunction([&](Function &function) {
     cpu::widenIndices(function);
     cpu::combineAtomics(function, [&] { cpu::vectorise(function, processor); });

@@ -61,8 +61,9 @@ public:
     SmallVector<BasicBlock *> chosen;
     for (Loop *nest : analyses->loops)
       append_range(chosen, chooseLoops(*nest, processor, *analyses));
-    for (BasicBlock *header : chosen) {
+    for (BasicBlock *header : chosen)
       block(header);
+    for (BasicBlock *header : chosen) {
       Loop &loop = loopAt(header);
       // Widening an earlier loop may have hidden what this one's stack variables are used for.
       if (std::optional<Candidate> best = planLanes(loop, processor, *analyses))
@@ -98,11 +99,15 @@ private:
   /// Lets the loop around the lanes reuse what they load, in registers and in the cache.
   void block(BasicBlock *header) {
     Loop &loop = loopAt(header), *parent = loop.getParentLoop();
-    std::optional<PerfectNest> nest =
-        parent ? PerfectNest::match(*parent, *analyses) : std::nullopt;
-    if (!nest || !checkLanes(nest->outer, *analyses)->privateArrays.empty() ||
-        expectedTrips(*parent, *analyses) < 2)
+    while (parent && !markers::isIndependent(*parent))
+      parent = parent->getParentLoop();
+    std::optional<CountedLoop> rows = parent ? CountedLoop::match(*parent) : std::nullopt;
+    std::optional<LaneNeeds> needs = rows ? checkLanes(*rows, *analyses) : std::nullopt;
+    if (!needs || !needs->privateArrays.empty() || needs->accumulators ||
+        expectedTrips(*parent, *analyses) < 2 || jammed.contains(parent->getHeader()))
       return;
+    std::optional<PerfectNest> nest =
+        parent == loop.getParentLoop() ? PerfectNest::match(*parent, *analyses) : std::nullopt;
 
     Shapes acrossLanes(loop, *analyses), acrossRows(*parent, *analyses);
     double sharedBytes = 0; // That one lane loads, and that every row would load again.
@@ -118,14 +123,16 @@ private:
 
     uint64_t chunk = 0;
     if (sharedBytes > 0) {
-      if (canJam(acrossRows) && instructionsOf(*parent).size() < 200)
-        jam(nest->outer, acrossRows, jammedRows);
+      if (canJam(acrossRows) && instructionsOf(*parent).size() < 200) {
+        jam(*rows, acrossRows, jammedRows);
+        jammed.insert(parent->getHeader());
+      }
       chunk = alignTo(uint64_t(panelBytes / sharedBytes) + 1, 64);
     } else if (transposed) {
       chunk = alignTo(transposedLines / transposed + 1, 16) - 16;
     }
     unsigned most = analyses->evolution.getSmallConstantMaxTripCount(&loop);
-    if (chunk && (!most || most > 2 * chunk))
+    if (nest && chunk && (!most || most > 2 * chunk))
       tile(*nest, chunk);
     refresh();
   }
@@ -133,6 +140,7 @@ private:
   Function &function;
   const Processor &processor;
   std::optional<Analyses> analyses;
+  SmallPtrSet<BasicBlock *, 4> jammed;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "lowering/input/Fortran.h"
 
 #include "lowering/input/Conversions.h"
+#include "lowering/input/IdleCalls.h"
 #include "lowering/input/PrivateRecords.h"
 #include "lowering/input/SmallArrays.h"
 #include "lowering/input/UsedModules.h"
@@ -23,6 +24,7 @@ LogicalResult convertFortran(ModuleOp module) {
 
   trimGlobals(module);
   releasePrivateComponents(module);
+  dropIdleInitialisation(module);
   exposeSmallAssignments(module);
   if (failed(runPasses(module, [&](PassManager &passes) {
         fir::createHLFIRToFIRPassPipeline(passes, fir::EnableOpenMP::None, config.OptLevel);

@@ -26,10 +26,13 @@ struct Analyses {
     aliases.addAAResult(scoped);
   }
 
-  /// Whether two accesses can meet, in the same iteration or in different ones.
-  bool mayOverlap(const llvm::Instruction &one, const llvm::Instruction &other) {
-    auto anywhere = [](const llvm::Instruction &access) {
+  /// Whether two accesses can meet, in the same iteration or in different ones. A scope that is
+  /// declared inside a loop separates the accesses of one iteration only.
+  bool mayOverlap(const llvm::Instruction &one, const llvm::Instruction &other, bool trustScopes = true) {
+    auto anywhere = [&](const llvm::Instruction &access) {
       llvm::MemoryLocation location = llvm::MemoryLocation::get(&access);
+      if (!trustScopes)
+        location.AATags.Scope = location.AATags.NoAlias = nullptr;
       return llvm::MemoryLocation::getBeforeOrAfter(location.Ptr, location.AATags);
     };
     llvm::BatchAAResults batch(aliases);

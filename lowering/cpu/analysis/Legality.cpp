@@ -4,6 +4,7 @@
 #include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/prepare/Reductions.h"
+#include "lowering/cpu/prepare/Reports.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
@@ -33,11 +34,14 @@ bool fitsInLane(Type *type) {
 bool isPlainAccess(const Instruction &access) {
   Type *type = getLoadStoreType(&access);
   uint64_t bits = access.getDataLayout().getTypeSizeInBits(type);
-  return !access.isAtomic() && !access.isVolatile() && !type->isStructTy() && bits >= 8 &&
+  // An element of a vector store is written whole.
+  const auto *store = dyn_cast<StoreInst>(&access);
+  bool isRelaxed = store && !isStrongerThanMonotonic(store->getOrdering());
+  return (!access.isAtomic() || isRelaxed) && !access.isVolatile() && !type->isStructTy() && bits >= 8 &&
          isPowerOf2_64(bits);
 }
 
-bool canWiden(const Instruction &instruction) {
+bool canWiden(const Instruction &instruction, const LoopInfo &loops) {
   if (isHint(instruction))
     return true;
   if (!fitsInLane(instruction.getType()) ||
@@ -46,14 +50,18 @@ bool canWiden(const Instruction &instruction) {
     return false;
   if (isa<LoadInst, StoreInst>(instruction))
     return isPlainAccess(instruction);
+  if (isReport(instruction))
+    return none_of(instruction.operand_values(), [](const Value *operand) { return operand->getType()->isStructTy(); });
   if (const auto *call = dyn_cast<CallInst>(&instruction))
     return call->getCalledFunction() && call->doesNotAccessMemory() && !call->isConvergent() &&
            !call->getType()->isVoidTy() && none_of(call->args(), [](const Use &argument) {
              return argument->getType()->isStructTy();
            });
-  // A stronger order would be part of a lock, on which lanes would wait for one another.
+  // A stronger order, or a value that an inner loop tests, could be part of a lock, on which lanes
+  // would wait for one another.
   if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
-    return update->getOrdering() == AtomicOrdering::Monotonic && update->use_empty();
+    return update->getOrdering() == AtomicOrdering::Monotonic &&
+ (update->use_empty() || markers::isIndependent(*loops.getLoopFor(update->getParent())));
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, PHINode, BranchInst,
              GetElementPtrInst, FreezeInst, ExtractValueInst, InsertValueInst>(instruction);
 }
@@ -114,6 +122,10 @@ std::optional<PrivateArray> asScratch(AllocaInst &memory, ArrayRef<Instruction *
 
 } // namespace
 
+bool takesTurns(const Instruction &instruction) {
+  return isa<AtomicRMWInst>(instruction) || isReport(instruction);
+}
+
 bool hasVectorForm(const CallInst &call) {
   return isMathCall(call) ||
          (isTriviallyVectorizable(call.getIntrinsicID()) && !call.getType()->isStructTy());
@@ -123,7 +135,7 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
   Loop &loop = *counted.loop;
   SmallVector<Instruction *, 0> body = instructionsOf(loop);
   if (body.size() > maxInstructions || !isStructured(loop, analyses) ||
-      !all_of(make_pointee_range(body), canWiden))
+      !all_of(body, [&](Instruction *instruction) { return canWiden(*instruction, analyses.loops); }))
     return std::nullopt;
   auto writes = make_filter_range(body, IsaPred<StoreInst, AtomicRMWInst>);
 

@@ -22,6 +22,9 @@ struct LaneNeeds {
 /// Nothing if the iterations of a marked loop cannot run in lockstep.
 std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses);
 
+/// Whether an instruction has an effect that each lane must have in turn, even if all are alike.
+bool takesTurns(const llvm::Instruction &instruction);
+
 /// Whether a call of this kind works lane by lane on vectors.
 bool hasVectorForm(const llvm::CallInst &call);
 

@@ -1,5 +1,6 @@
 #include "lowering/cpu/analysis/Shapes.h"
 
+#include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Turn.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -137,7 +138,7 @@ Value *Shapes::likelyChoice(const Instruction &choice) const {
 Shape Shapes::derive(const Instruction &instruction) const {
   if (const auto *phi = dyn_cast<PHINode>(&instruction))
     return derivePhi(*phi);
-  if (isa<AtomicRMWInst>(instruction))
+  if (takesTurns(instruction))
     return Shape::varying();
   if (all_of(instruction.operands(), [&](const Value *operand) { return of(operand).isUniform(); }))
     return {};

@@ -49,6 +49,13 @@ bool varies(Value *value, const Loop &loop, DenseMap<Value *, bool> &known) {
   return known[value] = result;
 }
 
+/// Whether an ordinary loop may turn out to be independent, as far as its values tell.
+bool onlyCounts(const Loop &loop) {
+  return loop.isInnermost() && all_of(loop.getHeader()->phis(), [](const PHINode &phi) {
+           return phi.getType()->isIntOrPtrTy();
+         });
+}
+
 Function *declarePure(Module &module, const Twine &name, Type *type, unsigned arguments) {
   auto *signature = FunctionType::get(type, SmallVector<Type *>(arguments, type), false);
   auto *function = cast<Function>(module.getOrInsertFunction(name.str(), signature).getCallee());
@@ -118,6 +125,8 @@ void claimMathCalls(Function &function, const Processor &processor) {
     if (!hasRoutine && !is_contained(scalarOnly, name))
       continue;
     const Loop *nest = markers::outermostIndependent(loops.getLoopFor(call->getParent()));
+    if (const Loop *loop = loops.getLoopFor(call->getParent()); !nest && loop && onlyCounts(*loop))
+      nest = loop;
     if (!nest)
       continue;
     // A kernel has no errno.

@@ -1,4 +1,4 @@
-// Math functions in marked loops. A call there becomes a call of `ompjit.math.NAME.TYPE`, which
+// Math functions in loops that may get lanes. A call there becomes a call of `ompjit.math.NAME.TYPE`, which
 // LLVM can neither fold nor rewrite. Whatever its width in the end, scalar included, it is computed
 // by one routine, so its result does not depend on how the loop was vectorised.
 #pragma once
@@ -9,7 +9,7 @@
 
 namespace ompjit::lowering::cpu {
 
-/// Claims the calls whose arguments can change from one marked iteration to the next. The others
+/// Claims the calls whose arguments can change from one iteration to the next. The others
 /// stay with the C library, as those that specialisation folds do.
 void claimMathCalls(llvm::Function &function, const Processor &processor);
 

@@ -128,7 +128,7 @@ void tile(const PerfectNest &nest, uint64_t chunk) {
 bool canJam(const Shapes &shapes) {
   return all_of(shapes.tree.blocks(), [&](BasicBlock *block) {
     return (block == shapes.loop.getLoopLatch() || shapes.branchesUniformly(block)) &&
-           none_of(*block, IsaPred<AtomicRMWInst>);
+           none_of(*block, takesTurns);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "lowering/cpu/plan/Cost.h"
 
+#include "lowering/cpu/Markers.h"
 #include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Turn.h"
@@ -79,14 +80,36 @@ double latencyOf(Instruction &instruction) {
   return isa<LoadInst>(instruction) ? 6 : isFloat ? floatLatency : 1;
 }
 
+/// The values that come from the iteration before, each with the one that the next will get: phis,
+/// and loads of what was just stored.
+SmallVector<std::pair<Value *, Value *>> carriedValues(const Loop &loop, Analyses &analyses) {
+  constexpr size_t mostAccesses = 64;
+  SmallVector<std::pair<Value *, Value *>> carried;
+  for (PHINode &phi : loop.getHeader()->phis())
+    carried.emplace_back(&phi, phi.getIncomingValueForBlock(loop.getLoopLatch()));
+  SmallVector<Instruction *, 0> accesses = accessesOf(loop);
+  if (!loop.isInnermost() || markers::isIndependent(loop) || accesses.size() > mostAccesses)
+    return carried;
+  auto addressOf = [&](Value *access) {
+    return analyses.evolution.getSCEV(getLoadStorePointerOperand(access));
+  };
+  for (Instruction *store : make_filter_range(accesses, IsaPred<StoreInst>))
+    for (Instruction *load : make_filter_range(accesses, IsaPred<LoadInst>))
+      if (std::optional<APInt> distance =
+              analyses.evolution.computeConstantDifference(addressOf(store), addressOf(load));
+          distance && distance->getSExtValue() == innermostStep(*store, analyses))
+        carried.emplace_back(load, store->getOperand(0));
+  return carried;
+}
+
 /// The longest chain of instructions from one iteration's values to the next one's.
-double carriedLatency(const Loop &loop) {
+double carriedLatency(const Loop &loop, Analyses &analyses) {
   double longest = 0;
   if (!loop.getLoopLatch())
     return 0;
   SmallVector<Instruction *, 0> body = instructionsOf(loop);
-  for (PHINode &phi : loop.getHeader()->phis()) {
-    DenseMap<const Value *, double> depths{{&phi, 0}};
+  for (auto [first, last] : carriedValues(loop, analyses)) {
+    DenseMap<const Value *, double> depths{{first, 0}};
     for (Instruction *instruction : body) {
       if (isa<PHINode>(instruction) && instruction->getParent() == loop.getHeader())
         continue;
@@ -97,7 +120,7 @@ double carriedLatency(const Loop &loop) {
           depths[instruction] = depth;
         }
     }
-    longest = std::max(longest, depths.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())));
+    longest = std::max(longest, depths.lookup(last));
   }
   return longest;
 }
@@ -105,7 +128,7 @@ double carriedLatency(const Loop &loop) {
 /// Short loops overlap with what follows them, which hides some of their latency.
 double runCost(const Loop &loop, double body, Analyses &analyses) {
   double trips = expectedTrips(loop, analyses);
-  return loopOverhead + trips * std::max(body, carriedLatency(loop) * std::min(1.0, trips / 32));
+  return loopOverhead + trips * std::max(body, carriedLatency(loop, analyses) * std::min(1.0, trips / 32));
 }
 
 /// How often a block runs, for one iteration of its loop.
@@ -128,7 +151,7 @@ double frequencyOf(BasicBlock *block, Analyses &analyses) {
 
 /// Whether LLVM's own vectoriser is likely to take a loop.
 bool suitsLoopVectoriser(const Loop &loop, Analyses &analyses) {
-  return loop.isInnermost() && carriedLatency(loop) < floatLatency &&
+  return loop.isInnermost() && carriedLatency(loop, analyses) < floatLatency &&
          expectedTrips(loop, analyses) >= 16 &&
          analyses.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
          all_of(

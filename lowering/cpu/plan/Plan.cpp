@@ -37,7 +37,7 @@ struct Profile {
       ++work;
       if (auto *call = dyn_cast<CallInst>(instruction); call && isMathCall(*call))
         work += 20;
-      isScattered |= instruction->isAtomic();
+      isScattered |= isa<AtomicRMWInst>(instruction) && instruction->use_empty();
       if (type->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
         elementBytes = std::max<unsigned>(
             elementBytes, shapes.loop.getHeader()->getDataLayout().getTypeStoreSize(type));

@@ -5,6 +5,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -14,9 +15,26 @@ namespace {
 /// In one function.
 constexpr uint64_t maxStackBytes = 64 << 10;
 
+void dropStackMarks(Function &function) {
+  SmallVector<Instruction *> marks;
+  for (Instruction &instruction : instructions(function)) {
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && !variable->isStaticAlloca())
+      return;
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+        call && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID()))
+      marks.push_back(call);
+  }
+  for (Instruction *mark : marks) {
+    if (!mark->use_empty())
+      mark->replaceAllUsesWith(PoisonValue::get(mark->getType()));
+    mark->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void moveBlocksToStack(Function &function) {
+  dropStackMarks(function);
   // Only the entry is sure not to recurse.
   if (!function.use_empty())
     return;

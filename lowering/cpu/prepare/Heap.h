@@ -8,6 +8,8 @@ namespace ompjit::lowering::cpu {
 /// makes the sizes of private arrays and temporaries constant, and each lane can then have a copy.
 ///
 ///   %t = malloc(320) ... free(%t)     =>     %t = alloca [320 x i8] ...
+///
+/// A stack of fixed size then needs no saving and restoring either.
 void moveBlocksToStack(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

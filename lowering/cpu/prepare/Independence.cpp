@@ -25,12 +25,11 @@ bool isAccumulator(const Instruction &access, const Loop &loop) {
 
 bool provesIndependent(Loop &loop, Analyses &analyses) {
   SmallVector<Instruction *> accesses;
+  bool trustScopes = true;
   for (Instruction *instruction : instructionsOf(loop)) {
-    // Such a scope separates the accesses of one iteration only.
-    if (isa<NoAliasScopeDeclInst>(instruction))
-      return false;
+    trustScopes &= !isa<NoAliasScopeDeclInst>(instruction);
     if (!isa<LoadInst, StoreInst>(instruction)) {
-      if (instruction->mayReadOrWriteMemory() && !isa<AssumeInst>(instruction))
+      if (instruction->mayReadOrWriteMemory() && !isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
         return false;
     } else if (!isAccumulator(*instruction, loop)) {
       accesses.push_back(instruction);
@@ -56,7 +55,7 @@ bool provesIndependent(Loop &loop, Analyses &analyses) {
       std::optional<APInt> distance = evolution.computeConstantDifference(addressOf(other), series);
       if (distance ? distance->sgt(stride - accessSize(*other)) ||
                          distance->slt(accessSize(*store) - stride)
-                   : analyses.mayOverlap(*store, *other))
+                   : analyses.mayOverlap(*store, *other, trustScopes))
         return false;
     }
   }

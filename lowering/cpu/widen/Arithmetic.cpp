@@ -16,15 +16,16 @@ Type *doublesLike(Value *value) {
   return value->getType()->getWithNewType(Type::getDoubleTy(value->getContext()));
 }
 
-/// The quotient of doubles truncates to the exact one.
+/// The inverse is a little too large, by more than any rounding and less than one part in 2^32. So
+/// the product truncates to the exact quotient.
 Value *divideShort(IRBuilderBase &builder, Value *dividend, Value *divisor, bool isSigned) {
   auto toReal = [&](Value *value) {
     return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value,
                               doublesLike(value));
   };
-  Value *realDividend = toReal(dividend);
+  Value *inverse = builder.CreateFDiv(ConstantFP::get(doublesLike(divisor), 1 + 0x1p-40), toReal(divisor));
   return builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
-                            builder.CreateFDiv(realDividend, toReal(divisor)), dividend->getType());
+                            builder.CreateFMul(toReal(dividend), inverse), dividend->getType());
 }
 
 /// The quotient and the remainder of unsigned 64-bit integers. An estimate falls short by one part

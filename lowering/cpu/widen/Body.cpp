@@ -177,7 +177,7 @@ private:
         isCostly = !isa<IntrinsicInst>(call) ||
                    is_contained({Intrinsic::sqrt, Intrinsic::ldexp}, call->getIntrinsicID());
       else
-        isCostly = instruction.isIntDivRem() ||
+        isCostly = takesTurns(instruction) || instruction.isIntDivRem() ||
                    is_contained({Instruction::FDiv, Instruction::FRem}, instruction.getOpcode());
       work += isCostly ? cheapWork : shapes.of(&instruction).isVarying();
     }

@@ -263,7 +263,7 @@ Value *Lanes::widenCall(CallInst &call) {
 
 Value *Lanes::laneByLane(Instruction &instruction) {
   // An update is too short to hide the trip through memory that a variable lane number takes.
-  if (isa<AtomicRMWInst>(instruction) && !mask) {
+  if (isa<AtomicRMWInst>(instruction) && instruction.use_empty() && !mask) {
     for (unsigned lane = 0; lane < count; ++lane)
       copy(instruction, [&](Value *operand) { return inLane(operand, lane); });
     return nullptr;
@@ -274,9 +274,12 @@ Value *Lanes::laneByLane(Instruction &instruction) {
       vectors[operand] = vector(operand);
   Value *bits = activeBits();
   AllocaInst *pending = emitter.variable(bits->getType());
-  AllocaInst *gathered = emitter.variable(widened(instruction.getType()));
   emitter.CreateStore(bits, pending);
-  emitter.CreateStore(PoisonValue::get(gathered->getAllocatedType()), gathered);
+  AllocaInst *gathered = nullptr;
+  if (!instruction.use_empty()) {
+    gathered = emitter.variable(widened(instruction.getType()));
+    emitter.CreateStore(PoisonValue::get(gathered->getAllocatedType()), gathered);
+  }
 
   auto nextLane = [&] {
     Value *left = emitter.read(pending);
@@ -285,14 +288,14 @@ Value *Lanes::laneByLane(Instruction &instruction) {
       Value *wide = vectors.lookup(operand);
       return wide ? emitter.CreateExtractElement(wide, lane) : base(operand);
     });
-    if (!instruction.use_empty())
+    if (gathered)
       emitter.CreateStore(insert(emitter.read(gathered), result, lane), gathered);
     left = emitter.CreateAnd(left, emitter.CreateSub(left, ConstantInt::get(left->getType(), 1)));
     emitter.CreateStore(left, pending);
     return emitter.CreateIsNotNull(left);
   };
   emitter.ifThen(emitter.CreateIsNotNull(bits), [&] { emitter.repeat("each.lane", nextLane); });
-  return emitter.read(gathered);
+  return gathered ? emitter.read(gathered) : nullptr;
 }
 
 } // namespace ompjit::lowering::cpu

@@ -1,0 +1,82 @@
+#include "lowering/cpu/prepare/Reports.h"
+
+#include "lowering/cpu/Markers.h"
+#include "lowering/cpu/analysis/Analyses.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+constexpr StringLiteral reportAttribute = "ompjit.report";
+
+/// Whether a call writes to a stream or ends the program, and changes nothing else.
+bool onlyReports(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee || !callee->isDeclaration())
+    return false;
+  StringRef name = callee->getName();
+  if (!name.consume_front("_FortranA"))
+    return is_contained({"printf", "puts", "abort", "exit"}, name);
+  return name.starts_with("Stop") || name.starts_with("ioOutput") || name == "ioEndIoStatement" ||
+         name == "ioBeginExternalListOutput" || name == "ioBeginExternalFormattedOutput";
+}
+
+bool isConditionalReport(BasicBlock &block, const LoopInfo &loops) {
+  BasicBlock *source = block.getSinglePredecessor();
+  auto *branch = source ? dyn_cast<BranchInst>(source->getTerminator()) : nullptr;
+  return branch && branch->isConditional() &&
+         markers::outermostIndependent(loops.getLoopFor(source)) &&
+         (isa<UnreachableInst>(block.getTerminator()) || loops.getLoopFor(&block) == loops.getLoopFor(source)) &&
+         any_of(block, onlyReports) && all_of(block, [&](const Instruction &instruction) {
+           return !isa<PHINode>(instruction) && !instruction.isUsedOutsideOfBlock(&block) &&
+                  (onlyReports(instruction) || !instruction.mayHaveSideEffects());
+         });
+}
+
+void outline(BasicBlock &block) {
+  BasicBlock *source = block.getSinglePredecessor();
+  auto *branch = cast<BranchInst>(source->getTerminator());
+  bool isSecond = branch->getSuccessor(1) == &block;
+  MDBuilder weights(block.getContext());
+  branch->setMetadata(LLVMContext::MD_prof, isSecond ? weights.createLikelyBranchWeights()
+                                                     : weights.createUnlikelyBranchWeights());
+  BasicBlock *rest = SplitBlock(&block, block.getTerminator());
+  if (isa<UnreachableInst>(rest->getTerminator())) {
+    // The other side's edge may be the one that closes a loop, and must stay the only one.
+    BasicBlock *other = SplitEdge(source, branch->getSuccessor(!isSecond));
+    other->getTerminator()->copyMetadata(*branch, LLVMContext::MD_loop);
+    ReplaceInstWithInst(rest->getTerminator(), BranchInst::Create(other));
+  }
+  Function *report =
+      CodeExtractor(&block).extractCodeRegion(CodeExtractorAnalysisCache(*block.getParent()));
+  report->addFnAttr(reportAttribute);
+  report->addFnAttr(Attribute::NoInline);
+  report->setMemoryEffects(MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly());
+}
+
+} // namespace
+
+void outlineReports(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  SmallVector<BasicBlock *> reports;
+  for (BasicBlock &block : function)
+    if (isConditionalReport(block, loops))
+      reports.push_back(&block);
+  for (BasicBlock *block : reports)
+    outline(*block);
+}
+
+bool isReport(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->hasFnAttr(reportAttribute);
+}
+
+} // namespace ompjit::lowering::cpu

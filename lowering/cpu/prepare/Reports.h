@@ -1,0 +1,17 @@
+#pragma once
+
+#include "llvm/IR/Function.h"
+
+namespace ompjit::lowering::cpu {
+
+/// Moves each conditional `PRINT` or `STOP` of a marked loop into a function of its own, which the
+/// lanes that need it call one after another.
+///
+///   if (x(i) < 0) { print(i); stop }    =>    if (x(i) < 0) report(i)
+///
+/// A stop seems to return, so that the loop has no exit but its own.
+void outlineReports(llvm::Function &function);
+
+bool isReport(const llvm::Instruction &instruction);
+
+} // namespace ompjit::lowering::cpu

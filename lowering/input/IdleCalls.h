@@ -1,0 +1,11 @@
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ompjit::lowering {
+
+/// Erases calls that set the default values of a derived type that has none. Flang makes one for
+/// every function result, and it would keep the result in memory and its loop without lanes.
+void dropIdleInitialisation(mlir::ModuleOp module);
+
+} // namespace ompjit::lowering
