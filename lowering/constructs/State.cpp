@@ -24,8 +24,8 @@ bool tellsThreadsApart(Operation *op) {
   }
   if (isa<omp::AtomicReadOp>(op))
     return !isa<omp::AtomicCaptureOp>(op->getParentOp());
-  return isa<omp::CriticalOp, omp::FlushOp, omp::OrderedOp,
-             omp::OrderedRegionOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
+  return isa<omp::CriticalOp, omp::FlushOp, omp::OrderedOp, omp::OrderedRegionOp, LLVM::AtomicRMWOp,
+             LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
 }
 
 } // namespace

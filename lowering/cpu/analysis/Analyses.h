@@ -28,7 +28,8 @@ struct Analyses {
 
   /// Whether two accesses can meet, in the same iteration or in different ones. A scope that is
   /// declared inside a loop separates the accesses of one iteration only.
-  bool mayOverlap(const llvm::Instruction &one, const llvm::Instruction &other, bool trustScopes = true) {
+  bool mayOverlap(const llvm::Instruction &one, const llvm::Instruction &other,
+                  bool trustScopes = true) {
     auto anywhere = [&](const llvm::Instruction &access) {
       llvm::MemoryLocation location = llvm::MemoryLocation::get(&access);
       if (!trustScopes)

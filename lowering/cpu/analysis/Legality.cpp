@@ -37,8 +37,8 @@ bool isPlainAccess(const Instruction &access) {
   // An element of a vector store is written whole.
   const auto *store = dyn_cast<StoreInst>(&access);
   bool isRelaxed = store && !isStrongerThanMonotonic(store->getOrdering());
-  return (!access.isAtomic() || isRelaxed) && !access.isVolatile() && !type->isStructTy() && bits >= 8 &&
-         isPowerOf2_64(bits);
+  return (!access.isAtomic() || isRelaxed) && !access.isVolatile() && !type->isStructTy() &&
+         bits >= 8 && isPowerOf2_64(bits);
 }
 
 bool canWiden(const Instruction &instruction, const LoopInfo &loops) {
@@ -51,7 +51,8 @@ bool canWiden(const Instruction &instruction, const LoopInfo &loops) {
   if (isa<LoadInst, StoreInst>(instruction))
     return isPlainAccess(instruction);
   if (isReport(instruction))
-    return none_of(instruction.operand_values(), [](const Value *operand) { return operand->getType()->isStructTy(); });
+    return none_of(instruction.operand_values(),
+                   [](const Value *operand) { return operand->getType()->isStructTy(); });
   if (const auto *call = dyn_cast<CallInst>(&instruction))
     return call->getCalledFunction() && call->doesNotAccessMemory() && !call->isConvergent() &&
            !call->getType()->isVoidTy() && none_of(call->args(), [](const Use &argument) {
@@ -61,7 +62,7 @@ bool canWiden(const Instruction &instruction, const LoopInfo &loops) {
   // would wait for one another.
   if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
     return update->getOrdering() == AtomicOrdering::Monotonic &&
- (update->use_empty() || markers::isIndependent(*loops.getLoopFor(update->getParent())));
+           (update->use_empty() || markers::isIndependent(*loops.getLoopFor(update->getParent())));
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, PHINode, BranchInst,
              GetElementPtrInst, FreezeInst, ExtractValueInst, InsertValueInst>(instruction);
 }
@@ -135,7 +136,8 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
   Loop &loop = *counted.loop;
   SmallVector<Instruction *, 0> body = instructionsOf(loop);
   if (body.size() > maxInstructions || !isStructured(loop, analyses) ||
-      !all_of(body, [&](Instruction *instruction) { return canWiden(*instruction, analyses.loops); }))
+      !all_of(body,
+              [&](Instruction *instruction) { return canWiden(*instruction, analyses.loops); }))
     return std::nullopt;
   auto writes = make_filter_range(body, IsaPred<StoreInst, AtomicRMWInst>);
 

@@ -1,6 +1,7 @@
-// Math functions in loops that may get lanes. A call there becomes a call of `ompjit.math.NAME.TYPE`, which
-// LLVM can neither fold nor rewrite. Whatever its width in the end, scalar included, it is computed
-// by one routine, so its result does not depend on how the loop was vectorised.
+// Math functions in loops that may get lanes. A call there becomes a call of
+// `ompjit.math.NAME.TYPE`, which LLVM can neither fold nor rewrite. Whatever its width in the end,
+// scalar included, it is computed by one routine, so its result does not depend on how the loop was
+// vectorised.
 #pragma once
 
 #include "lowering/cpu/analysis/Processor.h"

@@ -128,7 +128,8 @@ double carriedLatency(const Loop &loop, Analyses &analyses) {
 /// Short loops overlap with what follows them, which hides some of their latency.
 double runCost(const Loop &loop, double body, Analyses &analyses) {
   double trips = expectedTrips(loop, analyses);
-  return loopOverhead + trips * std::max(body, carriedLatency(loop, analyses) * std::min(1.0, trips / 32));
+  return loopOverhead +
+         trips * std::max(body, carriedLatency(loop, analyses) * std::min(1.0, trips / 32));
 }
 
 /// How often a block runs, for one iteration of its loop.

@@ -18,10 +18,12 @@ constexpr uint64_t maxStackBytes = 64 << 10;
 void dropStackMarks(Function &function) {
   SmallVector<Instruction *> marks;
   for (Instruction &instruction : instructions(function)) {
-    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && !variable->isStaticAlloca())
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+        variable && !variable->isStaticAlloca())
       return;
     if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
-        call && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID()))
+        call &&
+        is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID()))
       marks.push_back(call);
   }
   for (Instruction *mark : marks) {

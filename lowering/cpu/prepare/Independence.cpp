@@ -29,7 +29,8 @@ bool provesIndependent(Loop &loop, Analyses &analyses) {
   for (Instruction *instruction : instructionsOf(loop)) {
     trustScopes &= !isa<NoAliasScopeDeclInst>(instruction);
     if (!isa<LoadInst, StoreInst>(instruction)) {
-      if (instruction->mayReadOrWriteMemory() && !isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
+      if (instruction->mayReadOrWriteMemory() &&
+          !isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
         return false;
     } else if (!isAccumulator(*instruction, loop)) {
       accesses.push_back(instruction);

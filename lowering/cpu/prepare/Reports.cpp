@@ -33,7 +33,8 @@ bool isConditionalReport(BasicBlock &block, const LoopInfo &loops) {
   auto *branch = source ? dyn_cast<BranchInst>(source->getTerminator()) : nullptr;
   return branch && branch->isConditional() &&
          markers::outermostIndependent(loops.getLoopFor(source)) &&
-         (isa<UnreachableInst>(block.getTerminator()) || loops.getLoopFor(&block) == loops.getLoopFor(source)) &&
+         (isa<UnreachableInst>(block.getTerminator()) ||
+          loops.getLoopFor(&block) == loops.getLoopFor(source)) &&
          any_of(block, onlyReports) && all_of(block, [&](const Instruction &instruction) {
            return !isa<PHINode>(instruction) && !instruction.isUsedOutsideOfBlock(&block) &&
                   (onlyReports(instruction) || !instruction.mayHaveSideEffects());

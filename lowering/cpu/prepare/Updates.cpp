@@ -19,7 +19,8 @@ constexpr unsigned updatesAtOnce = 16;
 bool repeatsItsStores(Loop &inner, ScalarEvolution &evolution) {
   auto stores = filter_to_vector(accessesOf(inner), IsaPred<StoreInst>);
   return !stores.empty() && all_of(stores, [&](Instruction *store) {
-    const auto *series = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(store)));
+    const auto *series =
+        dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(store)));
     return series && evolution.isLoopInvariant(series->getStart(), inner.getParentLoop());
   });
 }
@@ -28,8 +29,9 @@ bool sink(Loop &outer, Analyses &analyses) {
   constexpr double fewestTrips = 8;
   Loop &inner = *outer.getSubLoops().front();
   if (markers::isIndependent(outer) || !inner.isInnermost() ||
-      expectedTrips(inner, analyses) < fewestTrips || !repeatsItsStores(inner, analyses.evolution) ||
-      !provesIndependent(inner, analyses) || !CountedLoop::normalise(outer, analyses))
+      expectedTrips(inner, analyses) < fewestTrips ||
+      !repeatsItsStores(inner, analyses.evolution) || !provesIndependent(inner, analyses) ||
+      !CountedLoop::normalise(outer, analyses))
     return false;
   unsigned updates = analyses.evolution.getSmallConstantMaxTripCount(&outer);
   std::optional<PerfectNest> nest;

@@ -23,7 +23,8 @@ Value *divideShort(IRBuilderBase &builder, Value *dividend, Value *divisor, bool
     return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value,
                               doublesLike(value));
   };
-  Value *inverse = builder.CreateFDiv(ConstantFP::get(doublesLike(divisor), 1 + 0x1p-40), toReal(divisor));
+  Value *inverse =
+      builder.CreateFDiv(ConstantFP::get(doublesLike(divisor), 1 + 0x1p-40), toReal(divisor));
   return builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
                             builder.CreateFMul(toReal(dividend), inverse), dividend->getType());
 }
