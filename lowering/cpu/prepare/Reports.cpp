@@ -28,15 +28,27 @@ bool onlyReports(const Instruction &instruction) {
          name == "ioBeginExternalListOutput" || name == "ioBeginExternalFormattedOutput";
 }
 
+/// What follows the last such call of a block.
+BasicBlock::iterator endOfReport(BasicBlock &block) {
+  auto last = find_if(reverse(block), onlyReports);
+  return last == block.rend() ? block.begin() : std::next(last->getIterator());
+}
+
 bool isConditionalReport(BasicBlock &block, const LoopInfo &loops) {
   BasicBlock *source = block.getSinglePredecessor();
   auto *branch = source ? dyn_cast<BranchInst>(source->getTerminator()) : nullptr;
-  return branch && branch->isConditional() &&
-         markers::outermostIndependent(loops.getLoopFor(source)) &&
-         (isa<UnreachableInst>(block.getTerminator()) ||
-          loops.getLoopFor(&block) == loops.getLoopFor(source)) &&
-         any_of(block, onlyReports) && all_of(block, [&](const Instruction &instruction) {
-           return !isa<PHINode>(instruction) && !instruction.isUsedOutsideOfBlock(&block) &&
+  if (!branch || !branch->isConditional() ||
+      !markers::outermostIndependent(loops.getLoopFor(source)))
+    return false;
+  BasicBlock::iterator end = endOfReport(block);
+  auto isInside = [&](const User *user) {
+    const auto *instruction = cast<Instruction>(user);
+    return instruction->getParent() == &block && instruction->comesBefore(&*end);
+  };
+  return end != block.begin() &&
+         (isa<UnreachableInst>(*end) || loops.getLoopFor(&block) == loops.getLoopFor(source)) &&
+         std::all_of(block.begin(), end, [&](const Instruction &instruction) {
+           return !isa<PHINode>(instruction) && all_of(instruction.users(), isInside) &&
                   (onlyReports(instruction) || !instruction.mayHaveSideEffects());
          });
 }
@@ -48,7 +60,7 @@ void outline(BasicBlock &block) {
   MDBuilder weights(block.getContext());
   branch->setMetadata(LLVMContext::MD_prof, isSecond ? weights.createLikelyBranchWeights()
                                                      : weights.createUnlikelyBranchWeights());
-  BasicBlock *rest = SplitBlock(&block, block.getTerminator());
+  BasicBlock *rest = SplitBlock(&block, endOfReport(block));
   if (isa<UnreachableInst>(rest->getTerminator())) {
     // The other side's edge may be the one that closes a loop, and must stay the only one.
     BasicBlock *other = SplitEdge(source, branch->getSuccessor(!isSecond));

@@ -13,7 +13,7 @@ namespace ompjit::lowering {
 namespace {
 
 /// A kernel takes several times as long to compile as host code, which a small loop never repays.
-constexpr int64_t fewestSteps = 1 << 17, fewestStepsIfRunOnce = 1 << 24;
+constexpr int64_t fewestSteps = 1 << 14, fewestStepsIfRunOnce = 1 << 24;
 
 bool runsTheSameInKernel(Operation *op) {
   if (auto wsloop = dyn_cast<omp::WsloopOp>(op))
