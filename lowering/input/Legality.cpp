@@ -55,8 +55,8 @@ public:
         return failure();
     return llvm::TypeSwitch<Operation *, LogicalResult>(op)
         .Case<omp::ThreadprivateOp, omp::LoopNestOp, omp::WsloopOp, omp::SimdOp, omp::SingleOp,
-              omp::ScanOp, omp::OrderedOp, omp::DeclareReductionOp>(
-            [&](auto op) { return checkOp(op); })
+              omp::ScanOp, omp::OrderedOp, omp::DeclareReductionOp, omp::TaskwaitOp,
+              LLVM::AddressOfOp, LLVM::CallOp>([&](auto op) { return checkOp(op); })
         .Default(success());
   }
 
@@ -125,6 +125,25 @@ private:
   static LogicalResult checkOp(omp::DeclareReductionOp op) {
     if (op.getInitializerRegion().getNumArguments() != (op.getAllocRegion().empty() ? 1 : 2))
       return refuse(op) << "must have two 'init' arguments if it has 'alloc', and else one";
+    return success();
+  }
+
+  /// FIR's verifier lets a symbol be missing.
+  LogicalResult checkDeclared(Operation *op, StringRef name) {
+    if (!symbols.lookup(name))
+      return op->emitError("'") << name << "' is not declared";
+    return success();
+  }
+
+  LogicalResult checkOp(LLVM::AddressOfOp op) { return checkDeclared(op, op.getGlobalName()); }
+
+  LogicalResult checkOp(LLVM::CallOp op) {
+    return op.getCallee() ? checkDeclared(op, *op.getCallee()) : success();
+  }
+
+  static LogicalResult checkOp(omp::TaskwaitOp op) {
+    if ((op.getDependKinds() ? op.getDependKinds()->size() : 0) != op.getDependVars().size())
+      return refuse(op) << "needs a kind for each 'depend' variable";
     return success();
   }
 

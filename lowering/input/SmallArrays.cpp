@@ -97,9 +97,9 @@ void movePrivateArrays(ModuleOp module) {
     SmallVector<Attribute> renamed;
     for (auto name : names.getAsRange<SymbolRefAttr>()) {
       Attribute &replacement = replacements[name];
-      if (!replacement)
-        replacement = SymbolRefAttr::get(
-            onStack(symbols.lookup<omp::PrivateClauseOp>(name.getRootReference()), symbols));
+      auto privatiser = symbols.lookup<omp::PrivateClauseOp>(name.getRootReference());
+      if (!replacement) // A wrong name is reported after conversion.
+        replacement = privatiser ? SymbolRefAttr::get(onStack(privatiser, symbols)) : name;
       renamed.push_back(replacement);
     }
     construct->setAttr("private_syms", ArrayAttr::get(module.getContext(), renamed));
