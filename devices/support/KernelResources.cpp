@@ -9,6 +9,11 @@ namespace ompjit::devices {
 
 constexpr uint64_t mebibyte = 1 << 20, gibibyte = 1 << 30;
 constexpr uint64_t logSize = 32 * mebibyte;
+constexpr uint64_t mostShards = 1 << 16; ///< About the threads of a kernel that uses the heap.
+
+static uint64_t bytesOfStacks(const abi::DeviceState &state) {
+  return abi::shardedClasses * state.shards * sizeof *state.shardedBlocks;
+}
 
 Status ScratchBuffer::provide(const Launch &launch) {
   if (!launch.kernel->scratchPerTeam)
@@ -84,16 +89,29 @@ Status KernelResources::makeHeap() {
   OMPJIT_ASSIGN(asked, readSetting("OMPJIT_HEAP_SIZE", 0, 1, 64 * gibibyte));
   uint64_t size = asked ? asked : std::clamp(device.info().memory / 8, 256 * mebibyte, gibibyte);
   for (;; size /= 2) {
-    Result<void *> memory = device.allocate({size, "the device's heap"});
+    // The stacks of free blocks lie behind the arena, and add less than one part in a hundred.
+    uint64_t arena = (size + 15) / 16 * 16;
+    initial.shards = std::bit_floor(std::clamp<uint64_t>(size >> 14, 1, mostShards));
+    Result<void *> memory = device.allocate({arena + bytesOfStacks(initial), "the device's heap"});
     if (memory) {
       initial.heap = static_cast<char *>(*memory);
       initial.heapSize = size;
+      initial.shardedBlocks = reinterpret_cast<uint64_t *>(initial.heap + arena);
+      if (Status status = emptyStacks(); !status) {
+        device.release(std::exchange(initial.heap, nullptr));
+        return status;
+      }
       return publish(&initial.heap, &initial.heapUsed, initial.heap);
     }
     // The default must not fail a program whose data nearly fills the device.
     if (asked || size <= mebibyte || memory.error().kind != ErrorKind::OutOfMemory)
       return memory.error();
   }
+}
+
+Status KernelResources::emptyStacks() {
+  std::vector<char> zeros(bytesOfStacks(initial));
+  return device.copyIn(initial.shardedBlocks, zeros.data(), zeros.size());
 }
 
 Status KernelResources::publish(const void *first, const void *end, char *&memory) {
@@ -132,6 +150,8 @@ Result<Device::Log> KernelResources::takeLog() {
 Status KernelResources::reset() {
   Lease lease(mutex);
   scratch.discard();
+  if (initial.heap)
+    OMPJIT_TRY(emptyStacks());
   return state ? publish(&initial, &initial + 1) : Status();
 }
 

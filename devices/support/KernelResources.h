@@ -48,6 +48,7 @@ private:
   Status makeState();
   Status makeHeap();
   Status makeLog();
+  Status emptyStacks();
   /// Copies the fields of `initial` from `first` up to `end` to the device.
   Status publish(const void *first, const void *end);
   /// The same for new `memory`, which it gives up if the device does not learn of it.

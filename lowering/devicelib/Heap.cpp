@@ -8,16 +8,21 @@ namespace ompjit::device {
 namespace {
 
 struct alignas(16) Header {
-  uint32_t sizeClass;
-  uint32_t below; ///< On a free stack: the handle of the next block.
+  uint32_t sizeClass; ///< It has `16 << sizeClass` bytes.
+  uint32_t shard;     ///< Of the thread that has it, to which it goes back.
+  uint32_t below;     ///< On a free stack: the handle of the next block.
 };
 
 // A stack's top is a handle (the block's offset in headers, plus one) under a count of changes,
 // which keeps a stale compare-and-swap from succeeding.
 uint64_t replaceTop(uint64_t top, uint32_t handle) { return ((top >> 32) + 1) << 32 | handle; }
 
-Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
-  uint64_t *stack = &state.freeBlocks[sizeClass];
+uint64_t *stackOf(abi::DeviceState &state, uint32_t sizeClass, uint32_t shard) {
+  return sizeClass < abi::shardedClasses ? &state.shardedBlocks[sizeClass * state.shards + shard]
+                                         : &state.freeBlocks[sizeClass];
+}
+
+Header *pop(abi::DeviceState &state, uint64_t *stack) {
   uint64_t top = __atomic_load_n(stack, __ATOMIC_ACQUIRE);
   while (auto handle = uint32_t(top)) {
     Header *block = reinterpret_cast<Header *>(state.heap) + (handle - 1);
@@ -28,26 +33,35 @@ Header *pop(abi::DeviceState &state, uint32_t sizeClass) {
   return nullptr;
 }
 
+Header *cut(abi::DeviceState &state, uint32_t sizeClass) {
+  uint64_t size = sizeof(Header) + (uint64_t(16) << sizeClass);
+  uint64_t offset = __atomic_fetch_add(&state.heapUsed, size, __ATOMIC_RELAXED);
+  return offset + size > state.heapSize ? nullptr : reinterpret_cast<Header *>(state.heap + offset);
+}
+
 } // namespace
 
 // `sim` knows these two by their symbols, and checks the blocks that pass through them.
-void *allocateFromArena(abi::DeviceState &state, size_t bytes) asm("__ompjit_arena_allocate");
+[[gnu::malloc]] void *allocateFromArena(abi::DeviceState &state, size_t bytes,
+                                        uint32_t thread) asm("__ompjit_arena_allocate");
 void releaseToArena(abi::DeviceState &state, void *memory) asm("__ompjit_arena_release");
 
-[[gnu::noinline]] void *allocateFromArena(abi::DeviceState &state, size_t bytes) {
+[[gnu::noinline]] void *allocateFromArena(abi::DeviceState &state, size_t bytes, uint32_t thread) {
   __ompjit_uses_heap();
   if (bytes > state.heapSize)
     return nullptr;
-  uint32_t sizeClass = bytes <= 16 ? 4 : 64 - __builtin_clzl(bytes - 1);
-  Header *block = pop(state, sizeClass);
-  if (!block) {
-    uint64_t size = sizeof(Header) + (uint64_t(1) << sizeClass);
-    uint64_t offset = __atomic_fetch_add(&state.heapUsed, size, __ATOMIC_RELAXED);
-    if (offset + size > state.heapSize)
-      return nullptr;
-    block = reinterpret_cast<Header *>(state.heap + offset);
-    block->sizeClass = sizeClass;
-  }
+  uint32_t sizeClass = bytes <= 16 ? 0 : 60 - __builtin_clzl(bytes - 1);
+  uint32_t shard = thread & (state.shards - 1);
+  Header *block = pop(state, stackOf(state, sizeClass, shard));
+  if (!block)
+    block = cut(state, sizeClass);
+  for (uint32_t other = 0; !block && sizeClass < abi::shardedClasses && other < state.shards;
+       ++other)
+    block = pop(state, stackOf(state, sizeClass, shard ^ other));
+  if (!block)
+    return nullptr;
+  block->sizeClass = sizeClass;
+  block->shard = shard;
   return block + 1;
 }
 
@@ -57,7 +71,7 @@ void releaseToArena(abi::DeviceState &state, void *memory) asm("__ompjit_arena_r
     return;
   Header *block = static_cast<Header *>(memory) - 1;
   auto handle = uint32_t(block - reinterpret_cast<Header *>(state.heap) + 1);
-  uint64_t *stack = &state.freeBlocks[block->sizeClass];
+  uint64_t *stack = stackOf(state, block->sizeClass, block->shard);
   uint64_t top = __atomic_load_n(stack, __ATOMIC_RELAXED);
   do
     __atomic_store_n(&block->below, uint32_t(top), __ATOMIC_RELAXED);
@@ -66,7 +80,8 @@ void releaseToArena(abi::DeviceState &state, void *memory) asm("__ompjit_arena_r
 }
 
 void *tryAllocate(const Context &context, size_t bytes) {
-  return __ompjit_is_gpu() ? allocateFromArena(*context.state, bytes) : malloc(bytes);
+  uint32_t thread = context.team * context.teamThreads + context.teamThread;
+  return __ompjit_is_gpu() ? allocateFromArena(*context.state, bytes, thread) : malloc(bytes);
 }
 
 void *allocate(const Context &context, size_t bytes) {

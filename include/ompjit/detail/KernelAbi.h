@@ -35,12 +35,18 @@ struct Ending {
   char text[240];
 };
 
+constexpr unsigned shardedClasses = 13; ///< Blocks of 16 bytes to 64 KB.
+
 /// One for each device, in its memory. All zero at first, apart from the addresses and sizes.
 struct DeviceState {
   char *heap; ///< May be null until a kernel with `Image::usesHeap` runs. Aligned to 16.
   uint64_t heapSize;
+  /// Zeroed stacks of free blocks, `shards` for each of the first `shardedClasses` sizes. Threads
+  /// that all pushed on one stack would take time quadratic in their number.
+  uint64_t *shardedBlocks;
+  uint64_t shards; ///< A power of two.
   uint64_t heapUsed;
-  uint64_t freeBlocks[40]; ///< A stack for each size class.
+  uint64_t freeBlocks[40]; ///< A stack for each of the larger sizes.
 
   char *log; ///< May be null until a kernel with `Image::usesLog` runs.
   uint64_t logSize;
