@@ -29,6 +29,15 @@ std::vector<T> noise(int64_t count, int64_t seed) {
 }
 
 template <typename T>
+double digest(const std::vector<T> &values) {
+  double sum = 0;
+  int64_t position = 0;
+  for (T value : values)
+    sum += std::abs(double(value)) * (1 + (++position & 15));
+  return sum;
+}
+
+template <typename T>
 class DeviceArray {
 public:
   explicit DeviceArray(size_t count) : DeviceArray(std::vector<T>(count)) {}
@@ -46,27 +55,19 @@ public:
     check(cudaMemcpy(values.data(), data, count * sizeof(T), cudaMemcpyDeviceToHost));
     return values;
   }
-  double digest() const {
-    double sum = 0;
-    int64_t position = 0;
-    for (T value : fetch())
-      sum += std::abs(double(value)) * (1 + (++position & 15));
-    return sum;
-  }
+  double digest() const { return ::digest(fetch()); }
 
 private:
   T *data = nullptr;
   size_t count;
 };
 
-constexpr int blockThreads = 256;
-inline int blocksFor(int64_t count, int each = blockThreads) { return (count + each - 1) / each; }
-__device__ inline int threadNumber() { return blockIdx.x * blockDim.x + threadIdx.x; }
-
 struct Harness {
   Harness(int count, char **words) : only(count > 2 ? words[2] : "") {
     const std::map<std::string, int> sizes{
         {"tiny", 1024}, {"cache", 32768}, {"odd", 200003}, {"memory", 16000000}};
+    if (const char *gpu = std::getenv("OMP_DEFAULT_DEVICE"))
+      check(cudaSetDevice(std::atoi(gpu)));
     elements = sizes.at(count > 1 ? words[1] : "memory");
     side = std::lround(std::sqrt(elements));
     edge = std::lround(std::cbrt(elements));
@@ -97,21 +98,22 @@ struct Harness {
     time(name, launch, [&] { return output.digest(); });
   }
 
+  /// The same for a kernel that reduces into `results`. Fortran's brings them back, so this does
+  /// too.
+  template <typename T, typename Launch, typename Checksum>
+  void reduce(const char *name, const DeviceArray<T> &results, Launch launch,
+              Checksum checksum) const {
+    std::vector<T> values;
+    time(
+        name,
+        [&] {
+          results.clear();
+          launch();
+          values = results.fetch();
+        },
+        [&] { return checksum(values); });
+  }
+
   std::string only;
   int elements, side, edge;
 };
-
-/// The sum of `value` over a block, added to `total`.
-__device__ inline void addToTotal(double value, double *total) {
-  __shared__ double warps[blockThreads / 32];
-  for (int distance = 16; distance > 0; distance /= 2)
-    value += __shfl_down_sync(~0U, value, distance);
-  if (threadIdx.x % 32 == 0)
-    warps[threadIdx.x / 32] = value;
-  __syncthreads();
-  if (threadIdx.x != 0)
-    return;
-  for (int warp = 1; warp < blockThreads / 32; ++warp)
-    value += warps[warp];
-  atomicAdd(total, value);
-}

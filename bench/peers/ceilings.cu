@@ -1,6 +1,6 @@
 // The most bytes and operations a second that the GPU gives, in the suite's output format.
 
-#include "Harness.cuh"
+#include "Kernels.cuh"
 
 constexpr int chains = 8, steps = 2000;
 

@@ -1,19 +1,6 @@
 // Hand-written peers of suite/grids.f90.
 
-#include "Harness.cuh"
-
-constexpr int tile = 32, tileRows = 8;
-
-__device__ int column() { return threadNumber(); }
-__device__ int row() { return blockIdx.y * blockDim.y + threadIdx.y; }
-__device__ bool isInterior(int index, int n, int margin = 1) {
-  return index >= margin && index < n - margin;
-}
-
-__global__ void jacobi(const double *__restrict__ u, double *__restrict__ v, int n) {
-  if (int at = row() * n + column(); isInterior(row(), n) && isInterior(column(), n))
-    v[at] = 0.25 * (u[at - 1] + u[at + 1] + u[at - n] + u[at + n]);
-}
+#include "Kernels.cuh"
 
 __global__ void heat(const double *__restrict__ u, double *__restrict__ v, int n) {
   int at = ((blockIdx.z + 1) * n + row()) * n + column();
@@ -27,6 +14,18 @@ __global__ void periodic(const double *__restrict__ u, double *__restrict__ v, i
   if (i < n && j < n)
     v[j * n + i] = u[j * n + (i + 1 == n ? 0 : i + 1)] + u[j * n + (i ? i : n) - 1] +
                    u[((j ? j : n) - 1) * n + i] - 3 * u[j * n + i];
+}
+
+__global__ void residual(const double *__restrict__ u, double *__restrict__ v, int n,
+                         double *largest) {
+  double worst = 0;
+  for (int j = 1 + blockIdx.x; j < n - 1; j += gridDim.x)
+    for (int i = 1 + threadIdx.x; i < n - 1; i += blockThreads) {
+      int at = j * n + i;
+      v[at] = 0.25 * (u[at - 1] + u[at + 1] + u[at - n] + u[at + n]);
+      worst = fmax(worst, fabs(v[at] - u[at]));
+    }
+  raiseToLargest(worst, largest);
 }
 
 __global__ void transpose(const double *__restrict__ u, double *__restrict__ v, int n) {
@@ -78,23 +77,25 @@ int main(int count, char **words) {
   const Harness harness(count, words);
   const int n = harness.side, edge = harness.edge, lines = harness.elements / 65,
             pixels = std::min(n, 1000);
-  const dim3 block(tile, tileRows);
-  auto over = [](int side, int depth = 1) {
-    return dim3(blocksFor(side, tile), blocksFor(side, tileRows), depth);
-  };
 
   DeviceArray<double> u(noise(std::max({n * n, edge * edge * edge, 65 * lines}), 1));
   DeviceArray<double> square(n * n), cube(edge * edge * edge), columns(64 * lines);
-  harness.time("jacobi_2d", square, [&] { jacobi<<<over(n), block>>>(u, square, n); });
-  harness.time("heat_3d", cube, [&] { heat<<<over(edge, edge - 2), block>>>(u, cube, edge); });
-  harness.time("periodic", square, [&] { periodic<<<over(n), block>>>(u, square, n); });
+  harness.time("jacobi_2d", square, [&] { jacobi<<<over(n), tileBlock>>>(u, square, n); });
+  harness.time("heat_3d", cube, [&] { heat<<<over(edge, edge - 2), tileBlock>>>(u, cube, edge); });
+  harness.time("periodic", square, [&] { periodic<<<over(n), tileBlock>>>(u, square, n); });
+  DeviceArray<double> worst(1);
+  square.clear();
+  harness.reduce(
+      "residual", worst, [&] { residual<<<n - 2, blockThreads>>>(u, square, n, worst); },
+      [&](const auto &largest) { return square.digest() * largest[0]; });
   harness.time("transposition", square,
-               [&] { transpose<<<dim3(over(n).x, over(n).x), block>>>(u, square, n); });
+               [&] { transpose<<<dim3(over(n).x, over(n).x), tileBlock>>>(u, square, n); });
   harness.time("team_scratch", columns, [&] { teamScratch<<<lines, 64>>>(u, columns); });
 
   DeviceArray<float> image(noise<float>(n * n, 1)), weights(noise<float>(25, 2)), blurred(n * n);
   harness.time("convolution", blurred,
-               [&] { convolve<<<over(n), block>>>(image, weights, blurred, n, 2); });
+               [&] { convolve<<<over(n), tileBlock>>>(image, weights, blurred, n, 2); });
   DeviceArray<int> counts(pixels * pixels);
-  harness.time("mandelbrot", counts, [&] { mandelbrot<<<over(pixels), block>>>(counts, pixels); });
+  harness.time("mandelbrot", counts,
+               [&] { mandelbrot<<<over(pixels), tileBlock>>>(counts, pixels); });
 }

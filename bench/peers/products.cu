@@ -1,17 +1,6 @@
 // Hand-written peers of suite/products.f90, with the same loops and the same work for a thread.
 
-#include "Harness.cuh"
-
-__global__ void matrixProduct(const double *__restrict__ a, const double *__restrict__ b,
-                              double *__restrict__ c, int n) {
-  int i = threadNumber(), j = blockIdx.y * blockDim.y + threadIdx.y;
-  if (i >= n || j >= n)
-    return;
-  double sum = 0;
-  for (int k = 0; k < n; ++k)
-    sum += a[k * n + i] * b[j * n + k];
-  c[j * n + i] = sum;
-}
+#include "Kernels.cuh"
 
 template <bool Transposed>
 __global__ void matrixVector(const double *__restrict__ a, const double *__restrict__ x,
@@ -56,15 +45,61 @@ __global__ void nBody(const double *__restrict__ position, double *__restrict__ 
     force[3 * i + axis] = sum[axis];
 }
 
+/// A particle is its position, x and y, and its velocity, z and w.
+__global__ void particlePush(const float4 *__restrict__ old, float4 *__restrict__ next, float dt,
+                             int n) {
+  int i = threadNumber();
+  if (i >= n)
+    return;
+  float4 particle = old[i];
+  particle.w -= 9.81F * dt;
+  particle.x += particle.z * dt;
+  particle.y += particle.w * dt;
+  if (particle.y < 0) {
+    particle.y = -particle.y;
+    particle.w *= -0.9F;
+  }
+  next[i] = particle;
+}
+
+__device__ double2 operator*(double2 a, double2 b) {
+  return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
+}
+
+__global__ void complexPhase(const double2 *__restrict__ z, double2 *__restrict__ w, double2 factor,
+                             int n) {
+  if (int i = threadNumber(); i < n) {
+    double2 product = factor * z[i] * z[i];
+    w[i] = {product.x + z[i].x, product.y - z[i].y};
+  }
+}
+
+/// Times a kernel that turns each of `count` records into another. `make` gives one from two random
+/// numbers, and `reduce` gives the number by which one counts in the checksum.
+template <typename Make, typename Launch, typename Reduce>
+void timeRecords(const Harness &harness, const char *name, int count, Make make, Launch launch,
+                 Reduce reduce) {
+  std::vector<double> first = noise(count, 1), second = noise(count, 2);
+  std::vector<decltype(make(0, 0))> records(count);
+  std::transform(first.begin(), first.end(), second.begin(), records.begin(), make);
+  DeviceArray from(records), to(records);
+  harness.time(
+      name, [&] { launch(from, to); },
+      [&] {
+        records = to.fetch();
+        std::transform(records.begin(), records.end(), first.begin(), reduce);
+        return digest(first);
+      });
+}
+
 int main(int count, char **words) {
   const Harness harness(count, words);
   const int n = harness.side, order = std::min(n, 700), rows = harness.elements / 8;
   DeviceArray<double> a(noise(std::max(n * n, 8 * rows), 1)),
       x(noise(std::max(order * order, rows), 2));
   DeviceArray<double> c(order * order), y(n), force(3 * n), sparse(rows);
-  harness.time("matrix_product", c, [&] {
-    matrixProduct<<<dim3(blocksFor(order, 32), blocksFor(order, 8)), dim3(32, 8)>>>(a, x, c, order);
-  });
+  harness.time("matrix_product", c,
+               [&] { matrixProduct<double><<<over(order), tileBlock>>>(a, x, c, order); });
   harness.time("matrix_vector", y,
                [&] { matrixVector<false><<<blocksFor(n, 64), 64>>>(a, x, y, n); });
   harness.time("vector_matrix", y,
@@ -80,4 +115,18 @@ int main(int count, char **words) {
   harness.time("sparse_product", sparse, [&] {
     sparseProduct<<<blocksFor(rows), blockThreads>>>(starts, columns, a, x, sparse, rows);
   });
+
+  const int half = harness.elements / 2;
+  timeRecords(
+      harness, "particle_push", half, [](float x, float y) { return float4{x, y, y, -x}; },
+      [&](float4 *old, float4 *next) {
+        particlePush<<<blocksFor(half), blockThreads>>>(old, next, 0.1F, half);
+      },
+      [](float4 particle) { return particle.x + particle.y + particle.w; });
+  timeRecords(
+      harness, "complex_phase", half, [](double x, double y) { return double2{x, y}; },
+      [&](double2 *z, double2 *w) {
+        complexPhase<<<blocksFor(half), blockThreads>>>(z, w, {0.6, 0.8}, half);
+      },
+      [](double2 w) { return w.x + 2 * w.y; });
 }

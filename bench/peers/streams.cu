@@ -1,6 +1,6 @@
 // Hand-written peers of suite/streams.f90.
 
-#include "Harness.cuh"
+#include "Kernels.cuh"
 
 template <typename Formula>
 __global__ void elementwise(double *__restrict__ a, const double *__restrict__ b,
@@ -42,19 +42,33 @@ struct BoxMuller {
   }
 };
 
-__global__ void dot(const double *__restrict__ b, const double *__restrict__ c, int n,
-                    double *total) {
-  double sum = 0;
-  for (int i = threadNumber(); i < n; i += gridDim.x * blockDim.x)
-    sum += b[i] * c[i];
-  addToTotal(sum, total);
+/// The values lie between 0 and 1, so the least is found as the largest distance from 1.
+__global__ void minMax(const double *__restrict__ b, int n, double *extremes) {
+  double low = 1, high = 0;
+  for (int i = threadNumber(); i < n; i += threadCount()) {
+    low = fmin(low, b[i]);
+    high = fmax(high, b[i]);
+  }
+  raiseToLargest(1 - low, &extremes[0]);
+  raiseToLargest(high, &extremes[1]);
+}
+
+__global__ void moments(const double *__restrict__ b, int n, double *totals) {
+  double sums[4] = {};
+  for (int i = threadNumber(); i < n; i += threadCount()) {
+    double power = 1;
+    for (double &sum : sums)
+      sum += power *= b[i];
+  }
+  for (int k = 0; k < 4; ++k)
+    addToTotal(sums[k], &totals[k]);
 }
 
 __global__ void histogram(const double *__restrict__ b, int n, int *counts) {
   __shared__ int own[blockThreads];
   own[threadIdx.x] = 0;
   __syncthreads();
-  for (int i = threadNumber(); i < n; i += gridDim.x * blockDim.x)
+  for (int i = threadNumber(); i < n; i += threadCount())
     atomicAdd(&own[int(b[i] * 256)], 1);
   __syncthreads();
   atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
@@ -68,8 +82,8 @@ __global__ void diffuse(double *__restrict__ a, const double *__restrict__ b,
 
 int main(int count, char **words) {
   const Harness harness(count, words);
-  const int n = harness.elements, resident = std::min(blocksFor(n), 1024);
-  DeviceArray<double> a(n), b(noise(n, 1)), c(noise(n, 2)), total(1);
+  const int n = harness.elements, resident = residentBlocks(n);
+  DeviceArray<double> a(n), b(noise(n, 1)), c(noise(n, 2));
   auto stream = [&](const char *name, auto formula) {
     harness.time(name, a, [&] {
       elementwise<decltype(formula)><<<blocksFor(n), blockThreads>>>(a, b, c, n);
@@ -83,22 +97,20 @@ int main(int count, char **words) {
   stream("black_scholes", BlackScholes());
   stream("box_muller", BoxMuller());
 
-  // The Fortran kernels bring these results back, so these do too.
-  double sum = 0;
-  harness.time(
-      "dot",
-      [&] {
-        total.clear();
-        dot<<<resident, blockThreads>>>(b, c, n, total);
-        sum = total.fetch()[0];
-      },
-      [&] { return sum; });
+  DeviceArray<double> total(1), extremes(2), totals(4);
   DeviceArray<int> counts(256);
-  harness.time("histogram", counts, [&] {
-    counts.clear();
-    histogram<<<resident, blockThreads>>>(b, n, counts);
-    counts.fetch();
-  });
+  harness.reduce(
+      "dot", total, [&] { dot<<<resident, blockThreads>>>(b, c, n, total); },
+      [](const auto &sum) { return sum[0]; });
+  harness.reduce(
+      "min_max", extremes, [&] { minMax<<<resident, blockThreads>>>(b, n, extremes); },
+      [](const auto &found) { return found[1] + 1000 * (1 - found[0]); });
+  harness.reduce(
+      "array_reduction", totals, [&] { moments<<<resident, blockThreads>>>(b, n, totals); },
+      digest<double>);
+  harness.reduce(
+      "histogram", counts, [&] { histogram<<<resident, blockThreads>>>(b, n, counts); },
+      digest<int>);
 
   const int cells = std::min(n, 4000);
   DeviceArray<double> next(cells), last(cells);

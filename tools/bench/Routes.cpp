@@ -26,9 +26,54 @@ std::string readFile(const fs::path &path) {
 
 bool isNvidia(const DeviceDescription &device) { return device.target.starts_with("sm_"); }
 
+std::string ordinalOf(const DeviceDescription &device) {
+  return device.name.substr(device.name.find(':') + 1);
+}
+
+/// A kernel that hangs must not end the whole run.
+Command gpuLauncher(const DeviceDescription &device) {
+  return {"timeout", "120", "env", "OMP_DEFAULT_DEVICE=" + ordinalOf(device)};
+}
+
 Route cudaPeer(const DeviceDescription &device) {
-  return {
-      .name = "cuda", .compiler = {"nvcc", "-O3", "-arch=" + device.target}, .extension = ".cu"};
+  return {.name = "cuda",
+          .compiler = {"nvcc", "-O3", "-std=c++17", "-arch=" + device.target},
+          .launcher = gpuLauncher(device),
+          .extension = ".cu"};
+}
+
+Route gccPeer(const DeviceDescription &device) {
+  fs::path peers = suiteDirectory() / "peers";
+  return {.name = "gcc-offload",
+          .compiler = {"gfortran", "@" + (peers / "gcc-offload.flags").string()},
+          .launcher = gpuLauncher(device),
+          .moduleFlag = "-J",
+          .checkDevice = [=](const Route &route, const fs::path &scratch) -> Status {
+            OMPJIT_ASSIGN(probe, route.prepare({peers / "on_device.f90"}, scratch));
+            OMPJIT_TRY(capture(probe, scratch));
+            return {};
+          }};
+}
+
+Route omptargetPeer(const DeviceDescription &device) {
+  std::string name = "omptarget:" + ordinalOf(device);
+  Route route = throughOmpjit("omptarget", name);
+  route.checkDevice = [=](const Route &, const fs::path &) -> Status {
+    for (const PluginDescription &plugin : listDevices())
+      for (const DeviceDescription &offered : plugin.devices)
+        if (offered.name == name && offered.target == device.target)
+          return {};
+    return Error{ErrorKind::Environment, "libomptarget does not offer this GPU"};
+  };
+  return route;
+}
+
+/// The archive for a machine without Fortran compilers has their output beside the suite's sources.
+std::optional<std::string> findPacked(const std::string &source, const std::string &suffix) {
+  std::error_code ignored;
+  std::string packed = source + "." + suffix;
+  bool exists = source.starts_with(suiteDirectory().string()) && fs::exists(packed, ignored);
+  return exists ? std::optional(packed) : std::nullopt;
 }
 
 } // namespace
@@ -55,28 +100,28 @@ Result<std::string> capture(const Command &command, const fs::path &scratch) {
 
 Result<Command> Route::prepare(const std::vector<std::string> &sources,
                                const fs::path &scratch) const {
-  Command command = compiler.empty() ? launcher : compiler;
-  for (const std::string &source : sources) {
-    // A machine without flang gets the suite with each Fortran file's MLIR beside it.
-    std::error_code ignored;
-    bool isTranslated = compiler.empty() && source.starts_with(suiteDirectory().string()) &&
-                        fs::exists(source + ".mlir", ignored);
-    command.push_back(isTranslated ? source + ".mlir" : source);
-  }
+  Command command = launcher;
   if (compiler.empty()) {
+    for (const std::string &source : sources)
+      command.push_back(findPacked(source, "mlir").value_or(source));
     command.emplace_back("--");
     return command;
   }
+  if (std::optional<std::string> built = findPacked(sources.back(), name)) {
+    command.push_back(*built);
+    return command;
+  }
+  Command compile = compiler;
+  compile.insert(compile.end(), sources.begin(), sources.end());
   std::string program = scratch / name;
-  command.insert(command.end(), {"-o", program});
+  compile.insert(compile.end(), {"-o", program});
   // Each compiler has its own format for Fortran modules.
   if (!moduleFlag.empty()) {
     std::error_code ignored;
     fs::create_directory(program + ".modules", ignored);
-    command.insert(command.end(), {moduleFlag, program + ".modules"});
+    compile.insert(compile.end(), {moduleFlag, program + ".modules"});
   }
-  OMPJIT_TRY(capture(command, scratch));
-  command = launcher;
+  OMPJIT_TRY(capture(compile, scratch));
   command.push_back(program);
   return command;
 }
@@ -97,15 +142,9 @@ Route throughOmpjit(std::string name, const std::string &device, const Command &
 
 std::vector<Route> peersFor(const DeviceDescription &device) {
   if (isNvidia(device))
-    return {cudaPeer(device),
-            {.name = "gcc-offload",
-             .compiler = {"gfortran", "-O3", "-fopenmp", "-foffload=nvptx-none",
-                          "-foffload-options=nvptx-none=-misa=sm_80 -lm -lgfortran -latomic"},
-             .launcher = {"env", "OMP_TARGET_OFFLOAD=mandatory"},
-             .moduleFlag = "-J"},
-            throughOmpjit("omptarget", "omptarget")};
+    return {cudaPeer(device), gccPeer(device), omptargetPeer(device)};
   if (device.target.starts_with("gfx"))
-    return {throughOmpjit("omptarget", "omptarget")};
+    return {omptargetPeer(device)};
   return {{.name = "flang",
            .compiler = {"flang-22", "-O3", "-march=native", "-fopenmp", "-frtlib-add-rpath"},
            .moduleFlag = "-module-dir"},

@@ -4,6 +4,7 @@
 #include "ompjit/System.h"
 
 #include <filesystem>
+#include <functional>
 
 namespace ompjit::tools::bench {
 
@@ -19,6 +20,8 @@ struct Route {
   Command launcher;
   std::string extension; ///< Of the sources that its compiler reads; empty for Fortran.
   std::string moduleFlag;
+  /// For a route that would run on the host, unnoticed, if it did not find the GPU.
+  std::function<Status(const Route &, const std::filesystem::path &scratch)> checkDevice;
 
   /// Compiles what needs to be, and gives the command to which a program's arguments are added.
   Result<Command> prepare(const std::vector<std::string> &sources,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <iostream>
+#include <set>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -26,7 +27,7 @@ std::vector<Benchmark> listSuite(const fs::path &suite) {
     return std::vector<std::string>{suite / "suite/harness.f90", suite / "suite" / (name + ".f90")};
   };
   std::vector<std::string> first{suite / "first/kernels.f90", suite / "first/driver.f90"};
-  std::vector<Benchmark> all{{"first", first, {{"", first}}}};
+  std::vector<Benchmark> all{{"first", first, {{"", first}, {".cu", {suite / "peers/first.cu"}}}}};
   for (const char *name : {"streams", "grids", "products"})
     all.push_back({"tuned",
                    fortran(name),
@@ -63,16 +64,26 @@ public:
     return {};
   }
 
+  Status findPeers() {
+    for (Route &route : peersFor(device)) {
+      if (Status status = route.checkDevice ? route.checkDevice(route, scratch) : Status())
+        routes.push_back(std::move(route));
+      else
+        OMPJIT_TRY(note(route.name, status.error()));
+    }
+    return {};
+  }
+
   Status run(const Benchmark &benchmark) {
     OMPJIT_ASSIGN(own, throughOmpjit(ownRoute, device.name).prepare(benchmark.sources, scratch));
-    std::map<std::string, Command> peers;
-    for (const Route &peer : request.peers ? peersFor(device) : std::vector<Route>()) {
+    std::vector<Peer> peers;
+    for (const Route &peer : routes) {
       auto sources = benchmark.peerSources.find(peer.extension);
       if (sources == benchmark.peerSources.end())
         continue;
       Result<Command> command = peer.prepare(sources->second, scratch);
       if (command)
-        peers[peer.name] = *command;
+        peers.push_back({peer.name, *command});
       else
         OMPJIT_TRY(note(peer.name, command.error()));
     }
@@ -89,6 +100,13 @@ public:
   Results results;
 
 private:
+  struct Peer {
+    std::string name;
+    Command command;
+    bool isFragile = false; ///< It has failed, so each kernel now gets a process of its own.
+    std::set<std::string> failedKernels;
+  };
+
   Status note(const std::string &route, const Error &error) {
     if (error.kind == ErrorKind::Stopped)
       return error;
@@ -102,9 +120,9 @@ private:
 
   /// A program that prints no times of its own is timed as a whole, and its output is its checksum.
   Result<std::vector<Sample>> sample(Command command, const Benchmark &benchmark,
-                                     const std::string &size) {
+                                     const std::string &size, const std::string &kernel) {
     if (benchmark.takesSize)
-      command.insert(command.end(), {size, request.kernel});
+      command.insert(command.end(), {size, kernel});
     auto began = std::chrono::steady_clock::now();
     OMPJIT_ASSIGN(output, capture(command, scratch));
     std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - began;
@@ -114,15 +132,38 @@ private:
       samples.push_back(
           {"process", took.count(), double(uint32_t(std::hash<std::string>()(output)))});
     }
-    std::erase_if(samples, [&](const Sample &one) {
-      return !request.kernel.empty() && one.kernel != request.kernel;
-    });
+    std::erase_if(samples,
+                  [&](const Sample &one) { return !kernel.empty() && one.kernel != kernel; });
+    return samples;
+  }
+
+  /// What the peer gives for the kernels of `rows`. Its failures become notes.
+  Result<std::vector<Sample>> samplePeer(Peer &peer, const Benchmark &benchmark,
+                                         const std::string &size, const std::vector<Row> &rows) {
+    std::vector<Sample> samples;
+    if (!peer.isFragile) {
+      Result<std::vector<Sample>> all = sample(peer.command, benchmark, size, request.kernel);
+      if (all)
+        return all;
+      OMPJIT_TRY(note(peer.name, all.error()));
+      peer.isFragile = benchmark.takesSize && request.kernel.empty();
+    }
+    for (const Row &row : rows) {
+      const std::string &kernel = row.own.kernel;
+      if (!peer.isFragile || peer.failedKernels.contains(kernel))
+        continue;
+      if (Result<std::vector<Sample>> one = sample(peer.command, benchmark, size, kernel))
+        samples.insert(samples.end(), one->begin(), one->end());
+      else if (one.error().kind == ErrorKind::Stopped)
+        return one;
+      else
+        peer.failedKernels.insert(kernel);
+    }
     return samples;
   }
 
   Result<std::vector<Row>> measure(const Benchmark &benchmark, const std::string &size,
-                                   const Command &own,
-                                   const std::map<std::string, Command> &peers) {
+                                   const Command &own, std::vector<Peer> &peers) {
     if (isatty(STDERR_FILENO))
       std::cerr << "timing " << fs::path(benchmark.sources.back()).filename().string() << ", "
                 << size << '\n';
@@ -135,22 +176,18 @@ private:
     };
     // The routes take turns, so that a busy spell of the machine does not fall on one of them.
     for (unsigned round = 0; round < request.rounds; ++round) {
-      OMPJIT_ASSIGN(samples, sample(own, benchmark, size));
+      OMPJIT_ASSIGN(samples, sample(own, benchmark, size, request.kernel));
       for (const Sample &one : samples)
         keepBest(rowOf(one) == rows.end() ? rows.emplace_back(Row{benchmark.group, size}).own
                                           : rowOf(one)->own,
                  one);
-      for (const auto &[peer, command] : peers) {
-        Result<std::vector<Sample>> theirs = sample(command, benchmark, size);
-        if (!theirs) {
-          OMPJIT_TRY(note(peer, theirs.error()));
-          continue;
-        }
-        for (const Sample &one : *theirs)
+      for (Peer &peer : peers) {
+        OMPJIT_ASSIGN(theirs, samplePeer(peer, benchmark, size, rows));
+        for (const Sample &one : theirs)
           if (auto row = rowOf(one); row != rows.end())
-            keepBest(row->peers[peer], one);
-        if (!theirs->empty() && std::ranges::find(results.peers, peer) == results.peers.end())
-          results.peers.push_back(peer);
+            keepBest(row->peers[peer.name], one);
+        if (!theirs.empty() && std::ranges::find(results.peers, peer.name) == results.peers.end())
+          results.peers.push_back(peer.name);
       }
     }
 
@@ -166,7 +203,7 @@ private:
     };
     if (std::ranges::any_of(rows, isUnchecked)) {
       OMPJIT_ASSIGN(plain, throughOmpjit("", "cpu", {"-O0"}).prepare(benchmark.sources, scratch));
-      OMPJIT_ASSIGN(references, sample(plain, benchmark, size));
+      OMPJIT_ASSIGN(references, sample(plain, benchmark, size, request.kernel));
       for (const Sample &one : references)
         if (auto row = rowOf(one); row != rows.end())
           row->reference = one.checksum;
@@ -177,6 +214,7 @@ private:
   const Request &request;
   DeviceDescription device;
   fs::path scratch;
+  std::vector<Route> routes; ///< Of the peers.
 };
 
 /// Fortran peers can compile a user's program only if all of it is Fortran.
@@ -198,6 +236,8 @@ Result<Results> runBenchmarks(const Request &request) {
   OMPJIT_ASSIGN(engine, Engine::create({.device = request.device}));
   OMPJIT_ASSIGN(scratch, TemporaryFolder::create());
   Runner runner(request, engine.device(), scratch.path);
+  if (request.peers)
+    OMPJIT_TRY(runner.findPeers());
 
   fs::path suite = suiteDirectory();
   for (const Benchmark &benchmark :
