@@ -29,8 +29,9 @@ struct DeviceInfo {
 struct LoadedKernel {
   explicit LoadedKernel(const Image &image)
       : name(image.entry), teamMemory(image.teamMemory), scratchPerTeam(image.scratchPerTeam),
+        heapPerThread(image.heapPerThread),
         usesState(image.usesState || image.usesHeap || image.usesLog), usesHeap(image.usesHeap),
-        usesLog(image.usesLog), coversLoop(image.coversLoop) {}
+        usesLog(image.usesLog), gathersAtomics(image.gathersAtomics), cover(image.cover) {}
   virtual ~LoadedKernel() = default;
 
   /// How many teams of this size the whole device runs at once; 0 if it does not say.
@@ -40,8 +41,9 @@ struct LoadedKernel {
   unsigned maxThreads = 1;  ///< The largest team that it can have.
   unsigned bestThreads = 0; ///< The largest team that fills the device best; 0 if it does not say.
   unsigned registers = 0;   ///< For each thread; 0 if the device does not say.
-  uint64_t teamMemory, scratchPerTeam;
-  bool usesState, usesHeap, usesLog, coversLoop;
+  uint64_t teamMemory, scratchPerTeam, heapPerThread;
+  bool usesState, usesHeap, usesLog, gathersAtomics;
+  std::optional<Cover> cover;
 };
 
 struct Launch {

@@ -4,6 +4,8 @@
 #include "lowering/constructs/Addresses.h"
 #include "lowering/constructs/Constructs.h"
 #include "lowering/cpu/Optimise.h"
+#include "lowering/grid/Batches.h"
+#include "lowering/grid/Survey.h"
 #include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Checks.h"
 #include "lowering/kernel/Context.h"
@@ -12,10 +14,13 @@
 #include "lowering/kernel/Library.h"
 #include "lowering/kernel/NoAlias.h"
 #include "lowering/kernel/Primitives.h"
+#include "lowering/kernel/Simplify.h"
 #include "lowering/kernel/Translate.h"
 #include "lowering/support/Compilation.h"
 #include "lowering/support/Machine.h"
 #include "lowering/targets/Math.h"
+#include "lowering/team/Atomics.h"
+#include "lowering/team/Blocks.h"
 #include "lowering/team/Captures.h"
 #include "lowering/team/Forks.h"
 #include "lowering/team/Spill.h"
@@ -31,12 +36,6 @@
 
 namespace ompjit::lowering {
 namespace {
-
-/// Inlines, and puts scalars and contexts in SSA form. It neither moves nor speculates an access,
-/// so it may run before the team passes, and at -O0 too.
-constexpr llvm::StringLiteral simplification =
-    "globaldce,cgscc(inline,function(sroa<modify-cfg>,early-cse,simplifycfg,"
-    "instcombine<no-verify-fixpoint>,simplifycfg),function-attrs),globaldce";
 
 /// LLVM keeps a GPU's 32-bit loop variables narrow, and then multiplies in 64 bits at every access.
 /// Widened as for the host, they turn into pointers that advance.
@@ -54,11 +53,13 @@ class KernelPipeline {
 public:
   /// Until the target takes over, the IR is the `host`'s, so all GPUs and `sim` get the same.
   KernelPipeline(Compilation &compilation, Target &target, llvm::TargetMachine &host,
-                 const Variant &variant, Image &image)
-      : compilation(compilation), target(target), host(host), variant(variant), image(image) {}
+                 Variant variant, Image &image)
+      : compilation(compilation), target(target), host(host), variant(std::move(variant)),
+        image(image) {}
 
   Status run(const Kernel &kernel, Stage stage) {
     const bool gpu = target.traits.gpu;
+    image.cover.reset();
     OMPJIT_TRY(compilation.step("read-kernel", source, [&] { return read(kernel); }));
     if (stage == Stage::Mlir) {
       image.bytes += print(*source) + "\n";
@@ -67,6 +68,9 @@ public:
     SymbolUses uses(*source);
     const llvm::DataLayout hostLayout = host.createDataLayout();
 
+    if (gpu && target.optLevel > 0)
+      OMPJIT_TRY(compilation.step(
+          "survey", source, [&] { return surveyLoops(*source, kernel, compilation.llvm, host); }));
     mlir::FailureOr<llvm::SmallVector<unsigned>> addressSlots;
     OMPJIT_TRY(compilation.step("constructs", source, [&] {
       lowerConstructs(*source, {hostLayout, gpu, variant}, image);
@@ -89,15 +93,24 @@ public:
       hoistAllocas(*module);
       std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm, gpu);
       OMPJIT_TRY(passContext(*module, *library, gpu));
-      entry = buildEntry(*module, kernel.name, target, variant, *addressSlots);
+      Variant assumed = variant;
+      if (image.cover && image.cover->takesAnyTeam())
+        assumed.shape.threads = 0;
+      entry = buildEntry(*module, kernel.name, target, assumed, *addressSlots);
       linkWhatIsNeeded(*module, std::move(library));
+      if (gpu) {
+        limitRuntimeInlining(*module);
+        if (module->getFunction(arenaAllocate) ||
+            llvm::any_of(*module, [&](auto &function) { return maySpill(function, sharesStacks); }))
+          image.heapPerThread = std::max<uint64_t>(image.heapPerThread, 1);
+      }
       foldTargetConstants(*module, target);
       return {};
     }));
     OMPJIT_TRY(step("forks", [&] { chooseWideRegions(*entry); }));
     if (!gpu)
       OMPJIT_TRY(step("indices", [&] { prepareForCpu(*module, host); }));
-    OMPJIT_TRY(step("simplify", [&] { simplify(); }));
+    OMPJIT_TRY(step("simplify", [&] { simplify(*module, host); }));
 
     if (findSequentialStart(*entry)) {
       OMPJIT_TRY(step("captures", [&] {
@@ -113,16 +126,30 @@ public:
       OMPJIT_TRY(step("merge", [&] {
         linkDeviceLibrary(*module);
         foldTargetConstants(*module, target);
-        simplify();
+        simplify(*module, host);
+        if (gpu && moveBlocksOffHeap(*entry))
+          simplify(*module, host);
       }));
     }
 
     if (gpu)
       OMPJIT_TRY(uses.checkSelfContained(*module));
-    OMPJIT_TRY(step("target", [&]() -> Status {
+    OMPJIT_TRY(step("aliases", [&] {
       noteNeeds(*entry, host, image);
       if (variant.disjoint)
         markDisjointAddresses(*entry);
+    }));
+    if (gpu)
+      OMPJIT_TRY(step("batches", [&] { gatherLoads(*entry, host); }));
+    if (variant.shape.manyWaves && variant.disjoint && !image.usesLog && target.optLevel > 0)
+      OMPJIT_TRY(step("atomics", [&] { image.gathersAtomics = gatherAtomics(*entry, target); }));
+    // The heap has no room for a temporary in every thread of a full GPU, and a team must run many
+    // iterations to have atomics to gather.
+    if (image.cover && (image.usesHeap || image.gathersAtomics)) {
+      variant.anyLeague = false;
+      return run(kernel, stage);
+    }
+    OMPJIT_TRY(step("target", [&]() -> Status {
       if (!target.traits.hostEntry && target.optLevel > 0)
         runPasses(*module, host, indexWidening);
       entry = fitEntryToAbi(*entry, target);
@@ -147,13 +174,6 @@ private:
     return source ? checkKernel(*source) : mlir::failure();
   }
 
-  void simplify() {
-    hoistAllocas(*module);
-    runPasses(*module, host, simplification);
-    // Inlining can make a size constant.
-    hoistAllocas(*module);
-  }
-
   /// A step on LLVM IR, whose action gives a `Status` or nothing.
   template <typename Action>
   Status step(llvm::StringRef name, Action action) {
@@ -171,7 +191,7 @@ private:
   Compilation &compilation;
   Target &target;
   llvm::TargetMachine &host;
-  const Variant &variant;
+  Variant variant;
   Image &image;
   mlir::OwningOpRef<mlir::ModuleOp> source;
   llvm::Function *entry = nullptr;
@@ -223,13 +243,7 @@ Result<Image> compileKernels(std::span<const KernelVariant> kernels,
 Result<Image> compileKernel(const Kernel &kernel, const TargetDescription &target,
                             const Variant &variant, const Options &options, Stage stage) {
   KernelVariant only{kernel, variant};
-  Result<Image> image = compileKernels({&only, 1}, target, options, stage);
-  if (!image || !image->coversLoop || !image->usesHeap)
-    return image;
-  // The heap has no room for a temporary in every thread of a full GPU.
-  Variant fewTeams = variant;
-  fewTeams.anyLeague = false;
-  return compileKernel(kernel, target, fewTeams, options, stage);
+  return compileKernels({&only, 1}, target, options, stage);
 }
 
 } // namespace ompjit::lowering

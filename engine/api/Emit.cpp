@@ -8,12 +8,9 @@ namespace ompjit {
 namespace {
 
 Variant typicalVariant(const Kernel &kernel) {
-  Variant variant{.narrow = true, .disjoint = true, .anyLeague = true};
+  Variant variant{.slots = usualSlots(kernel), .narrow = true, .disjoint = true, .anyLeague = true};
   if (kernel.mode == KernelMode::Serial || kernel.mode == KernelMode::Teams)
     variant.maxThreads = 1;
-  for (const Slot &slot : kernel.slots)
-    variant.slots.push_back(slot.role == SlotRole::Class ? std::optional(slot.usual)
-                                                         : std::nullopt);
   return variant;
 }
 

@@ -7,6 +7,7 @@ namespace {
 
 /// The launch bound of every GPU kernel whose clauses ask for no more.
 constexpr unsigned usualTeam = 256;
+constexpr uint64_t threadsPerUnit = 2048, teamsPerUnit = 32;
 constexpr uint64_t narrowLimit = uint64_t{1} << 31;
 
 uint64_t tripCount(const LoopBounds &loop, const uint64_t *values) {
@@ -29,12 +30,22 @@ bool isCpu(const devices::DeviceInfo &device) {
   return device.target.kind == TargetKind::Cpu || device.target.kind == TargetKind::HostOffload;
 }
 
+bool isSim(const devices::DeviceInfo &device) { return device.target.kind == TargetKind::Sim; }
+
+/// How many teams of this size the device holds, if registers and team memory are no limit.
+uint64_t fullLeague(const devices::DeviceInfo &device, uint32_t threads) {
+  // `sim` keeps its grids small.
+  return device.computeUnits *
+         (isSim(device) ? 1 : std::min(threadsPerUnit / std::bit_ceil(threads), teamsPerUnit));
+}
+
 } // namespace
 
 Grid::Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
            const devices::DeviceInfo &device, const GridSettings &settings)
-    : mode(mode), device(device), threadLimit(device.maxThreads) {
-  readClauses(clauses, values);
+    : mode(mode), nest(clauses.loop), values(values), device(device),
+      threadLimit(device.maxThreads) {
+  readClauses(clauses);
   if (!wantedTeams)
     wantedTeams = settings.teams.load(std::memory_order_relaxed);
   if (unsigned limit = settings.threadLimit.load(std::memory_order_relaxed);
@@ -48,15 +59,12 @@ Grid::Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
   else
     chooseForGpu(defaultThreads);
   narrow = iterations < narrowLimit && wantedTeams * threads < narrowLimit;
-  // `sim` keeps its grids small, and so runs both forms of a loop.
-  uint64_t mostTeams =
-      device.target.kind == TargetKind::Sim ? device.computeUnits : device.maxTeams;
-  anyLeague = !isCpu(device) && mode == KernelMode::Spmd && counted && !wantedTeams &&
-              iterations < narrowLimit / 2 && divideUp(iterations, threads) <= mostTeams;
+  if (!isCpu(device) && mode == KernelMode::Spmd && counted && !wantedTeams)
+    describeLoop();
 }
 
 /// A value that is not positive asks for nothing, as in `num_teams(n / 128)` for a small `n`.
-void Grid::readClauses(const GridClauses &clauses, const uint64_t *values) {
+void Grid::readClauses(const GridClauses &clauses) {
   auto positive = [&](Operand operand) -> uint64_t {
     return std::max<int64_t>(operand.get(values), 0);
   };
@@ -114,16 +122,46 @@ void Grid::chooseForGpu(unsigned defaultThreads) {
   uint64_t warp = device.target.warpWidth ? device.target.warpWidth : 32;
   uint64_t size = defaultThreads;
   if (!size) {
-    size = device.target.kind == TargetKind::Sim ? 2 * warp
-           : mode == KernelMode::Generic         ? usualTeam / 2
-                                                 : usualTeam;
+    size = isSim(device) ? 2 * warp : mode == KernelMode::Generic ? usualTeam / 2 : usualTeam;
     // A short loop is spread over more compute units, in smaller teams.
     if (counted && mode == KernelMode::Spmd && !wantedTeams)
       while (size > warp && iterations < size * device.computeUnits)
         size /= 2;
   }
+  isSizeFree = !defaultThreads && !wantedThreads;
   threads = std::min(std::max(wantedThreads, takesDefaultThreads ? size : 1), threadLimit);
+  bool fillsDevice =
+      !counted || mode != KernelMode::Spmd || iterations >= uint64_t{threads} * device.computeUnits;
+  if (fillsDevice && std::has_single_bit(threads) && threads >= 2 * warp)
+    shape.threads = threads;
   maxThreads = threads == 1 ? 1 : threads <= usualTeam ? usualTeam : std::bit_ceil(threads);
+}
+
+void Grid::describeLoop() {
+  // Tiles add some idle threads. On `sim`, small programs get every form of a loop.
+  constexpr uint64_t tileWidth = 32, mostOnSim = 32;
+  uint64_t needed = divideUp(iterations, threads);
+  anyLeague =
+      iterations < narrowLimit / 2 && needed <= (isSim(device) ? mostOnSim : device.maxTeams / 2);
+  if (!anyLeague || !shape.threads)
+    return;
+  shape.manyWaves = needed >= 2 * fullLeague(device, threads);
+  for (size_t loop = 0; nest.size() > 1 && loop < std::min<size_t>(nest.size(), 32); ++loop) {
+    uint64_t trips = tripCount(nest[loop], values);
+    bool isRound = isSim(device) ? trips > 3 : -trips % tileWidth <= trips / 8;
+    shape.roundLoops |= uint32_t{isRound} << loop;
+  }
+  if (std::popcount(shape.roundLoops) < 2)
+    shape.roundLoops = 0;
+}
+
+uint64_t Grid::teamsThatCover(const Cover &cover) const {
+  if (cover.tile.empty())
+    return divideUp(iterations, uint64_t{threads} * cover.batch);
+  uint64_t tiles = 1;
+  for (size_t loop = 0; loop < nest.size(); ++loop)
+    tiles *= divideUp(tripCount(nest[loop], values), cover.tile[loop]);
+  return tiles;
 }
 
 void Grid::fitTo(const devices::LoadedKernel &kernel) {
@@ -134,20 +172,27 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
     teams = wantedTeams;
     return;
   }
+  if (const std::optional<Cover> &cover = kernel.cover) {
+    // A kernel with many registers may fill a multiprocessor better in smaller teams.
+    if (isSizeFree && cover->takesAnyTeam() && 2 * kernel.bestThreads >= threads)
+      threads = std::min(threads, kernel.bestThreads);
+    teams = std::max<uint64_t>(teamsThatCover(*cover), 1);
+    return;
+  }
 
-  constexpr uint64_t threadsPerUnit = 2048, teamsPerUnit = 32, mostScratch = 256 << 20;
-  uint64_t full = device.computeUnits;
-  if (device.target.kind != TargetKind::Sim)
-    full *= std::min(threadsPerUnit / std::bit_ceil(threads), teamsPerUnit);
-  uint64_t most = full;
-  if (kernel.coversLoop)
-    most = device.maxTeams;
-  else if (kernel.scratchPerTeam)
-    most = std::min(full, std::bit_floor(mostScratch / kernel.scratchPerTeam));
+  // Where each team leaves many results, or each thread takes from the heap, few teams are best.
+  constexpr uint64_t manyResults = 512, mostMemory = 256 << 20;
+  uint64_t most = fullLeague(device, threads),
+           few = std::min<uint64_t>(most, 2 * device.computeUnits);
+  if (kernel.scratchPerTeam)
+    most = std::min(kernel.heapPerThread || kernel.scratchPerTeam > manyResults ? few : most,
+                    mostMemory / (kernel.scratchPerTeam + threads * kernel.heapPerThread));
   else if (kernel.usesHeap)
-    most = std::min<uint64_t>(full, 2 * device.computeUnits);
-  else if (counted && device.target.kind != TargetKind::Sim)
+    most = few;
+  else if (counted && !isSim(device) && !kernel.gathersAtomics)
     most = std::min(device.maxTeams, narrowLimit / 2 / std::bit_ceil(threads));
+  else if (unsigned resident = kernel.residentTeams(threads))
+    most = resident;
 
   uint64_t needed = !counted                   ? most
                     : mode == KernelMode::Spmd ? divideUp(iterations, threads)

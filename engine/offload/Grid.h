@@ -12,8 +12,8 @@ public:
   Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
        const devices::DeviceInfo &device, const GridSettings &settings);
 
-  /// Nothing here depends on registers if the kernel has scratch: all variants of a reduction get
-  /// the same shape, and so give the same bits.
+  /// Only kernels without a reduction are fitted to their occupancy, which differs between
+  /// variants: all variants of a reduction get the same grid, and so give the same bits.
   void fitTo(const devices::LoadedKernel &kernel);
 
   uint32_t teams = 1, threads = 1;
@@ -23,17 +23,22 @@ public:
   // What a variant may assume.
   unsigned maxThreads = 0;
   bool narrow = false, inOrder = false, anyLeague = false;
+  LoopShape shape;
 
 private:
-  void readClauses(const GridClauses &clauses, const uint64_t *values);
+  void readClauses(const GridClauses &clauses);
   void chooseForCpu(unsigned defaultThreads);
   void chooseForGpu(unsigned defaultThreads);
+  void describeLoop();
+  uint64_t teamsThatCover(const Cover &cover) const;
 
   KernelMode mode;
+  std::span<const LoopBounds> nest;
+  const uint64_t *values;
   const devices::DeviceInfo &device;
   uint64_t wantedTeams = 0, wantedThreads = 0; ///< 0 if nothing asks.
   uint64_t threadLimit;
-  bool takesDefaultThreads = false;
+  bool takesDefaultThreads = false, isSizeFree = false;
 };
 
 } // namespace ompjit::engine

@@ -40,6 +40,8 @@ public:
 
     const Kernel &kernel = program.program.kernels[site.kernel];
     Grid grid(kernel.mode, site.grid, values, *slot.info, program.devices.grid);
+    if (grid.shape.manyWaves)
+      grid.shape.alignedSlots = findAlignedArrays(own);
     OMPJIT_ASSIGN(variant, program.variantsOf(site, slot).find(own, grid, disjoint));
     grid.fitTo(*variant->kernel);
     variant->launches.fetch_add(1, std::memory_order_relaxed);
@@ -100,6 +102,21 @@ private:
       ranges[count++] = range;
     }
     return true;
+  }
+
+  /// The slots of all arrays or of none, so that sections at odd places make only one more variant.
+  uint64_t findAlignedArrays(const uint64_t *own) const {
+    uint64_t arrays = 0, addresses = 0;
+    for (size_t index = 0; index < std::min<size_t>(site.parameters.size(), 64); ++index)
+      if (const Parameter &parameter = site.parameters[index];
+          parameter.source == Parameter::Address) {
+        const Map &map = site.maps[parameter.index];
+        if (map.form == Map::Direct && map.bounds.empty() && map.elementSize <= 16)
+          continue;
+        arrays |= uint64_t{1} << index;
+        addresses |= own[index];
+      }
+    return addresses % 16 ? 0 : arrays;
   }
 
   /// On the host's memory, a firstprivate array that nothing changes can be the original.

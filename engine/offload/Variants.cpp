@@ -26,11 +26,12 @@ struct Variants::Class {
   bool matches(const uint64_t *slots, const Grid &grid, bool disjoint) const {
     if (variant.maxThreads != grid.maxThreads || variant.inOrder != grid.inOrder)
       return false;
-    return isCatchAll || (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
-                          variant.disjoint == disjoint && holds(usual, slots) &&
-                          std::ranges::none_of(unusual, [&](const Constant &constant) {
-                            return slots[constant.slot] == constant.value;
-                          }));
+    return isCatchAll ||
+           (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
+            variant.shape == grid.shape && variant.disjoint == disjoint && holds(usual, slots) &&
+            std::ranges::none_of(unusual, [&](const Constant &constant) {
+              return slots[constant.slot] == constant.value;
+            }));
   }
 
   Variant variant;
@@ -97,13 +98,18 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
   } else {
     variant.narrow = grid.narrow;
     variant.anyLeague = grid.anyLeague;
+    variant.shape = grid.shape;
     variant.disjoint = disjoint;
     variant.slots.resize(kernel.slots.size());
     appendItem(reason, disjoint ? "no overlap" : "arrays may overlap");
     if (!grid.narrow)
       appendItem(reason, "64-bit range");
     if (grid.anyLeague)
-      appendItem(reason, "a thread for each iteration");
+      appendItem(reason, grid.shape.manyWaves ? "a long loop" : "a thread for each iteration");
+    if (grid.shape.manyWaves && !grid.shape.alignedSlots)
+      appendItem(reason, "any alignment");
+    if (grid.shape.roundLoops)
+      appendItem(reason, "room for tiles");
     if (grid.inOrder)
       appendItem(reason, "one thread by a clause");
     for (uint32_t index = 0; index < kernel.slots.size(); ++index) {

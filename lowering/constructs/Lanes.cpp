@@ -64,7 +64,7 @@ bool isSelfContained(Region &region) {
 
 std::optional<unsigned> findIndependence(State &state, omp::LoopNestOp nest,
                                          const IterationSpace &space) {
-  if (state.options.gpu || state.options.variant.inOrder || !state.anonymous || !space.isFree)
+  if (state.options.variant.inOrder || !state.anonymous || !space.isFree)
     return std::nullopt;
   bool isShared = space.distribute || space.wsloop;
   if (!isShared && !isa<omp::SimdOp>(nest->getParentOp()))

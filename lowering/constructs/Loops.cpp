@@ -25,12 +25,16 @@ Value inductionValue(Builder &builder, Value counter, Value lower, Value step) {
 }
 
 /// Runs one iteration's code, and gives back the stack that it took.
-void runBody(Builder &builder, omp::LoopNestOp nest, ValueRange inductionValues) {
+void runBody(Builder &builder, omp::LoopNestOp nest, const IterationSpace &space,
+             ValueRange inductionValues) {
   bool growsStack = llvm::any_of(nest.getRegion().getOps<LLVM::AllocaOp>(), [](auto alloca) {
     return !matchPattern(alloca.getArraySize(), m_Constant());
   });
   Value stack = growsStack ? builder.make<LLVM::StackSaveOp>(builder.pointerType()) : Value();
-  builder.move(nest.getRegion(), inductionValues);
+  if (space.plan.batch > 1)
+    builder.copy(nest.getRegion(), inductionValues);
+  else
+    builder.move(nest.getRegion(), inductionValues);
   if (stack)
     builder.make<LLVM::StackRestoreOp>(stack);
 }
@@ -42,14 +46,14 @@ void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace 
        llvm::zip(counters, nest.getLoopLowerBounds(), nest.getLoopSteps()))
     inductionValues.push_back(inductionValue(builder, counter, lower, step));
   if (linears.empty())
-    return runBody(builder, nest, inductionValues);
+    return runBody(builder, nest, space, inductionValues);
 
   Value iteration = builder.i64(0);
   for (auto [counter, extent] : llvm::zip(counters, space.extents))
     iteration = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(iteration, extent),
                                           builder.resize(counter, extent.getType(), false));
   linears.begin(builder, iteration);
-  runBody(builder, nest, inductionValues);
+  runBody(builder, nest, space, inductionValues);
   linears.end(builder, iteration, space.total);
 }
 
@@ -78,13 +82,6 @@ void borrowReductions(Builder &builder, Operation *simd, SmallVectorImpl<Reducti
   }
 }
 
-bool isShort(omp::LoopNestOp nest) {
-  constexpr size_t mostOps = 100;
-  Region &body = nest.getRegion();
-  return body.hasOneBlock() && body.getOps<LLVM::CallOp>().empty() &&
-         llvm::hasNItemsOrLess(body.front(), mostOps);
-}
-
 IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
                          ArrayRef<omp::LoopWrapperInterface> wrappers) {
   IterationSpace space{.total = builder.i64(1)};
@@ -102,8 +99,13 @@ IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
   space.isFree = hasFreeSchedule(state, space);
   space.narrow = state.options.variant.narrow && nest->hasAttr(countedAttribute);
   space.covered = space.narrow && state.options.variant.anyLeague && canCover(space);
-  space.isShort = isShort(nest);
-  space.independentIn = findIndependence(state, nest, space);
+  std::optional<unsigned> independentIn = findIndependence(state, nest, space);
+  if (!state.options.gpu) {
+    space.independentIn = independentIn;
+  } else if (independentIn && space.wsloop) {
+    space.plan = LoopPlan::of(nest);
+    space.surveyed = surveyedAs(nest);
+  }
   return space;
 }
 
@@ -133,7 +135,7 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
     bool wait = copiesNeedBarrier(wrapper);
     copies.emplace_back(builder, wrapper);
     linears.add(builder, wrapper);
-    if (wrapper != space.wsloop && space.independentIn)
+    if (wrapper != space.wsloop && (space.independentIn || space.plan.batch > 1))
       borrowReductions(builder, wrapper, borrowed);
     if (wrapper != space.wsloop)
       reduceInPlace(wrapper);

@@ -10,14 +10,23 @@ using namespace mlir;
 namespace ompjit::lowering::constructs {
 namespace {
 
+constexpr unsigned mostCells = 256;
+
 Value allocateCell(Builder &builder) {
   return builder.allocate(builder.getIntegerType(8 * cellSize));
 }
 
-void release(Builder &builder, ReductionItem item, Value copy, Value block) {
-  cleanUp(builder, item, copy);
-  if (block)
-    builder.call("ompjit_release", block);
+Value leagueCell(Builder &builder, Value team, unsigned first, Value index) {
+  Value position = builder.make<LLVM::AddOp>(builder.i32(first), index);
+  return builder.call("ompjit_league_cell", {team, position}, builder.pointerType());
+}
+
+/// Clones `source` into `clone`, and gives its calls of `function`.
+SmallVector<LLVM::CallOp> cloneWithCalls(Region &source, Region &clone, StringRef function) {
+  IRMapping mapping;
+  source.cloneInto(&clone, mapping);
+  return llvm::filter_to_vector(clone.getOps<LLVM::CallOp>(),
+                                [&](LLVM::CallOp call) { return call.getCallee() == function; });
 }
 
 /// Whether `variable` holds a Fortran descriptor, which means the same wherever it is copied.
@@ -46,7 +55,17 @@ void reduceInPlace(Operation *construct) {
 Reductions::Reductions(State &state, Builder &builder, Operation *construct) : state(state) {
   for (const ReductionItem &item : reductionsOf(construct)) {
     Variable variable{item, {}, isSharedByTeams(construct, item.original)};
-    initialise(builder, variable);
+    if (auto array = state.options.gpu ? Elementwise::match(item) : std::nullopt) {
+      if (array->count <= mostCells)
+        variable.array = array;
+      else
+        state.image.heapPerThread =
+            std::max(state.image.heapPerThread, array->count * state.sizeOf(array->type));
+    }
+    if (variable.array)
+      initialiseOnStack(builder, variable);
+    else
+      initialise(builder, variable);
     Value(item.copy).replaceAllUsesWith(variable.copy);
     variables.push_back(variable);
   }
@@ -95,16 +114,57 @@ void Reductions::initialise(Builder &builder, Variable &variable) {
   variable.copy = builder.move(regions[1], arguments)[0];
 }
 
+void Reductions::initialiseOnStack(Builder &builder, Variable &variable) {
+  Region initialiser;
+  for (LLVM::CallOp call :
+       cloneWithCalls(variable.declaration.getInitializerRegion(), initialiser, "malloc")) {
+    call.getResult().replaceAllUsesWith(
+        builder.allocate(variable.array->type, variable.array->count));
+    call.erase();
+  }
+  SmallVector<Value> arguments{variable.original};
+  llvm::append_range(arguments,
+                     builder.copy(variable.declaration.getAllocRegion(), variable.original));
+  variable.copy = builder.move(initialiser, arguments)[0];
+}
+
+void Reductions::release(Builder &builder, const Variable &variable, Value copy, Value block) {
+  if (variable.array) {
+    Region cleanup;
+    for (LLVM::CallOp call : cloneWithCalls(
+             omp::DeclareReductionOp(variable.declaration).getCleanupRegion(), cleanup, "free"))
+      call.erase();
+    builder.move(cleanup, copy);
+    return;
+  }
+  cleanUp(builder, variable, copy);
+  if (block)
+    builder.call("ompjit_release", block);
+}
+
+void Reductions::forEachCell(Builder &builder, const Variable &variable,
+                             function_ref<void(Value)> body) {
+  // With constant indices, the array can be in registers.
+  constexpr unsigned mostUnrolled = 8;
+  if (variable.cells() > mostUnrolled) {
+    builder.loop(builder.i32(0), builder.i32(variable.cells()), builder.i32(1), body);
+    return;
+  }
+  for (unsigned index = 0; index < variable.cells(); ++index)
+    body(builder.i32(index));
+}
+
 Type Reductions::cellType(Builder &builder, const Variable &variable) {
   if (variable.block)
     return LLVM::LLVMArrayType::get(builder.pointerType(), 2);
-  return omp::DeclareReductionOp(variable.declaration).getType();
+  return variable.array ? variable.array->type
+                        : omp::DeclareReductionOp(variable.declaration).getType();
 }
 
-Value Reductions::makeCell(Builder &builder, Variable &variable) {
+Value Reductions::makeCell(Builder &builder, Variable &variable, Value index) {
   Type type = cellType(builder, variable);
   if (!variable.block)
-    return builder.load(type, variable.copy);
+    return builder.load(type, partOf(builder, variable, variable.copy, index));
   if (variable.descriptorSize) {
     builder.make<LLVM::MemcpyOp>(variable.block, variable.copy,
                                  builder.i64(variable.descriptorSize), /*isVolatile=*/false);
@@ -115,8 +175,21 @@ Value Reductions::makeCell(Builder &builder, Variable &variable) {
   return builder.make<LLVM::InsertValueOp>(cell, variable.block, ArrayRef<int64_t>{1});
 }
 
-void Reductions::fold(Builder &builder, const Variable &variable, StringRef routine, Value cell,
-                      ValueRange more) {
+Value Reductions::partOf(Builder &builder, const Variable &variable, Value whole, Value index) {
+  const std::optional<Elementwise> &array = variable.array;
+  return array ? builder.element(array->type, array->elementsOf(builder, whole), index) : whole;
+}
+
+void Reductions::combineParts(Builder &builder, const Variable &variable, Value into, Value from) {
+  const std::optional<Elementwise> &array = variable.array;
+  if (!array)
+    return combine(builder, variable, into, from);
+  Value left = builder.load(array->type, into), right = builder.load(array->type, from);
+  builder.store(array->combine(builder, left, right), into);
+}
+
+void Reductions::fold(Builder &builder, const Variable &variable, Value index, StringRef routine,
+                      Value cell, ValueRange more) {
   Type pointer = builder.pointerType();
   auto contents = [&](Builder &at, Value address) {
     return variable.block ? at.load(pointer, address) : address;
@@ -126,7 +199,7 @@ void Reductions::fold(Builder &builder, const Variable &variable, StringRef rout
   Builder inside(builder.getLoc(), &callback.front());
   inside.setInsertionPoint(inside.make<LLVM::ReturnOp>(ValueRange()));
   Value into = contents(inside, callback.getArgument(0));
-  combine(inside, variable, into, contents(inside, callback.getArgument(1)));
+  combineParts(inside, variable, into, contents(inside, callback.getArgument(1)));
 
   SmallVector<Value> arguments{cell, builder.i32(state.sizeOf(cellType(builder, variable))),
                                builder.make<LLVM::AddressOfOp>(callback),
@@ -134,7 +207,10 @@ void Reductions::fold(Builder &builder, const Variable &variable, StringRef rout
   llvm::append_range(arguments, more);
   builder.call(routine, arguments);
   ifThreadIs(builder, builder.i32(0), [&] {
-    auto update = [&] { combine(builder, variable, variable.original, contents(builder, cell)); };
+    auto update = [&] {
+      Value original = partOf(builder, variable, variable.original, index);
+      combineParts(builder, variable, original, contents(builder, cell));
+    };
     if (variable.sharedByTeams)
       underLock(state, builder, "ompjit.reduction", update);
     else
@@ -144,44 +220,66 @@ void Reductions::fold(Builder &builder, const Variable &variable, StringRef rout
 
 void Reductions::finishInTeam(Builder &builder) {
   for (Variable &variable : variables) {
-    Value cell = allocateCell(builder);
-    builder.store(makeCell(builder, variable), cell);
-    fold(builder, variable, "ompjit_fold_team", cell);
+    forEachCell(builder, variable, [&](Value index) {
+      Value cell = allocateCell(builder);
+      builder.store(makeCell(builder, variable, index), cell);
+      fold(builder, variable, index, "ompjit_fold_team", cell);
+    });
     release(builder, variable, variable.copy, variable.block);
   }
+}
+
+void Reductions::foldLeague(Builder &builder, const Variable &variable, unsigned first) {
+  Value thread = query(builder, "ompjit_thread"), threads = query(builder, "ompjit_threads");
+  Value teams = query(builder, "ompjit_teams"), one = builder.i32(1);
+  // With a warp's worth of elements, each thread takes its own through all teams.
+  if (variable.cells() >= 32) {
+    builder.loop(thread, builder.i32(variable.cells()), threads, [&](Value index) {
+      Value sum = allocateCell(builder),
+            ofFirst = leagueCell(builder, builder.i32(0), first, index);
+      builder.store(builder.load(cellType(builder, variable), ofFirst), sum);
+      builder.loop(one, teams, one, [&](Value team) {
+        combineParts(builder, variable, sum, leagueCell(builder, team, first, index));
+      });
+      combineParts(builder, variable, partOf(builder, variable, variable.original, index), sum);
+    });
+    return;
+  }
+
+  forEachCell(builder, variable, [&](Value index) {
+    Value position = builder.make<LLVM::AddOp>(builder.i32(first), index);
+    fold(builder, variable, index, "ompjit_fold_league", allocateCell(builder), position);
+  });
+  if (!variable.block)
+    return;
+  // Thread 0 releases team 0's copy, the only one that is still being read.
+  builder.loop(thread, teams, threads, [&](Value team) {
+    Type pointer = builder.pointerType();
+    Value addresses = leagueCell(builder, team, first, builder.i32(0));
+    Value copy = builder.load(pointer, addresses);
+    release(builder, variable, copy, builder.load(pointer, builder.element(pointer, addresses, 1)));
+  });
 }
 
 void Reductions::finishInLeague(Builder &builder) {
   if (variables.empty())
     return;
-  state.image.scratchPerTeam =
-      std::max<uint64_t>(state.image.scratchPerTeam, variables.size() * cellSize);
-  Type pointer = builder.pointerType();
-  auto cellOf = [&](Builder &at, Value team, size_t index) {
-    return at.call("ompjit_league_cell", {team, at.i32(index)}, pointer);
-  };
-
-  for (auto [index, variable] : llvm::enumerate(variables)) {
-    Value cell = cellOf(builder, query(builder, "ompjit_team"), index);
-    builder.store(makeCell(builder, variable), cell);
+  SmallVector<unsigned> firsts{0};
+  for (Variable &variable : variables) {
+    forEachCell(builder, variable, [&](Value index) {
+      Value cell = leagueCell(builder, query(builder, "ompjit_team"), firsts.back(), index);
+      builder.store(makeCell(builder, variable, index), cell);
+    });
     if (!variable.block)
       release(builder, variable, variable.copy, {});
+    firsts.push_back(firsts.back() + variable.cells());
   }
+  state.image.scratchPerTeam = std::max(state.image.scratchPerTeam, firsts.back() * cellSize);
+
   builder.ifThen(builder.call("ompjit_arrive_last", {}, builder.getI1Type()), [&] {
     emitRegion(state, builder, state.newId(), builder.i32(0), [&](Builder &inside) {
-      for (auto [index, variable] : llvm::enumerate(variables)) {
-        fold(inside, variable, "ompjit_fold_league", allocateCell(inside), inside.i32(index));
-        if (!variable.block)
-          continue;
-        // Thread 0 releases team 0's copy, the only one that is still being read.
-        Value thread = query(inside, "ompjit_thread"), threads = query(inside, "ompjit_threads");
-        inside.loop(thread, query(inside, "ompjit_teams"), threads, [&](Value team) {
-          Value addresses = cellOf(inside, team, index);
-          Value copy = inside.load(pointer, addresses);
-          release(inside, variable, copy,
-                  inside.load(pointer, inside.element(pointer, addresses, 1)));
-        });
-      }
+      for (auto [variable, first] : llvm::zip(variables, firsts))
+        foldLeague(inside, variable, first);
     });
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lowering/constructs/Elementwise.h"
 #include "lowering/constructs/State.h"
 #include "lowering/support/Reduce.h"
 
@@ -13,7 +14,8 @@ void reduceInPlace(mlir::Operation *construct);
 /// The private copies of a construct's reduction variables, and their way back to the originals.
 ///
 /// Threads and teams exchange a *cell* of at most 16 bytes for each: a small value itself, or else
-/// the addresses of a copy and of the heap block that holds it, which any thread can reach.
+/// the addresses of a copy and of the heap block that holds it, which any thread can reach. On a
+/// GPU, a small array stays on the stack, and each of its elements is a cell.
 class Reductions {
 public:
   /// Makes and initialises the copies, in place of the clause's block arguments.
@@ -29,14 +31,31 @@ private:
     mlir::Value block; ///< On the heap; null if the cell is the value.
     bool sharedByTeams;
     uint64_t descriptorSize = 0; ///< Of `copy`, if that is a descriptor that moves to `block` last.
+    std::optional<Elementwise> array; ///< If its elements are cells.
+
+    unsigned cells() const { return array ? array->count : 1; }
   };
 
   void initialise(Builder &builder, Variable &variable);
-  mlir::Type cellType(Builder &builder, const Variable &variable);
-  mlir::Value makeCell(Builder &builder, Variable &variable);
-  /// Folds the cells of all threads, or of all teams, into the original.
-  void fold(Builder &builder, const Variable &variable, llvm::StringRef routine, mlir::Value cell,
-            mlir::ValueRange more = {});
+  static void initialiseOnStack(Builder &builder, Variable &variable);
+  static void release(Builder &builder, const Variable &variable, mlir::Value copy,
+                      mlir::Value block);
+
+  static void forEachCell(Builder &builder, const Variable &variable,
+                          llvm::function_ref<void(mlir::Value)> body);
+  static mlir::Type cellType(Builder &builder, const Variable &variable);
+  static mlir::Value makeCell(Builder &builder, Variable &variable, mlir::Value index);
+  /// The part of the original or of a copy that cell `index` stands for.
+  static mlir::Value partOf(Builder &builder, const Variable &variable, mlir::Value whole,
+                            mlir::Value index);
+  static void combineParts(Builder &builder, const Variable &variable, mlir::Value into,
+                           mlir::Value from);
+
+  /// Folds one cell of all threads, or of all teams, into the original.
+  void fold(Builder &builder, const Variable &variable, mlir::Value index, llvm::StringRef routine,
+            mlir::Value cell, mlir::ValueRange more = {});
+  /// In the last team's region. The variable's cells start at `first`.
+  void foldLeague(Builder &builder, const Variable &variable, unsigned first);
 
   State &state;
   llvm::SmallVector<Variable> variables;

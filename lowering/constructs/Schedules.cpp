@@ -1,5 +1,7 @@
 #include "lowering/constructs/Schedules.h"
 
+#include "lowering/constructs/GridLoops.h"
+#include "lowering/constructs/Odometer.h"
 #include "lowering/cpu/Markers.h"
 #include "lowering/devicelib/Chunks.h"
 
@@ -11,122 +13,7 @@ using LLVM::ICmpPredicate;
 namespace ompjit::lowering::constructs {
 namespace {
 
-using Body = function_ref<void(ValueRange)>;
 using device::Schedule;
-
-/// The counters of iteration `index`.
-SmallVector<Value> toCounters(Builder &builder, Value index, ArrayRef<Value> extents) {
-  SmallVector<Value> counters(extents.size());
-  for (size_t i = extents.size() - 1; i > 0; --i) {
-    counters[i] = builder.make<LLVM::URemOp>(index, extents[i]);
-    index = builder.make<LLVM::UDivOp>(index, extents[i]);
-  }
-  counters[0] = index;
-  return counters;
-}
-
-/// Goes through iterations `begin`, `begin + stride`, ... of a nest that has some. The counters
-/// advance by addition with carry, so the loop itself never divides.
-class Odometer {
-public:
-  Odometer(Builder &builder, ArrayRef<Value> extents, Value begin, Value stride)
-      : extents(extents), steps(toCounters(builder, stride, extents)) {
-    for (Value counter : toCounters(builder, begin, extents))
-      builder.store(counter, slots.emplace_back(builder.allocate(begin.getType())));
-  }
-
-  /// Runs the current iteration and moves to the next.
-  void visit(Builder &builder, Body body) {
-    Type type = steps[0].getType();
-    auto counters = llvm::map_to_vector(slots, [&](Value at) { return builder.load(type, at); });
-    body(counters);
-    Value carry = builder.constant(type, 0);
-    auto add = [&](Value left, Value right) -> Value {
-      return builder.make<LLVM::AddOp>(left, right, LLVM::IntegerOverflowFlags::nuw);
-    };
-    for (size_t i = extents.size(); i-- > 0;) {
-      Value next = add(add(counters[i], steps[i]), carry);
-      if (i > 0) {
-        Value wraps = builder.compare(ICmpPredicate::uge, next, extents[i]);
-        next =
-            builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]), next);
-        carry = builder.resize(wraps, type, /*isSigned=*/false);
-      }
-      builder.store(next, slots[i]);
-    }
-  }
-
-private:
-  ArrayRef<Value> extents;
-  SmallVector<Value> steps, slots;
-};
-
-/// Runs iterations `begin`, `begin + stride`, ... below `end`. Gives the branch that closes the
-/// loop.
-Operation *walk(Builder &builder, ArrayRef<Value> extents, Value begin, Value end, Value stride,
-                Body body) {
-  if (extents.size() == 1)
-    return builder.loop(begin, end, stride, [&](Value index) { body(index); });
-  Operation *latch = nullptr;
-  builder.ifThen(builder.compare(ICmpPredicate::ult, begin, end), [&] {
-    Odometer odometer(builder, extents, begin, stride);
-    latch = builder.loop(begin, end, stride, [&](Value) { odometer.visit(builder, body); });
-  });
-  return latch;
-}
-
-void setUnrolling(Operation *latch, int count) {
-  Builder builder(latch);
-  auto unrolling = LLVM::LoopUnrollAttr::get(
-      builder.getContext(), count == 1 ? builder.getBoolAttr(true) : BoolAttr(),
-      count == 1 ? IntegerAttr() : builder.getI32IntegerAttr(count), {}, {}, {}, {}, {});
-  cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
-      builder.getContext(), {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
-}
-
-struct Workers {
-  Value self, count;
-};
-
-Workers workersOf(Builder &builder, const IterationSpace &space, Type type) {
-  Workers workers{builder.constant(type, 0), builder.constant(type, 1)};
-  auto include = [&](StringRef self, StringRef count) {
-    auto flags = LLVM::IntegerOverflowFlags::nuw | LLVM::IntegerOverflowFlags::nsw;
-    Value size = builder.resize(query(builder, count), type, /*isSigned=*/false);
-    Value position = builder.resize(query(builder, self), type, /*isSigned=*/false);
-    workers.self = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(workers.self, size, flags),
-                                             position, flags);
-    workers.count = builder.make<LLVM::MulOp>(workers.count, size, flags);
-  };
-  if (space.distribute)
-    include("ompjit_team", "ompjit_teams");
-  if (space.wsloop)
-    include("ompjit_thread", "ompjit_threads");
-  return workers;
-}
-
-/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce.
-void emitGridStride(Builder &builder, const IterationSpace &space, Body body) {
-  Type type = builder.getIntegerType(space.narrow ? 32 : 64);
-  auto extents = llvm::map_to_vector(space.extents,
-                                     [&](Value extent) { return builder.resize(extent, type); });
-  Workers workers = workersOf(builder, space, type);
-  Value total = builder.resize(space.total, type);
-  if (space.covered)
-    return builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total),
-                          [&] { body(toCounters(builder, workers.self, extents)); });
-  // Counting the trips costs each thread a division. That pays only where few threads run many
-  // short iterations, as in a reduction, and must unroll to keep enough loads in flight.
-  if (!space.narrow || !space.isShort || !space.wsloop)
-    return setUnrolling(walk(builder, extents, workers.self, total, workers.count, body), 1);
-  builder.ifThen(builder.compare(ICmpPredicate::ult, workers.self, total), [&] {
-    Value zero = builder.constant(type, 0), one = builder.constant(type, 1);
-    Value beyond = builder.make<LLVM::SubOp>(builder.make<LLVM::SubOp>(total, workers.self), one);
-    Value trips = builder.make<LLVM::AddOp>(builder.make<LLVM::UDivOp>(beyond, workers.count), one);
-    Odometer odometer(builder, extents, workers.self, workers.count);
-    setUnrolling(builder.loop(zero, trips, one, [&](Value) { odometer.visit(builder, body); }), 4);
-  });
-}
 
 /// Each worker takes a rectangular block, and runs it as a nest.
 void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, Body body) {
@@ -179,23 +66,15 @@ void forEachChunk(Builder &builder, Schedule schedule, Value chunk, Value begin,
   Value kind = builder.i32(static_cast<int>(schedule));
   builder.call("ompjit_start_chunks",
                {chunks, kind, begin, end, chunk ? builder.resize(chunk, i64) : builder.i64(0)});
-  Block *head = builder.getInsertionBlock();
-  Block *rest = builder.split();
-  Block *test = builder.createBlock(rest);
-  Value more = builder.call("ompjit_next_chunk", {chunks, kind}, builder.getI1Type());
-  Block *work = builder.createBlock(rest);
-  builder.setInsertionPoint(builder.make<LLVM::BrOp>(test));
   auto field = [&](int offset) {
     return builder.load(i64, builder.element(builder.getI8Type(), chunks, offset));
   };
-  Value first = field(offsetof(device::Chunks, begin));
-  body(first, field(offsetof(device::Chunks, end)));
-
-  builder.setInsertionPointToEnd(head);
-  builder.make<LLVM::BrOp>(test);
-  builder.setInsertionPointToEnd(test);
-  builder.make<LLVM::CondBrOp>(more, work, rest);
-  builder.setInsertionPointToStart(rest);
+  builder.whileTrue(
+      [&] { return builder.call("ompjit_next_chunk", {chunks, kind}, builder.getI1Type()); },
+      [&] {
+        Value first = field(offsetof(device::Chunks, begin));
+        body(first, field(offsetof(device::Chunks, end)));
+      });
 }
 
 /// Nothing where the clause leaves the choice to the implementation.
@@ -249,6 +128,23 @@ void emitScheduled(State &state, Builder &builder, const IterationSpace &space, 
 
 } // namespace
 
+Workers workersOf(Builder &builder, const IterationSpace &space, Type type) {
+  Workers workers{builder.constant(type, 0), builder.constant(type, 1)};
+  auto include = [&](StringRef self, StringRef count) {
+    auto flags = LLVM::IntegerOverflowFlags::nuw | LLVM::IntegerOverflowFlags::nsw;
+    Value size = builder.resize(query(builder, count), type, /*isSigned=*/false);
+    Value position = builder.resize(query(builder, self), type, /*isSigned=*/false);
+    workers.self = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(workers.self, size, flags),
+                                             position, flags);
+    workers.count = builder.make<LLVM::MulOp>(workers.count, size, flags);
+  };
+  if (space.distribute)
+    include("ompjit_team", "ompjit_teams");
+  if (space.wsloop)
+    include("ompjit_thread", "ompjit_threads");
+  return workers;
+}
+
 bool hasFreeSchedule(const State &state, const IterationSpace &space) {
   omp::DistributeOp distribute = space.distribute;
   bool teamsFixed = distribute && distribute.getDistScheduleStatic();
@@ -266,10 +162,8 @@ void forEachIteration(State &state, Builder &builder, const IterationSpace &spac
   bool isTrivial = !isShared || (!space.distribute && state.options.variant.maxThreads == 1);
   if (!space.isFree && !isTrivial)
     return emitScheduled(state, builder, space, body);
-  if (state.options.gpu && !isTrivial) {
-    state.image.coversLoop |= space.covered;
-    return emitGridStride(builder, space, body);
-  }
+  if (state.options.gpu && !isTrivial)
+    return emitGridLoop(state, builder, space, body);
 
   Workers workers = workersOf(builder, space, builder.getI64Type());
   std::optional<Schedule> schedule = scheduleOf(space.wsloop);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lowering/constructs/State.h"
+#include "lowering/grid/Plan.h"
 
 namespace ompjit::lowering::constructs {
 
@@ -12,19 +13,27 @@ struct IterationSpace {
   mlir::omp::WsloopOp wsloop;         ///< Null unless threads do.
   bool narrow = false;                ///< 32 bits can count the iterations and the grid.
   bool isFree = false;                ///< See `hasFreeSchedule`.
-  bool covered = false;               ///< The grid has a thread for each iteration.
-  bool isShort = false;               ///< An iteration is a few instructions, without calls.
+  bool covered = false;               ///< The grid is as large as the loop asks.
+  LoopPlan plan;                      ///< For a GPU.
+  std::optional<unsigned> surveyed;   ///< Its id, if it is lowered only to be surveyed.
   /// If the iterations may run as SIMD lanes: the id of their region, or 0 outside any.
   std::optional<unsigned> independentIn;
 };
+
+/// Emits one iteration. It gets a counter for each dimension, and may be called more than once.
+using Body = llvm::function_ref<void(mlir::ValueRange)>;
+
+/// The running thread's number among all that share a loop.
+struct Workers {
+  mlir::Value self, count;
+};
+Workers workersOf(Builder &builder, const IterationSpace &space, mlir::Type type);
 
 /// Whether any team and thread may run any iteration: no clause decides it, or one decides only
 /// half of it in a kernel that cannot tell.
 bool hasFreeSchedule(const State &state, const IterationSpace &space);
 
-/// Emits `body` for each iteration that falls to the running thread. It gets one counter for each
-/// dimension, an i32 if the space is narrow and an i64 if not.
-void forEachIteration(State &state, Builder &builder, const IterationSpace &space,
-                      llvm::function_ref<void(mlir::ValueRange)> body);
+/// Runs `body` for each iteration that falls to the running thread. Its counters are i32 or i64.
+void forEachIteration(State &state, Builder &builder, const IterationSpace &space, Body body);
 
 } // namespace ompjit::lowering::constructs

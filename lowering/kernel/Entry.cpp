@@ -59,6 +59,9 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
   SmallVector<Value *> slots;
   for (Argument &argument : drop_begin(entry->args(), 1 + abi::headerSlots)) {
     size_t index = slots.size();
+    if (index < 64 && (variant.shape.alignedSlots >> index & 1) &&
+        argument.getType()->isPointerTy())
+      argument.addAttr(Attribute::getWithAlignment(module.getContext(), Align(16)));
     bool known = index < variant.slots.size() && variant.slots[index];
     slots.push_back(known ? asConstant(*variant.slots[index], argument.getType()) : &argument);
   }
@@ -76,6 +79,8 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
 
   bool alone = variant.maxThreads == 1;
   Target::Grid grid = target.readGrid(builder, place);
+  if (unsigned threads = alone ? 1 : variant.shape.threads)
+    grid.threads = builder.getInt32(threads);
   Value *shared = alone ? Constant::getNullValue(pointer)
                         : target.reserveTeamMemory(builder, place, sizeof(device::TeamState),
                                                    Align(alignof(device::TeamState)), "team_state");
@@ -83,9 +88,8 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
     auto header = [&](abi::HeaderSlot slot) { return entry->getArg(1 + slot); };
     Value *context = allocateOwn(sizeof(device::Context) / 8, "context");
     callRoutine(builder, "ompjit_enter",
-                {context, grid.team, grid.teams, thread, alone ? builder.getInt32(1) : grid.threads,
-                 header(abi::StateSlot), header(abi::ScratchSlot), header(abi::DevicesSlot), shared,
-                 place, addresses});
+                {context, grid.team, grid.teams, thread, grid.threads, header(abi::StateSlot),
+                 header(abi::ScratchSlot), header(abi::DevicesSlot), shared, place, addresses});
     return context;
   };
   // The leader's context has nothing in it that differs between threads.

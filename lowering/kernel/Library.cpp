@@ -1,6 +1,9 @@
 #include "lowering/kernel/Library.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Linker/Linker.h"
 
@@ -53,6 +56,36 @@ void linkDeviceLibrary(Module &module) {
         return function.isDeclaration() && function.getName().starts_with(anyPrefix);
       }))
     linkWhatIsNeeded(module, openDeviceLibrary(module.getContext(), /*withGpuRoutines=*/false));
+}
+
+void limitRuntimeInlining(Module &module) {
+  constexpr size_t mostInlined = 12;
+  auto hasLoop = [](Function *function) {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+    if (function && !function->isDeclaration())
+      FindFunctionBackedges(*function, backEdges);
+    return !backEdges.empty();
+  };
+  CallGraph graph(module);
+  SmallPtrSet<Function *, 32> looping;
+  size_t calls = 0;
+  for (Function &routine : module) {
+    if (!routine.getName().starts_with((gpuPrefix + "_FortranA").str()))
+      continue;
+    bool isHeavy = false;
+    for (CallGraphNode *reached : depth_first(graph[&routine]))
+      if (hasLoop(reached->getFunction())) {
+        looping.insert(reached->getFunction());
+        isHeavy = true;
+      }
+    calls += isHeavy ? routine.getNumUses() : 0;
+  }
+  if (calls > mostInlined)
+    for (Function *function : looping)
+      if (!function->hasFnAttribute(Attribute::AlwaysInline)) {
+        function->addFnAttr(Attribute::NoInline);
+        function->addFnAttr(Attribute::OptimizeForSize);
+      }
 }
 
 void linkWhatIsNeeded(Module &module, std::unique_ptr<Module> library) {

@@ -5,6 +5,10 @@
 
 namespace ompjit::lowering {
 
+/// The two functions of devicelib/Heap.cpp that are never inlined.
+constexpr llvm::StringLiteral arenaAllocate = "__ompjit_arena_allocate";
+constexpr llvm::StringLiteral arenaRelease = "__ompjit_arena_release";
+
 /// The embedded bitcode of devicelib/, read lazily.
 std::unique_ptr<llvm::Module> openDeviceLibrary(llvm::LLVMContext &context, bool withGpuRoutines);
 
@@ -20,5 +24,10 @@ void linkDeviceLibrary(llvm::Module &module);
 
 /// Links what `module` uses of `library`, as internal code for the module's own target.
 void linkWhatIsNeeded(llvm::Module &module, std::unique_ptr<llvm::Module> library);
+
+/// Keeps the loops of the Fortran runtime out of line if the kernel has many calls of them.
+/// Inlined, they are specialised for their descriptors, but the time that a GPU's assembler takes
+/// grows much faster than a function.
+void limitRuntimeInlining(llvm::Module &module);
 
 } // namespace ompjit::lowering

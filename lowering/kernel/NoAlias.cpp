@@ -27,7 +27,7 @@ public:
     if (auto *copy = dyn_cast<MemTransferInst>(&instruction))
       return trace(copy->getRawDest(), true) && trace(copy->getRawSource(), false);
     auto *call = dyn_cast<CallInst>(&instruction);
-    if (!call || call->doesNotAccessMemory())
+    if (!call || call->onlyAccessesInaccessibleMemory())
       return true;
     Function *callee = call->getCalledFunction();
     if (callee && callee->getName().starts_with("__ompjit_") && callee->isDeclaration())

@@ -2,6 +2,7 @@
 
 #include "lowering/KernelModule.h"
 #include "lowering/cpu/Markers.h"
+#include "lowering/grid/Markers.h"
 #include "lowering/support/Lines.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -50,6 +51,7 @@ void markLoops(llvm::Function &marker) {
 void tidy(llvm::Module &module) {
   if (llvm::Function *marker = module.getFunction(markers::independentLoop))
     markLoops(*marker);
+  grid::declareMarkers(module);
   for (llvm::GlobalObject &object : module.global_objects()) {
     object.setComdat(nullptr);
     if (!object.isDeclaration()) {

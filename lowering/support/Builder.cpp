@@ -123,6 +123,23 @@ Operation *Builder::loop(Value begin, Value end, Value step, function_ref<void(V
   return latch;
 }
 
+Operation *Builder::whileTrue(function_ref<Value()> condition, function_ref<void()> body) {
+  Block *head = getInsertionBlock();
+  Block *rest = split();
+  Block *test = createBlock(rest);
+  Value holds = condition();
+  Block *first = createBlock(rest);
+  auto latch = make<LLVM::BrOp>(test);
+  setInsertionPointToEnd(head);
+  make<LLVM::BrOp>(test);
+  setInsertionPointToEnd(test);
+  make<LLVM::CondBrOp>(holds, first, rest);
+  setInsertionPoint(latch);
+  body();
+  setInsertionPointToStart(rest);
+  return latch;
+}
+
 SmallVector<Value> Builder::move(Region &region, ValueRange arguments) {
   if (region.empty())
     return {};

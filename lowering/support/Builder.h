@@ -52,6 +52,9 @@ public:
   /// `for (i = begin; i < end; i += step)`, unsigned. Gives the branch that closes the loop.
   mlir::Operation *loop(mlir::Value begin, mlir::Value end, mlir::Value step,
                         llvm::function_ref<void(mlir::Value)> body);
+  /// `while (condition()) body()`. Gives the branch that closes the loop.
+  mlir::Operation *whileTrue(llvm::function_ref<mlir::Value()> condition,
+                             llvm::function_ref<void()> body);
 
   /// Runs `region` here and gives what it yields. `move` takes its blocks; `copy` clones them.
   llvm::SmallVector<mlir::Value> move(mlir::Region &region, mlir::ValueRange arguments = {});

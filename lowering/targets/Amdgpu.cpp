@@ -71,7 +71,7 @@ public:
 
   Status prepare(Function &entry, unsigned maxThreads) override {
     Module &module = *entry.getParent();
-    adopt(entry, CallingConv::AMDGPU_KERNEL, "agent");
+    adopt(entry, CallingConv::AMDGPU_KERNEL, "agent", "workgroup");
     entry.setVisibility(GlobalValue::ProtectedVisibility);
     entry.addFnAttr("uniform-work-group-size", "true");
     entry.addFnAttr("amdgpu-flat-work-group-size",

@@ -6,6 +6,7 @@
 #include "lowering/targets/Math.h"
 #include "ompjit/detail/Try.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -39,6 +40,13 @@ void moveToSpace(AllocaInst &variable, unsigned space) {
   replaceVariable(variable, builder.CreateAddrSpaceCast(moved, variable.getType()));
 }
 
+bool updatesTeamMemory(const Instruction &instruction) {
+  const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update && update->getOrdering() == AtomicOrdering::Monotonic &&
+         getUnderlyingObject(update->getPointerOperand())->getType()->getPointerAddressSpace() ==
+             teamSpace;
+}
+
 } // namespace
 
 Value *GpuTarget::reserveTeamMemory(IRBuilder<> &builder, Value *, uint64_t size, Align alignment,
@@ -51,7 +59,8 @@ Value *GpuTarget::reserveTeamMemory(IRBuilder<> &builder, Value *, uint64_t size
   return ConstantExpr::getAddrSpaceCast(variable, builder.getPtrTy());
 }
 
-void GpuTarget::adopt(Function &entry, CallingConv::ID convention, StringRef scope) {
+void GpuTarget::adopt(Function &entry, CallingConv::ID convention, StringRef deviceScope,
+                      StringRef teamScope) {
   Module &module = *entry.getParent();
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
@@ -60,13 +69,14 @@ void GpuTarget::adopt(Function &entry, CallingConv::ID convention, StringRef sco
     if (variable.getAddressSpace() == 0)
       moveToSpace(variable, globalSpace);
 
-  SyncScope::ID device = module.getContext().getOrInsertSyncScopeID(scope);
+  SyncScope::ID device = module.getContext().getOrInsertSyncScopeID(deviceScope);
+  SyncScope::ID team = module.getContext().getOrInsertSyncScopeID(teamScope);
   unsigned stackSpace = module.getDataLayout().getAllocaAddrSpace();
   SmallVector<AllocaInst *> misplaced;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function)) {
       if (instruction.isAtomic())
-        setAtomicSyncScopeID(&instruction, device);
+        setAtomicSyncScopeID(&instruction, updatesTeamMemory(instruction) ? team : device);
       auto *variable = dyn_cast<AllocaInst>(&instruction);
       if (variable && variable->getAddressSpace() != stackSpace)
         misplaced.push_back(variable);

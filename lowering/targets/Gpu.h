@@ -14,9 +14,10 @@ public:
 protected:
   using Target::Target;
 
-  /// Installs the triple and layout, and gives variables their address spaces. Atomics get `scope`,
-  /// since a kernel synchronises with nothing outside its device.
-  void adopt(llvm::Function &entry, llvm::CallingConv::ID convention, llvm::StringRef scope);
+  /// Installs the triple and layout, and gives variables their address spaces. Atomics get one of
+  /// the scopes, since a kernel synchronises with nothing outside its device.
+  void adopt(llvm::Function &entry, llvm::CallingConv::ID convention, llvm::StringRef deviceScope,
+             llvm::StringRef teamScope);
 
   /// Links the vendor's math library if the module calls libm. `rename` gives the vendor's name for
   /// a function such as "exp"; the library is the first of `paths` that exists.

@@ -55,6 +55,10 @@ Value *callOnElements(Instruction &at, ArrayRef<Value *> operands, const Twine &
   return result;
 }
 
+StringRef intrinsicName(const CallInst &call) {
+  return Intrinsic::getBaseName(call.getIntrinsicID()).split('.').second;
+}
+
 Value *rewriteMath(Instruction &instruction) {
   if (instruction.getOpcode() == Instruction::FRem)
     return callOnElements(instruction, SmallVector<Value *>(instruction.operands()), "fmodf",
@@ -70,7 +74,7 @@ Value *rewriteMath(Instruction &instruction) {
   if (!callee->isIntrinsic())
     return nullptr;
 
-  StringRef name = Intrinsic::getBaseName(callee->getIntrinsicID()).split('.').second;
+  StringRef name = intrinsicName(*call);
   if (name == "lround" || name == "llround")
     return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::round, arguments[0]),
                                 call->getType());
@@ -114,6 +118,12 @@ std::optional<MathFunction> findMathFunction(const Function &function) {
   if (name.consume_back("f") && isKnown(name))
     return MathFunction{name, true};
   return std::nullopt;
+}
+
+bool isMathRoutine(const CallInst &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee && (callee->isIntrinsic() ? is_contained(inLibrary, intrinsicName(call))
+                                          : findMathFunction(*callee).has_value());
 }
 
 void callMathByName(Module &module) { rewriteAll(module, rewriteMath); }

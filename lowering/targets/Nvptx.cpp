@@ -137,7 +137,7 @@ public:
 
   Status prepare(Function &entry, unsigned maxThreads) override {
     Module &module = *entry.getParent();
-    adopt(entry, CallingConv::PTX_Kernel, "device");
+    adopt(entry, CallingConv::PTX_Kernel, "device", "block");
     orderByFences(module);
     spareStackFromAtomics(entry);
     if (maxThreads)

@@ -37,6 +37,8 @@ cl::opt<bool> showSymbols("symbols", cl::desc("Print the program's exports and i
 cl::opt<bool> noVerify("no-verify", cl::desc("Do not check the IR after each step"));
 cl::opt<bool> narrow("narrow", cl::desc("Compile the variants for 32-bit counts"));
 cl::opt<bool> anyLeague("any-league", cl::desc("Compile the variants for a thread an iteration"));
+cl::opt<bool> large("large", cl::desc("The same, for a long loop with room for tiles"));
+cl::opt<bool> usual("usual", cl::desc("Compile the variants for unit strides"));
 cl::opt<bool> disjoint("disjoint", cl::desc("Compile the variants for arrays that do not overlap"));
 cl::opt<unsigned> maxThreads("max-threads", cl::desc("Compile the variants for teams this small"));
 
@@ -61,9 +63,15 @@ void printSymbols(const Program &program) {
 
 Status compileKernels(const Program &program, const Options &options) {
   OMPJIT_ASSIGN(target, parseTarget(targetName.getValue()));
-  Variant variant{
-      .maxThreads = maxThreads, .narrow = narrow, .disjoint = disjoint, .anyLeague = anyLeague};
+  Variant variant{.maxThreads = maxThreads,
+                  .narrow = narrow,
+                  .disjoint = disjoint,
+                  .anyLeague = anyLeague || large};
+  if (large)
+    variant.shape = {.threads = 256, .manyWaves = true, .roundLoops = ~0U, .alignedSlots = ~0UL};
   for (const Kernel &kernel : program.kernels) {
+    if (usual)
+      variant.slots = usualSlots(kernel);
     OMPJIT_ASSIGN(image, compileKernel(kernel, target, variant, options, stage));
     if (stage != Stage::Binary)
       llvm::outs() << image.bytes << "\n";

@@ -65,6 +65,42 @@ TEST(Grid, CoversALoopOnAGpuUnlessItReduces) {
   EXPECT_EQ(shapeOf(gridFor(gpu, KernelMode::Teams, loopOf(1, 50))), Shape(50, 1));
 }
 
+Grid gridFor(const GridClauses &clauses, const Image &image, unsigned bestThreads = 256) {
+  struct Kernel : devices::LoadedKernel {
+    using LoadedKernel::LoadedKernel;
+    unsigned residentTeams(unsigned) const override { return 300; }
+  } kernel(image);
+  kernel.maxThreads = 256;
+  kernel.bestThreads = bestThreads;
+  Grid grid(KernelMode::Spmd, clauses, nullptr, gpu, GridSettings());
+  grid.fitTo(kernel);
+  return grid;
+}
+
+TEST(Grid, DescribesOnlyLoopsThatFillAGpu) {
+  EXPECT_EQ(gridFor(loopOf(1, 5000), {}).shape, LoopShape());
+  EXPECT_EQ(gridFor(loopOf(1, 200'000), {}).shape, LoopShape(256));
+  EXPECT_EQ(gridFor(loopOf(1, 1 << 20), {}).shape, LoopShape(256, true));
+  GridClauses nest = loopOf(1, 40);
+  nest.loop.insert(nest.loop.end(), 2, loopOf(2, 63).loop[0]);
+  EXPECT_EQ(gridFor(nest, {}).shape, LoopShape(256, false, 0b110));
+  EXPECT_EQ(shapeOf(gridFor(nest, {.cover = Cover{1, {1, 8, 32}}})), Shape(40 * 8 * 2, 256));
+}
+
+TEST(Grid, FollowsOccupancyUnlessTheBitsWouldChange) {
+  GridClauses loop = loopOf(1, 1 << 20);
+  EXPECT_EQ(shapeOf(gridFor(loop, {.cover = Cover()}, 128)), Shape(8192, 128));
+  EXPECT_EQ(shapeOf(gridFor(loop, {.cover = Cover(4)}, 128)), Shape(1024, 256));
+  EXPECT_EQ(shapeOf(gridFor(loop, {.gathersAtomics = true}, 128)), Shape(300, 256));
+  EXPECT_EQ(shapeOf(gridFor(loop, {.scratchPerTeam = 8}, 128)), Shape(800, 256));
+}
+
+TEST(Grid, LeavesRoomOnTheHeapForTheCopiesOfAReduction) {
+  EXPECT_EQ(gridFor(loopOf(1, 1 << 20), {.scratchPerTeam = 16, .heapPerThread = 1}).teams, 200U);
+  EXPECT_EQ(gridFor(loopOf(1, 1 << 20), {.scratchPerTeam = 16, .heapPerThread = 80'000}).teams,
+            13U);
+}
+
 TEST(Grid, RunsInOrderOnlyWhenClausesAskForOneThread) {
   GridClauses clauses = loopOf(1, 1);
   EXPECT_FALSE(gridFor(cpu, KernelMode::Spmd, clauses).inOrder);

@@ -40,6 +40,25 @@ struct Kernel {
   std::string bytecode;    ///< Its MLIR module; lowering/KernelModule.h gives the form.
 };
 
+/// The value of each `Class` slot in most launches, as `Variant::slots` takes them.
+inline std::vector<std::optional<uint64_t>> usualSlots(const Kernel &kernel) {
+  std::vector<std::optional<uint64_t>> values(kernel.slots.size());
+  for (size_t index = 0; index < values.size(); ++index)
+    if (kernel.slots[index].role == SlotRole::Class)
+      values[index] = kernel.slots[index].usual;
+  return values;
+}
+
+/// What a launch that fills a GPU tells of itself. A smaller one gains nothing by a variant for it.
+struct LoopShape {
+  unsigned threads = 0;    ///< In a team, or 0 for any number. The rest needs this and `anyLeague`.
+  bool manyWaves = false;  ///< There are several iterations for each thread that the GPU holds.
+  uint32_t roundLoops = 0; ///< A bit for each loop of the nest that tiles cover with little waste.
+  uint64_t alignedSlots = 0; ///< With `manyWaves`: a bit for slots that are multiples of 16.
+
+  bool operator==(const LoopShape &) const = default;
+};
+
 /// What every launch of one compiled variant has in common.
 struct Variant {
   std::vector<std::optional<uint64_t>> slots; ///< Empty, or for each slot its value if constant.
@@ -48,6 +67,7 @@ struct Variant {
   bool disjoint = false;   ///< Memory that is written is reached through one address slot only.
   bool inOrder = false;    ///< A clause asked for one thread, so iterations may depend on others.
   bool anyLeague = false;  ///< The launch can have a thread for each iteration of that loop.
+  LoopShape shape;
 
   bool operator==(const Variant &) const = default;
 };

@@ -3,6 +3,7 @@
 ! RUN:   | FileCheck %s --implicit-check-not="= alloca" --implicit-check-not=arena
 ! CHECK: define ptx_kernel void @through_private
 ! CHECK: define ptx_kernel void @overlapping
+! CHECK: define ptx_kernel void @reduced
 subroutine through_private(a, b, n)
   real(8) :: a(4, n), b(4, n), column(4)
   !$omp target teams distribute parallel do private(column)
@@ -17,5 +18,13 @@ subroutine overlapping(a, n)
   !$omp target teams distribute parallel do
   do i = 1, n
     a(:, i) = a(3:1:-1, i)
+  end do
+end subroutine
+
+subroutine reduced(a, sums, n)
+  real(8) :: a(3, n), sums(3)
+  !$omp target teams distribute parallel do reduction(+:sums)
+  do i = 1, n
+    sums = sums + a(:, i)
   end do
 end subroutine
