@@ -77,28 +77,24 @@ Status resume(Compilation &compilation, const Source &converted, Units &units,
   return {};
 }
 
-Result<std::string> compileModule(Compilation &compilation,
-                                  const std::unique_ptr<llvm::Module> &module, int level) {
-  OMPJIT_ASSIGN(machine, createHostMachine(level));
+Status compileModule(Compilation &compilation, const std::unique_ptr<llvm::Module> &module,
+                     llvm::TargetMachine &machine, std::string &object) {
   OMPJIT_TRY(compilation.step("optimise-host", module, [&] {
-    runPasses(*module, *machine, concat("default<O", level, ">"));
+    runPasses(*module, machine, concat("default<O", int(machine.getOptLevel()), ">"));
     return success();
   }));
-  std::string object;
-  OMPJIT_TRY(compilation.step("emit-host", module, [&] {
-    object = emitCode(*module, *machine, llvm::CodeGenFileType::ObjectFile);
+  return compilation.step("emit-host", module, [&] {
+    object = emitCode(*module, machine, llvm::CodeGenFileType::ObjectFile);
     return success();
-  }));
-  return object;
+  });
 }
 
 Result<std::string> compilePiece(const std::string &bitcode, const Options &options) {
+  OMPJIT_ASSIGN(machine, createHostMachine(options.optLevel));
   std::string object;
-  OMPJIT_TRY(runOnOwnStack(options, [&](Compilation &compilation) -> Status {
+  OMPJIT_TRY(runOnOwnStack(options, [&](Compilation &compilation) {
     auto piece = llvm::cantFail(llvm::parseBitcodeFile({bitcode, "host"}, compilation.llvm));
-    OMPJIT_ASSIGN(code, compileModule(compilation, piece, options.optLevel));
-    object = std::move(code);
-    return {};
+    return compileModule(compilation, piece, *machine, object);
   }));
   return object;
 }
@@ -133,19 +129,21 @@ Status compileHost(Compilation &compilation, const OwningOpRef<ModuleOp> &module
     host = translateHost(*module, compilation.llvm);
     return success(host != nullptr);
   }));
-  int level = compilation.options.optLevel;
   std::vector<std::string> pieces;
   OMPJIT_TRY(compilation.step("survey-host", host, [&] {
-    if (level > 0 && surveyHost(*host, machine))
+    if (compilation.options.optLevel > 0 && surveyHost(*host, machine))
       pieces = cutIntoPieces(*host);
     else
-      level = 0;
+      machine.setOptLevel(llvm::CodeGenOptLevel::None);
     return success();
   }));
-  OMPJIT_ASSIGN(object, pieces.empty() ? compileModule(compilation, host, level)
-                                       : compilePieces(pieces, compilation.options));
+  if (pieces.empty()) {
+    OMPJIT_TRY(compileModule(compilation, host, machine, program.hostObject));
+  } else {
+    OMPJIT_ASSIGN(object, compilePieces(pieces, compilation.options));
+    program.hostObject = std::move(object);
+  }
   program.imports = uses.importsOf(*host);
-  program.hostObject = std::move(object);
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "engine/flang/FrontEnd.h"
 
 #include "engine/flang/Messages.h"
+#include "engine/flang/TypeTables.h"
 #include "engine/support/Process.h"
 #include "ompjit/detail/TemporaryFolder.h"
 
@@ -55,7 +56,10 @@ public:
       version = *other;
       result = attempt();
     }
-    if (result && sharesTypeTables && !areTypesOurs(*result)) {
+    auto isOurs = [&](const std::string &file) {
+      return view.modules.contains(file) || result->modules.contains(file);
+    };
+    if (result && sharesTypeTables && !areTypeTablesAmong(result->mlir, isOurs)) {
       sharesTypeTables = false;
       result = attempt();
     }
@@ -131,22 +135,6 @@ private:
         translation.modules.emplace(path.filename(), std::move(bytes));
     }
     return translation;
-  }
-
-  /// Whether each derived type that it mentions has its table in this job. Those of a library's
-  /// modules, or of an intrinsic one, may be nowhere.
-  bool areTypesOurs(const Translation &translation) const {
-    StringRef rest = translation.mlir;
-    while (!(rest = rest.split("\"fir.type_info\"").second).empty()) {
-      StringRef name = rest.split("sym_name = \"").second;
-      if (!name.consume_front("_QM"))
-        continue;
-      std::string file = name.take_until(llvm::isUpper).str() + ".mod";
-      if (!view.modules.contains(file) && !translation.modules.contains(file) &&
-          file != "__fortran_builtins.mod" && file != "__fortran_type_info.mod")
-        return false;
-    }
-    return true;
   }
 
   const Job &job;

@@ -15,6 +15,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <mutex>
 #include <set>
 
 using namespace ompjit;
@@ -90,7 +91,9 @@ Status run() {
 
   std::set<std::string, std::less<>> unseen(after.begin(), after.end());
   Options options{.optLevel = optLevel, .verify = !noVerify};
+  std::mutex mutex;
   options.observer = [&](std::string_view step, double seconds, const auto &print) {
+    std::lock_guard lock(mutex);
     if (showSteps)
       llvm::outs() << llvm::format("%9.3f ms  ", seconds * 1e3) << step << "\n";
     if (llvm::is_contained(after, step))
