@@ -7,11 +7,13 @@
 #include "lowering/cpu/prepare/Atomics.h"
 #include "lowering/cpu/prepare/Calls.h"
 #include "lowering/cpu/prepare/Copies.h"
+#include "lowering/cpu/prepare/Elements.h"
 #include "lowering/cpu/prepare/Heap.h"
 #include "lowering/cpu/prepare/Indices.h"
 #include "lowering/cpu/prepare/Leftovers.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/cpu/prepare/Reports.h"
+#include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/prepare/Updates.h"
 #include "lowering/cpu/widen/Arithmetic.h"
 #include "lowering/support/Machine.h"
@@ -32,7 +34,8 @@ constexpr StringLiteral beforeLanes =
 
 /// Tidies the vector loops, and gives LLVM's own vectorisers and unroller the loops that are left.
 constexpr StringLiteral afterLanes =
-    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,jump-threading,"
+    "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,jump-"
+    "threading,"
     "gvn,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop(indvars,loop-deletion),loop-"
     "vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
@@ -91,12 +94,16 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
   forEachFunction(cpu::dropLeftovers);
 
   runPasses(module, machine, beforeLanes);
-  bool sank = false;
-  forEachFunction([&](Function &function) { sank |= cpu::sinkUpdatingLoops(function); });
-  if (sank)
-    runPasses(module, machine, "function(loop-mssa(licm),loop-simplify,lcssa)");
+  bool changed = false;
+  forEachFunction([&](Function &function) {
+    changed |= cpu::keepElementsInRegisters(function);
+    changed |= cpu::sinkUpdatingLoops(function);
+  });
+  if (changed)
+    runPasses(module, machine, "function(mem2reg,loop-mssa(licm),loop-simplify,lcssa)");
   forEachFunction([&](Function &function) {
     cpu::widenIndices(function);
+    cpu::expectUnitStrides(function);
     cpu::combineAtomics(function, [&] { cpu::vectorise(function, processor); });
   });
 

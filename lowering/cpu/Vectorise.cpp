@@ -5,6 +5,7 @@
 #include "lowering/cpu/plan/Blocking.h"
 #include "lowering/cpu/plan/Cost.h"
 #include "lowering/cpu/plan/Plan.h"
+#include "lowering/cpu/plan/Unrolling.h"
 #include "lowering/cpu/prepare/Independence.h"
 #include "lowering/cpu/prepare/Indices.h"
 
@@ -20,6 +21,8 @@ constexpr unsigned jammedRows = 4;
 constexpr uint64_t panelBytes = 256 << 10;
 /// The cache lines that a transposing loop keeps in the first-level cache.
 constexpr uint64_t transposedLines = 128;
+/// The rows that it writes at a time, if its body is simple enough to transpose in registers.
+constexpr uint64_t transposedRows = 32;
 
 /// Scalar evolution will not rebuild an expression that divides by a variable, as the bounds of a
 /// thread's share do. Behind a `freeze`, the quotient is just a value.
@@ -61,8 +64,11 @@ public:
     SmallVector<BasicBlock *> chosen;
     for (Loop *nest : analyses->loops)
       append_range(chosen, chooseLoops(*nest, processor, *analyses));
-    for (BasicBlock *header : chosen)
-      block(header);
+    for (BasicBlock *&header : chosen) {
+      header = block(header);
+      if (unrollAlongLanes(loopAt(header), *analyses))
+        refresh();
+    }
     for (BasicBlock *header : chosen) {
       Loop &loop = loopAt(header);
       // Widening an earlier loop may have hidden what this one's stack variables are used for.
@@ -96,8 +102,9 @@ private:
     return score;
   }
 
-  /// Lets the loop around the lanes reuse what they load, in registers and in the cache.
-  void block(BasicBlock *header) {
+  /// Lets the loop around the lanes reuse what they load, in registers and in the cache. Gives the
+  /// header of the loop that is then to have the lanes.
+  BasicBlock *block(BasicBlock *header) {
     Loop &loop = loopAt(header), *parent = loop.getParentLoop();
     while (parent && !markers::isIndependent(*parent))
       parent = parent->getParentLoop();
@@ -105,7 +112,7 @@ private:
     std::optional<LaneNeeds> needs = rows ? checkLanes(*rows, *analyses) : std::nullopt;
     if (!needs || !needs->privateArrays.empty() || needs->accumulators ||
         expectedTrips(*parent, *analyses) < 2 || jammed.contains(parent->getHeader()))
-      return;
+      return header;
     std::optional<PerfectNest> nest =
         parent == loop.getParentLoop() ? PerfectNest::match(*parent, *analyses) : std::nullopt;
 
@@ -128,6 +135,10 @@ private:
         jammed.insert(parent->getHeader());
       }
       chunk = alignTo(uint64_t(panelBytes / sharedBytes) + 1, 64);
+    } else if (transposed && nest && loop.getNumBlocks() == 1 &&
+               expectedTrips(*parent, *analyses) >= transposedRows) {
+      sinkOuter(*nest, transposedRows);
+      header = parent->getHeader();
     } else if (transposed) {
       chunk = alignTo(transposedLines / transposed + 1, 16) - 16;
     }
@@ -135,6 +146,7 @@ private:
     if (nest && chunk && (!most || most > 2 * chunk))
       tile(*nest, chunk);
     refresh();
+    return header;
   }
 
   Function &function;

@@ -8,45 +8,67 @@ namespace ompjit::lowering::cpu {
 namespace {
 
 constexpr int64_t maxInterleaving = 8;
+/// In one block. Bounds the pairs that are compared.
+constexpr size_t mostScattered = 128;
 
 /// Whether anything between `access` and `anchor` keeps the one from moving to the other.
-bool isPinned(Instruction &access, Instruction &anchor, AAResults &aliases) {
+bool isPinned(Instruction &access, Instruction &anchor, Analyses &analyses) {
   bool isLoad = isa<LoadInst>(access);
   Instruction *first = isLoad ? &anchor : &access, *last = isLoad ? &access : &anchor;
   MemoryLocation location = MemoryLocation::get(&access);
-  return any_of(make_range(std::next(first->getIterator()), last->getIterator()),
-                [&](Instruction &between) {
-                  ModRefInfo effect = aliases.getModRefInfo(&between, location);
-                  return isLoad ? isModSet(effect) : isModOrRefSet(effect);
-                });
+  return any_of(
+      make_range(std::next(first->getIterator()), last->getIterator()), [&](Instruction &between) {
+        ModRefInfo effect = analyses.aliases.getModRefInfo(&between, location);
+        if (isLoad ? !isModSet(effect) : !isModOrRefSet(effect))
+          return false;
+        std::optional<int64_t> distance = isa<LoadInst, StoreInst>(between)
+                                              ? bytesBetween(access, between, analyses)
+                                              : std::nullopt;
+        return !distance || (*distance < accessSize(access) && -*distance < accessSize(between));
+      });
+}
+
+/// How many elements `access` lies beyond `origin` in every lane, if that is known.
+std::optional<int64_t> elementsBetween(Instruction &origin, Instruction &access,
+                                       const Shapes &shapes, Analyses &analyses) {
+  Value *from = getLoadStorePointerOperand(&origin), *to = getLoadStorePointerOperand(&access);
+  if (shapes.of(from).kind == Shape::Likely || shapes.of(to) != shapes.of(from) ||
+      !CastInst::isBitCastable(getLoadStoreType(&access), getLoadStoreType(&origin)))
+    return std::nullopt;
+  std::optional<int64_t> distance = bytesBetween(origin, access, analyses);
+  if (!distance || *distance % accessSize(origin) != 0)
+    return std::nullopt;
+  return *distance / accessSize(origin);
 }
 
 /// Removes from `pending` its first access, the anchor, and all that can join it.
 AccessGroup takeGroup(SmallVectorImpl<Instruction *> &pending, const Shapes &shapes,
                       Analyses &analyses) {
   Instruction *anchor = pending.front();
-  Value *origin = getLoadStorePointerOperand(anchor);
-  int64_t size = accessSize(*anchor), fields = interleaving(*anchor, shapes);
+  bool isRun = layoutOf(*anchor, shapes) == Layout::Scattered;
+  int64_t fields = isRun ? longestRunBytes / accessSize(*anchor) : interleaving(*anchor, shapes);
   std::map<int64_t, Instruction *> byField{{0, anchor}};
+  for (Instruction *access : drop_begin(pending))
+    if (std::optional<int64_t> field = elementsBetween(*anchor, *access, shapes, analyses);
+        field && *field < byField.begin()->first + fields &&
+        *field > byField.rbegin()->first - fields && !isPinned(*access, *anchor, analyses))
+      byField.emplace(*field, access);
 
-  auto join = [&](Instruction *access) {
-    Value *address = getLoadStorePointerOperand(access);
-    if (shapes.of(origin).kind != Shape::Strided || shapes.of(address) != shapes.of(origin) ||
-        !CastInst::isBitCastable(getLoadStoreType(access), getLoadStoreType(anchor)))
-      return false;
-    std::optional<APInt> distance = analyses.evolution.computeConstantDifference(
-        analyses.evolution.getSCEV(address), analyses.evolution.getSCEV(origin));
-    if (!distance || distance->srem(size) != 0)
-      return false;
-    int64_t field = distance->getSExtValue() / size;
-    return field < byField.begin()->first + fields && field > byField.rbegin()->first - fields &&
-           !isPinned(*access, *anchor, analyses.aliases) && byField.emplace(field, access).second;
-  };
-  erase_if(pending, [&](Instruction *access) { return access == anchor || join(access); });
-
+  int64_t first = byField.begin()->first;
+  if (isRun) {
+    int64_t end = 1;
+    for (first = 0; byField.contains(first - 1);)
+      --first;
+    while (byField.contains(end))
+      ++end;
+    fields = int64_t(bit_floor(uint64_t(end - first)));
+    first = std::max(first, 1 - fields);
+  }
   AccessGroup group{SmallVector<Instruction *>(fields), anchor};
   for (auto [field, access] : byField)
-    group.members[field - byField.begin()->first] = access;
+    if (field >= first && field < first + fields)
+      group.members[field - first] = access;
+  erase_if(pending, [&](Instruction *access) { return is_contained(group.members, access); });
   return group;
 }
 
@@ -54,6 +76,15 @@ AccessGroup takeGroup(SmallVectorImpl<Instruction *> &pending, const Shapes &sha
 
 int64_t accessSize(const Instruction &access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+}
+
+std::optional<int64_t> bytesBetween(Instruction &from, Instruction &to, Analyses &analyses) {
+  auto addressOf = [&](Instruction &access) {
+    return analyses.evolution.getSCEV(getLoadStorePointerOperand(&access));
+  };
+  std::optional<APInt> distance =
+      analyses.evolution.computeConstantDifference(addressOf(to), addressOf(from));
+  return distance ? distance->trySExtValue() : std::nullopt;
 }
 
 Layout layoutOf(const Instruction &access, const Shapes &shapes) {
@@ -74,12 +105,16 @@ SmallVector<AccessGroup> groupAccesses(const Shapes &shapes, Analyses &analyses)
   for (BasicBlock *block : shapes.tree.blocks()) {
     SmallVector<Instruction *> loads, stores;
     for (Instruction &access : *block)
-      if (isa<LoadInst, StoreInst>(access) && layoutOf(access, shapes) == Layout::Interleaved)
+      if (isa<LoadInst, StoreInst>(access) &&
+          (layoutOf(access, shapes) == Layout::Interleaved ||
+           (layoutOf(access, shapes) == Layout::Scattered && accessSize(access) >= 4 &&
+            loads.size() + stores.size() < mostScattered)))
         (isa<LoadInst>(access) ? loads : stores).push_back(&access);
     std::ranges::reverse(stores);
     for (auto *pending : {&loads, &stores})
       while (!pending->empty())
-        groups.push_back(takeGroup(*pending, shapes, analyses));
+        if (AccessGroup group = takeGroup(*pending, shapes, analyses); group.members.size() > 1)
+          groups.push_back(std::move(group));
   }
   return groups;
 }

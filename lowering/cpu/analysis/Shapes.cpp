@@ -2,6 +2,7 @@
 
 #include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/prepare/Strides.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -222,6 +223,10 @@ Shape Shapes::deriveArithmetic(const Instruction &instruction) const {
       return scaled(left, *constant);
     if (std::optional<int64_t> factor = smallConstant(instruction.getOperand(0)))
       return scaled(right, *factor);
+    for (auto [stride, index] : {std::pair(0, right), std::pair(1, left)})
+      if (std::optional<int64_t> usual = expectedStride(*instruction.getOperand(stride));
+          usual && of(instruction.getOperand(stride)).isUniform())
+        return scaled(likely(index, index.stride), *usual);
     return left.stride == 0 && right.stride == 0 ? sum(left, right) : Shape::varying();
   case Instruction::Shl:
     return power ? scaled(left, power) : Shape::varying();

@@ -125,6 +125,14 @@ void tile(const PerfectNest &nest, uint64_t chunk) {
                       BranchInst::Create(header, after, builder.CreateICmpULT(next, end)));
 }
 
+void sinkOuter(const PerfectNest &nest, uint64_t chunk) {
+  interchange(nest);
+  nest.outer.loop->setLoopID(nest.inner.loop->getLoopID());
+  nest.inner.loop->setLoopID(nullptr);
+  if (chunk)
+    tile(nest, chunk);
+}
+
 bool canJam(const Shapes &shapes) {
   return all_of(shapes.tree.blocks(), [&](BasicBlock *block) {
     return (block == shapes.loop.getLoopLatch() || shapes.branchesUniformly(block)) &&

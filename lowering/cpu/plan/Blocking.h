@@ -23,6 +23,12 @@ void interchange(const PerfectNest &nest);
 ///   for j: for i: body    =>    for each chunk of the i: for j: for i in that chunk: body
 void tile(const PerfectNest &nest, uint64_t chunk);
 
+/// Makes the outer loop an ordinary one, inside the other, a chunk at a time; all of it if `chunk`
+/// is 0. What was the outer loop's header is then that of the marked loop.
+///
+///   for j: for i: body    =>    for each chunk of the j: for i: for j in that chunk: body
+void sinkOuter(const PerfectNest &nest, uint64_t chunk);
+
 /// Whether all iterations of a loop take the same path through it, and may be done twice at once.
 bool canJam(const Shapes &shapes);
 

@@ -5,6 +5,7 @@
 #include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Turn.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/plan/Unrolling.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -90,14 +91,10 @@ SmallVector<std::pair<Value *, Value *>> carriedValues(const Loop &loop, Analyse
   SmallVector<Instruction *, 0> accesses = accessesOf(loop);
   if (!loop.isInnermost() || markers::isIndependent(loop) || accesses.size() > mostAccesses)
     return carried;
-  auto addressOf = [&](Value *access) {
-    return analyses.evolution.getSCEV(getLoadStorePointerOperand(access));
-  };
   for (Instruction *store : make_filter_range(accesses, IsaPred<StoreInst>))
     for (Instruction *load : make_filter_range(accesses, IsaPred<LoadInst>))
-      if (std::optional<APInt> distance =
-              analyses.evolution.computeConstantDifference(addressOf(store), addressOf(load));
-          distance && distance->getSExtValue() == innermostStep(*store, analyses))
+      if (std::optional<int64_t> distance = bytesBetween(*load, *store, analyses);
+          distance && distance == innermostStep(*store, analyses))
         carried.emplace_back(load, store->getOperand(0));
   return carried;
 }
@@ -186,7 +183,8 @@ struct VectorCost {
     case Layout::Interleaved:
       return registers * (plain + miss + 3);
     case Layout::Scattered:
-      return lanes * (miss + (isMasked ? (isStore ? 6 : 3) : (isStore ? 1.6 : 1)));
+      return lanes * (miss + (isStore ? 1.6 : 1) + (isMasked ? 2 : 0)) /
+             (inRuns.contains(&access) || runsAlongInnerLoop(access, shapes, analyses) ? 2 : 1);
     }
     llvm_unreachable("every layout has a cost");
   }
@@ -237,6 +235,7 @@ struct VectorCost {
   bool masked;
   const Processor &processor;
   Analyses &analyses;
+  SmallPtrSet<Instruction *, 16> inRuns;
 };
 
 } // namespace
@@ -273,7 +272,13 @@ double scalarCost(Loop &loop, Analyses &analyses, function_ref<double(Loop &)> i
 
 double vectorCost(const Shapes &shapes, unsigned lanes, bool masked, const Processor &processor,
                   Analyses &analyses) {
-  return VectorCost{shapes, lanes, masked, processor, analyses}.ofBody(shapes.loop);
+  VectorCost cost{shapes, lanes, masked, processor, analyses};
+  SmallVector<AccessGroup> groups = groupAccesses(shapes, analyses);
+  // Neighbouring stores let LLVM vectorise within one iteration, which gains as much.
+  if (none_of(groups, [](const AccessGroup &group) { return isa<StoreInst>(group.anchor); }))
+    for (const AccessGroup &group : groups)
+      cost.inRuns.insert_range(group.members);
+  return cost.ofBody(shapes.loop);
 }
 
 } // namespace ompjit::lowering::cpu

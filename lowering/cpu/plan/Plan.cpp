@@ -45,6 +45,7 @@ struct Profile {
     for (Loop *inner : loopsInside(shapes.loop)) {
       if (analyses.isRare(inner->getHeader()))
         continue;
+      hasInnerLoop = true;
       isDivergent |= shapes.isDivergent(*inner);
       carried = std::max<unsigned>(carried, count_if(inner->getHeader()->phis(), [&](PHINode &phi) {
                                      return shapes.of(&phi).isVarying();
@@ -56,14 +57,14 @@ struct Profile {
   unsigned work = 0;         ///< Vector instructions.
   unsigned carried = 0;      ///< The most vectors that an inner loop carries.
   unsigned bytesTouched = 0; ///< By one lane, counting each access once.
-  bool isScattered = false, isIrregular = false, isDivergent = false;
+  bool isScattered = false, isIrregular = false, isDivergent = false, hasInnerLoop = false;
 };
 
 /// How many registers wide each vector is. The copies are independent chains, which an inner loop
 /// needs to hide its latency. Without one, the processor overlaps iterations by itself.
 unsigned registersPerVector(const Profile &profile, const Processor &processor) {
   if (profile.isScattered)
-    return 1;
+    return profile.hasInnerLoop && profile.carried < 4 && profile.work < 100 ? 2 : 1;
   if (profile.carried == 0)
     return profile.isIrregular || profile.work > 100 ? 1 : profile.work > 12 ? 2 : 4;
   unsigned most = profile.work > 200 ? 1 : profile.work > 60 || profile.isDivergent ? 2 : 4;

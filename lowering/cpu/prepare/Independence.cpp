@@ -40,11 +40,9 @@ bool provesIndependent(Loop &loop, Analyses &analyses) {
     return false;
 
   ScalarEvolution &evolution = analyses.evolution;
-  auto addressOf = [&](Instruction *access) {
-    return evolution.getSCEV(getLoadStorePointerOperand(access));
-  };
   for (Instruction *store : make_filter_range(accesses, IsaPred<StoreInst>)) {
-    const auto *series = dyn_cast<SCEVAddRecExpr>(addressOf(store));
+    const auto *series =
+        dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(store)));
     if (!series || series->getLoop() != &loop || !series->isAffine())
       return false;
     const auto *step = dyn_cast<SCEVConstant>(series->getOperand(1));
@@ -53,10 +51,10 @@ bool provesIndependent(Loop &loop, Analyses &analyses) {
     int64_t stride = step->getAPInt().abs().getSExtValue();
     for (Instruction *other : accesses) {
       // Two fields of one element never meet in different iterations.
-      std::optional<APInt> distance = evolution.computeConstantDifference(addressOf(other), series);
-      if (distance ? distance->sgt(stride - accessSize(*other)) ||
-                         distance->slt(accessSize(*store) - stride)
-                   : analyses.mayOverlap(*store, *other, trustScopes))
+      std::optional<int64_t> distance = bytesBetween(*store, *other, analyses);
+      if (distance
+              ? *distance > stride - accessSize(*other) || *distance < accessSize(*store) - stride
+              : analyses.mayOverlap(*store, *other, trustScopes))
         return false;
     }
   }

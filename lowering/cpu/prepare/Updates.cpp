@@ -38,12 +38,9 @@ bool sink(Loop &outer, Analyses &analyses) {
   if (CountedLoop::normalise(inner, analyses))
     nest = PerfectNest::match(outer, analyses);
   if (nest) {
-    interchange(*nest);
-    markers::setProperty(*outer.getLoopLatch()->getTerminator(), markers::independentLoop,
+    markers::setProperty(*inner.getLoopLatch()->getTerminator(), markers::independentLoop,
                          markers::provenRegion);
-    inner.setLoopID(nullptr);
-    if (!updates || updates > 2 * updatesAtOnce)
-      tile(*nest, updatesAtOnce);
+    sinkOuter(*nest, !updates || updates > 2 * updatesAtOnce ? updatesAtOnce : 0);
   } else {
     outer.setLoopID(nullptr);
   }

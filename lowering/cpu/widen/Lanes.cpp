@@ -3,6 +3,7 @@
 #include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Turn.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/widen/Arithmetic.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -205,6 +206,10 @@ void Lanes::emitLikely(Instruction &instruction) {
   for (Value *input : inputs)
     if (Value *test = holds(input))
       tests.push_back(test);
+    else if (std::optional<int64_t> usual = expectedStride(*input);
+             usual && shapes.of(input).isUniform())
+      tests.push_back(
+          emitter.CreateICmpEQ(base(input), ConstantInt::get(input->getType(), *usual)));
   conditions[&instruction] = emitter.CreateAnd(tests);
 }
 

@@ -1,6 +1,7 @@
 #include "lowering/cpu/widen/Memory.h"
 
 #include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/widen/Shuffles.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -20,23 +21,6 @@ bool isAccumulator(Value *address) {
          turnCount(*element->getOperand(1));
 }
 
-/// A shuffle of the concatenation of `sources`, as shuffles of two vectors at a time.
-Value *pick(Emitter &emitter, ArrayRef<Value *> sources, ArrayRef<int> positions) {
-  if (sources.size() == 1)
-    return emitter.CreateShuffleVector(sources.front(), positions);
-  auto length = int(positions.size());
-  Value *picked = PoisonValue::get(sources.front()->getType());
-  for (auto [number, source] : enumerate(sources)) {
-    SmallVector<int> step;
-    for (auto [lane, position] : enumerate(positions))
-      step.push_back(size_t(position / length) == number  ? length + position % length
-                     : size_t(position / length) < number ? int(lane)
-                                                          : PoisonMaskElem);
-    picked = emitter.CreateShuffleVector(picked, source, step);
-  }
-  return picked;
-}
-
 } // namespace
 
 LaneMemory::LaneMemory(Lanes &lanes, ArrayRef<AccessGroup> groups, Streaming streaming)
@@ -51,7 +35,7 @@ void LaneMemory::emit(Instruction &access) {
   Layout layout = layoutOf(access, lanes.shapes);
   if (lanes.shapes.of(&access).isUniform())
     return lanes.emit(access);
-  if (layout == Layout::Scattered)
+  if (layout == Layout::Scattered && !groupOf.contains(&access))
     return lanes.define(&access, emitScattered(access));
 
   if (Value *holds = lanes.holds(address)) {
@@ -65,7 +49,7 @@ void LaneMemory::emit(Instruction &access) {
         [&] { keep(emitScattered(access)); }, /*likely=*/true);
     return lanes.define(&access, loaded ? emitter.read(loaded) : nullptr);
   }
-  if (layout != Layout::Interleaved)
+  if (!groupOf.contains(&access))
     return lanes.define(&access, emitRegular(access, layout));
   const AccessGroup &group = *groupOf.at(&access);
   // A masked store is slow, and stalls any load of its gaps until it has reached the cache.
@@ -73,7 +57,8 @@ void LaneMemory::emit(Instruction &access) {
       2 * size_t(count_if(group.members, identity())) <= group.members.size())
     return lanes.define(&access, emitScattered(access));
   if (group.anchor == &access)
-    for (auto [member, result] : zip(group.members, emitGroup(group)))
+    for (auto [member, result] :
+         zip(group.members, layout == Layout::Scattered ? emitRuns(group) : emitGroup(group)))
       if (member)
         lanes.define(member, result);
 }
@@ -146,13 +131,25 @@ Value *LaneMemory::emitUniform(Instruction &access) {
               emitter.CreateExtractElement(lanes.vector(stored), last));
 }
 
+Value *LaneMemory::harmless(Value *address, unsigned lane) {
+  if (!lanes.mask)
+    return address;
+  if (!spare) {
+    spare = emitter.variable(ArrayType::get(emitter.getInt8Ty(), longestRunBytes));
+    spare->setAlignment(Align(64));
+  }
+  Value *bit = emitter.CreateAnd(lanes.activeBits(), uint64_t(1) << lane);
+  return emitter.CreateSelect(emitter.CreateIsNotNull(bit), address, spare);
+}
+
 Value *LaneMemory::emitScattered(Instruction &access) {
   Value *address = getLoadStorePointerOperand(&access);
   Value *stored = storedBy(access) ? lanes.vector(storedBy(access)) : nullptr;
   Type *element = getLoadStoreType(&access), *type = lanes.widened(element);
   Align alignment = getLoadStoreAlignment(&access);
-  // The instruction is slower than scalar moves, but shorter, and it takes a mask.
-  if (lanes.mask || lanes.holds(address)) {
+  // The instruction is slower than scalar moves, a scatter by far, but it is short and takes a
+  // mask.
+  if ((lanes.mask && !stored) || lanes.holds(address)) {
     if (!stored)
       return emitter.CreateMaskedGather(type, lanes.vector(address), alignment, lanes.mask,
                                         Constant::getNullValue(type));
@@ -161,7 +158,7 @@ Value *LaneMemory::emitScattered(Instruction &access) {
   }
   Value *gathered = PoisonValue::get(type);
   for (unsigned lane = 0; lane < lanes.count; ++lane) {
-    Value *mine = lanes.inLane(address, lane);
+    Value *mine = harmless(lanes.inLane(address, lane), lane);
     if (stored)
       move(access, element, mine, nullptr, emitter.CreateExtractElement(stored, lane));
     else
@@ -169,6 +166,41 @@ Value *LaneMemory::emitScattered(Instruction &access) {
                                              move(access, element, mine, nullptr, nullptr), lane);
   }
   return stored ? nullptr : gathered;
+}
+
+/// Each lane moves its own run of elements, and a transposition lies between those and the vectors.
+SmallVector<Value *> LaneMemory::emitRuns(const AccessGroup &group) {
+  Instruction &anchor = *group.anchor;
+  unsigned fields = group.members.size(), count = lanes.count;
+  Type *element = getLoadStoreType(&anchor), *run = FixedVectorType::get(element, fields);
+  int64_t anchorField = find(group.members, &anchor) - group.members.begin();
+  auto moveRun = [&](unsigned lane, Value *stored) {
+    Value *address = emitter.CreatePtrAdd(lanes.inLane(getLoadStorePointerOperand(&anchor), lane),
+                                          emitter.getInt64(-anchorField * accessSize(anchor)));
+    return move(*group.members.front(), run, harmless(address, lane), nullptr, stored);
+  };
+  auto slice = [&](Value *vector, unsigned first, unsigned length) {
+    return emitter.CreateShuffleVector(vector, createSequentialMask(first, length, 0));
+  };
+
+  SmallVector<Value *> vectors;
+  if (isa<LoadInst>(anchor)) {
+    Value *all = concatenateVectors(
+        emitter, map_to_vector(seq(count), [&](unsigned lane) { return moveRun(lane, nullptr); }));
+    for (unsigned piece : seq(fields))
+      vectors.push_back(slice(all, piece * count, count));
+    vectors = unzip(emitter, std::move(vectors));
+    for (auto [vector, member] : zip(vectors, group.members))
+      vector = emitter.CreateBitCast(vector, lanes.widened(member->getType()));
+    return vectors;
+  }
+  for (Instruction *member : group.members)
+    vectors.push_back(
+        emitter.CreateBitCast(lanes.vector(storedBy(*member)), lanes.widened(element)));
+  Value *all = concatenateVectors(emitter, zipUp(emitter, std::move(vectors)));
+  for (unsigned lane : seq(count))
+    moveRun(lane, slice(all, lane * fields, fields));
+  return SmallVector<Value *>(fields);
 }
 
 SmallVector<Value *> LaneMemory::emitGroup(const AccessGroup &group) {

@@ -13,7 +13,7 @@ struct Streaming {
 };
 
 /// Emits the loads and stores of a vector body, each in the cheapest way that its layout allows.
-/// None touches memory for an inactive lane.
+/// None touches the program's memory for an inactive lane.
 class LaneMemory {
 public:
   LaneMemory(Lanes &lanes, llvm::ArrayRef<AccessGroup> groups, Streaming streaming);
@@ -26,12 +26,16 @@ private:
   llvm::Value *emitUniform(llvm::Instruction &access);
   llvm::Value *emitScattered(llvm::Instruction &access);
   llvm::SmallVector<llvm::Value *> emitGroup(const AccessGroup &group);
+  llvm::SmallVector<llvm::Value *> emitRuns(const AccessGroup &group);
+  /// `address`, or some spare memory if that lane is inactive.
+  llvm::Value *harmless(llvm::Value *address, unsigned lane);
   llvm::Value *move(llvm::Instruction &access, llvm::Type *type, llvm::Value *address,
                     llvm::Value *mask, llvm::Value *stored);
 
   Lanes &lanes;
   Emitter &emitter;
   Streaming streaming;
+  llvm::AllocaInst *spare = nullptr;
   llvm::DenseMap<llvm::Instruction *, const AccessGroup *> groupOf;
 };
 

@@ -1,5 +1,5 @@
 ! Loops that the CPU reorders or widens around their effects: repeated updates of one column, a
-! recurrence along each row, tickets from a counter, and a function with a derived-type result.
+! recurrence along each row, a padded sum, tickets from a counter, and a function with a derived-type result.
 module lane_update_routines
   implicit none
   type pair
@@ -7,6 +7,9 @@ module lane_update_routines
   end type
   type preset
     real(8) :: low, high = 100
+  end type
+  type view
+    real(8), pointer :: x(:)
   end type
 contains
   pure type(pair) function around(x)
@@ -34,6 +37,20 @@ contains
       end do
       do i = 2, rows
         c(i, j) = c(i - 1, j) + c(i, j)
+      end do
+    end do
+  end subroutine
+
+  !> The component is contiguous in one call, and not in the next.
+  subroutine padded(holder, y)
+    type(view) :: holder
+    real(8) :: y(:)
+    integer :: i, k
+    !$omp target teams distribute parallel do map(to: holder, holder%x)
+    do i = 1, size(y)
+      y(i) = 0
+      do k = -2, 2
+        if (i + k >= 1 .and. i + k <= size(y)) y(i) = y(i) + sqrt(holder%x(i + k)**2)
       end do
     end do
   end subroutine
@@ -67,6 +84,8 @@ program lane_updates
   implicit none
   integer, parameter :: rows = 41, depth = 37, columns = 7
   real(8) :: a(rows, depth), b(depth, columns), c(rows, columns), want(rows, columns), chosen(rows)
+  real(8), target :: line(2*rows)
+  type(view) :: holder
   integer :: i, j, k, round, found, seen
 
   a = reshape([(mod(i*37, 11), i=1, size(a))], shape(a))
@@ -85,6 +104,10 @@ program lane_updates
     call gather(a(:, 1), chosen, found, seen)
     if (found /= count(a(:, 1) > 5) .or. seen /= 1) stop 2
     if (any(chosen(:found) /= 101) .or. any(chosen(found + 1:) /= 0)) stop 3
+    line = [(i, i=1, 2*rows)]
+    holder%x => line(:rows*(1 + mod(round, 2)):1 + mod(round, 2))
+    call padded(holder, chosen)
+    if (any(chosen /= [(sum(holder%x(max(i - 2, 1):min(i + 2, rows))), i=1, rows)])) stop 4
   end do
   print '(a)', 'ok'
 end program

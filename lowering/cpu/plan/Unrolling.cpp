@@ -1,0 +1,89 @@
+#include "lowering/cpu/plan/Unrolling.h"
+
+#include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/plan/Cost.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering::cpu {
+namespace {
+
+constexpr size_t mostInstructions = 60;
+constexpr double fewestTrips = 16;
+
+/// A recurrence would otherwise read back each element, and so pin the stores apart.
+void forwardStores(BasicBlock &block, Analyses &analyses) {
+  SmallVector<StoreInst *> known;
+  for (Instruction &instruction : make_early_inc_range(block))
+    if (auto *store = dyn_cast<StoreInst>(&instruction)) {
+      erase_if(known, [&](StoreInst *earlier) { return analyses.mayOverlap(*earlier, *store); });
+      known.push_back(store);
+    } else if (instruction.mayWriteToMemory()) {
+      known.clear();
+    } else if (isa<LoadInst>(instruction)) {
+      auto *same = find_if(known, [&](StoreInst *store) {
+        return bytesBetween(*store, instruction, analyses) == 0 &&
+               getLoadStoreType(store) == instruction.getType();
+      });
+      if (same != known.end()) {
+        instruction.replaceAllUsesWith((*same)->getValueOperand());
+        instruction.eraseFromParent();
+      }
+    }
+}
+
+} // namespace
+
+bool runsAlongInnerLoop(Instruction &access, const Shapes &shapes, Analyses &analyses) {
+  Loop &inner = *analyses.loops.getLoopFor(access.getParent());
+  if (&inner == &shapes.loop || inner.getNumBlocks() > 1 ||
+      inner.getHeader()->size() > mostInstructions ||
+      layoutOf(access, shapes) != Layout::Scattered ||
+      shapes.maskOwner(inner.getHeader()) != shapes.loop.getHeader() ||
+      expectedTrips(inner, analyses) < fewestTrips)
+    return false;
+  const auto *series =
+      dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(getLoadStorePointerOperand(&access)));
+  const auto *step = series && series->getLoop() == &inner
+                         ? dyn_cast<SCEVConstant>(series->getOperand(1))
+                         : nullptr;
+  return step && step->getAPInt().abs() == accessSize(access) && accessSize(access) >= 4;
+}
+
+bool unrollAlongLanes(Loop &loop, Analyses &analyses) {
+  MapVector<Loop *, int64_t> counts;
+  {
+    Shapes shapes(loop, analyses);
+    for (Instruction *access : accessesOf(loop))
+      if (runsAlongInnerLoop(*access, shapes, analyses)) {
+        int64_t &count = counts[analyses.loops.getLoopFor(access->getParent())];
+        count = std::max(count, longestRunBytes / accessSize(*access));
+      }
+  }
+  TargetTransformInfo target(loop.getHeader()->getDataLayout());
+  for (auto [inner, count] : counts) {
+    inner->setLoopID(nullptr);
+    UnrollLoopOptions options{.Count = unsigned(count),
+                              .Force = false,
+                              .Runtime =
+                                  !analyses.evolution.getSmallConstantTripCount(inner) ||
+                                  analyses.evolution.getSmallConstantTripCount(inner) % count,
+                              .AllowExpensiveTripCount = true};
+    if (UnrollLoop(inner, options, &analyses.loops, &analyses.evolution, &analyses.dominators,
+                   &analyses.assumptions, &target, nullptr,
+                   /*PreserveLCSSA=*/true) == LoopUnrollResult::PartiallyUnrolled)
+      forwardStores(*inner->getHeader(), analyses);
+  }
+  simplifyLoop(&loop, &analyses.dominators, &analyses.loops, &analyses.evolution,
+               &analyses.assumptions, nullptr, /*PreserveLCSSA=*/true);
+  return !counts.empty();
+}
+
+} // namespace ompjit::lowering::cpu

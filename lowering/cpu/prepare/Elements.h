@@ -1,0 +1,17 @@
+#pragma once
+
+#include "llvm/IR/Function.h"
+
+namespace ompjit::lowering::cpu {
+
+/// Keeps an element that a marked iteration changes several times, on some paths, in a register
+/// until the iteration ends. LLVM may not add a store, and a load after a masked store stalls.
+///
+///   b(i) = 0                                    t = 0
+///   for k: if (c(k)) b(i) += a(i + k)    =>     for k: if (c(k)) t += a(i + k)
+///                                               b(i) = t
+///
+/// Tells whether it changed anything. The new variables are left on the stack.
+bool keepElementsInRegisters(llvm::Function &function);
+
+} // namespace ompjit::lowering::cpu
