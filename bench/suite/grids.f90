@@ -123,25 +123,36 @@ program grids
   use grids_kernels
   implicit none
   call start()
-  if (wanted('jacobi_2d')) call time_jacobi_2d()
+  call time_squares()
   if (wanted('heat_3d')) call time_heat_3d()
-  if (wanted('periodic')) call time_periodic()
-  if (wanted('residual')) call time_residual()
-  if (wanted('transposition')) call time_transposition()
   if (wanted('convolution')) call time_convolution()
   if (wanted('team_scratch')) call time_team_scratch()
   if (wanted('mandelbrot')) call time_mandelbrot()
 contains
-  subroutine time_jacobi_2d()
+  subroutine time_squares()
     real(8), allocatable :: u(:, :), v(:, :)
-    u = reshape(noise(side**2, 1), [side, side])
-    allocate (v(side, side), source=0d0)
-    !$omp target data map(to:u) map(tofrom:v)
-    do while (timing())
-      call jacobi_2d(u, v)
-    end do
+    real(8) :: worst = 0
+    u = reshape(noise(side**2, 1), [side, side]); v = 0*u
+    !$omp target data map(to:u, v)
+    do while (launching('jacobi_2d')); call jacobi_2d(u, v); end do
+    call report_square(v, 1d0, 4)
+    do while (launching('periodic')); call periodic(u, v, side); end do
+    call report_square(v, 1d0, 4)
+    do while (launching('residual')); call residual(u, v, side, worst); end do
+    call report_square(v, worst, 7)
+    do while (launching('transposition')); call transposition(u, v); end do
+    call report_square(v, 1d0, 0)
     !$omp end target data
-    call report(digest(v, size(v)), 16d0*size(v), 4d0*size(v))
+  end subroutine
+
+  !> Leaves `v` zero for the next kernel.
+  subroutine report_square(v, factor, operations)
+    real(8) :: v(:, :), factor
+    integer :: operations
+    !$omp target update from(v)
+    call report(digest(v, size(v))*factor, 16d0*size(v), 1d0*operations*size(v))
+    v = 0
+    !$omp target update to(v)
   end subroutine
 
   subroutine time_heat_3d()
@@ -154,43 +165,6 @@ contains
     end do
     !$omp end target data
     call report(digest(v, size(v)), 16d0*size(v), 8d0*size(v))
-  end subroutine
-
-  subroutine time_periodic()
-    real(8), allocatable :: u(:, :), v(:, :)
-    u = reshape(noise(side**2, 1), [side, side])
-    allocate (v(side, side), source=0d0)
-    !$omp target data map(to:u) map(tofrom:v)
-    do while (timing())
-      call periodic(u, v, side)
-    end do
-    !$omp end target data
-    call report(digest(v, size(v)), 16d0*size(v), 4d0*size(v))
-  end subroutine
-
-  subroutine time_residual()
-    real(8) :: worst
-    real(8), allocatable :: u(:, :), v(:, :)
-    u = reshape(noise(side**2, 1), [side, side])
-    allocate (v(side, side), source=0d0)
-    !$omp target data map(to:u) map(tofrom:v)
-    do while (timing())
-      call residual(u, v, side, worst)
-    end do
-    !$omp end target data
-    call report(digest(v, size(v))*worst, 16d0*size(v), 7d0*size(v))
-  end subroutine
-
-  subroutine time_transposition()
-    real(8), allocatable :: u(:, :), v(:, :)
-    u = reshape(noise(side**2, 1), [side, side])
-    allocate (v(side, side), source=0d0)
-    !$omp target data map(to:u) map(tofrom:v)
-    do while (timing())
-      call transposition(u, v)
-    end do
-    !$omp end target data
-    call report(digest(v, size(v)), 16d0*size(v), 0d0)
   end subroutine
 
   subroutine time_convolution()

@@ -3,7 +3,7 @@
 module harness
   implicit none
   private
-  public :: start, wanted, timing, report, noise, digest, elements, side, edge
+  public :: start, wanted, timing, launching, report, noise, digest, elements, side, edge
 
   integer, parameter :: most_launches = 40, fewest_launches = 3
   real(8), parameter :: seconds_each = 0.25d0
@@ -11,7 +11,7 @@ module harness
   !> A kernel's arrays hold about this many values: as a line, a square or a cube.
   integer, protected :: elements, side, edge
   character(32) :: only, current
-  integer :: launches
+  integer :: launches = 0
   real(8) :: best, spent, began
 
 contains
@@ -59,8 +59,18 @@ contains
     began = now()
   end function
 
+  !> `wanted` and `timing` in one, for kernels that share their data.
+  logical function launching(name)
+    character(*), intent(in) :: name
+    launching = launches > 0 .and. name == current
+    if (.not. launching) launching = wanted(name)
+    if (launching) launching = timing()
+  end function
+
+  !> Prints nothing for a kernel that was not wanted.
   subroutine report(checksum, bytes, operations)
     real(8), intent(in) :: checksum, bytes, operations
+    if (launches == 0) return
     print '(a20, f14.3, es24.14, 2es12.4, i10)', current, best*1d6, checksum, bytes, operations, elements
   end subroutine
 

@@ -142,160 +142,47 @@ program streams
   use harness
   use streams_kernels
   implicit none
+  real(8), allocatable :: a(:), b(:), c(:)
+  real(8) :: total = 0, low = 0, high = 0, moments(4) = 0
+  integer :: counts(256) = 0
+
   call start()
-  if (wanted('copy')) call time_copy()
-  if (wanted('mul')) call time_mul()
-  if (wanted('add')) call time_add()
-  if (wanted('triad')) call time_triad()
-  if (wanted('dot')) call time_dot()
-  if (wanted('min_max')) call time_min_max()
-  if (wanted('array_reduction')) call time_array_reduction()
-  if (wanted('histogram')) call time_histogram()
-  if (wanted('limiter')) call time_limiter()
-  if (wanted('black_scholes')) call time_black_scholes()
-  if (wanted('box_muller')) call time_box_muller()
-  if (wanted('time_steps')) call time_time_steps()
+  b = noise(elements, 1); c = noise(elements, 2); a = 0*b
+  !$omp target data map(to:a, b, c)
+  do while (launching('copy')); call copy(a, b); end do
+  call report_line(16, 0)
+  do while (launching('mul')); call mul(a, b, 3d0); end do
+  call report_line(16, 1)
+  do while (launching('add')); call add(a, b, c); end do
+  call report_line(24, 1)
+  do while (launching('triad')); call triad(a, b, c, 3d0); end do
+  call report_line(24, 2)
+  do while (launching('dot')); call dot(b, c, total); end do
+  call report(total, 16d0*elements, 2d0*elements)
+  do while (launching('min_max')); call min_max(b, low, high); end do
+  call report(high + 1000*low, 8d0*elements, 2d0*elements)
+  do while (launching('array_reduction')); call array_reduction(b, moments); end do
+  call report(digest(moments, 4), 8d0*elements, 7d0*elements)
+  do while (launching('histogram')); call histogram(b, counts); end do
+  call report(digest(real(counts, 8), 256), 8d0*elements, 1d0*elements)
+  do while (launching('limiter')); call limiter(a, b, c); end do
+  call report_line(24, 3)
+  do while (launching('black_scholes')); call black_scholes(a, b, c); end do
+  call report_line(24, 20)
+  do while (launching('box_muller')); call box_muller(a, b, c); end do
+  call report_line(24, 6)
+  !$omp end target data
+
+  c = noise(min(elements, 4000), 1); a = 0*c; b = a
+  !$omp target data map(to:a, b, c)
+  do while (launching('time_steps')); call time_steps(a, b, c); end do
+  call report_line(3200, 500)
+  !$omp end target data
 contains
-  subroutine time_copy()
-    real(8), allocatable :: a(:), b(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1)
-    !$omp target data map(to:b) map(from:a)
-    do while (timing())
-      call copy(a, b)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 16d0*elements, 0d0*elements)
-  end subroutine
-
-  subroutine time_mul()
-    real(8), allocatable :: a(:), b(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1)
-    !$omp target data map(to:b) map(from:a)
-    do while (timing())
-      call mul(a, b, 3d0)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 16d0*elements, 1d0*elements)
-  end subroutine
-
-  subroutine time_add()
-    real(8), allocatable :: a(:), b(:), c(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1); c = noise(elements, 2)
-    !$omp target data map(to:b, c) map(from:a)
-    do while (timing())
-      call add(a, b, c)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 24d0*elements, 1d0*elements)
-  end subroutine
-
-  subroutine time_triad()
-    real(8), allocatable :: a(:), b(:), c(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1); c = noise(elements, 2)
-    !$omp target data map(to:b, c) map(from:a)
-    do while (timing())
-      call triad(a, b, c, 3d0)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 24d0*elements, 2d0*elements)
-  end subroutine
-
-  subroutine time_dot()
-    real(8), allocatable :: b(:), c(:)
-    real(8) :: total
-    b = noise(elements, 1); c = noise(elements, 2)
-    !$omp target data map(to:b, c)
-    do while (timing())
-      call dot(b, c, total)
-    end do
-    !$omp end target data
-    call report(total, 16d0*elements, 2d0*elements)
-  end subroutine
-
-  subroutine time_min_max()
-    real(8), allocatable :: b(:)
-    real(8) :: low, high
-    b = noise(elements, 1)
-    !$omp target data map(to:b)
-    do while (timing())
-      call min_max(b, low, high)
-    end do
-    !$omp end target data
-    call report(high + 1000*low, 8d0*elements, 2d0*elements)
-  end subroutine
-
-  subroutine time_array_reduction()
-    real(8), allocatable :: b(:)
-    real(8) :: moments(4)
-    b = noise(elements, 1)
-    !$omp target data map(to:b)
-    do while (timing())
-      call array_reduction(b, moments)
-    end do
-    !$omp end target data
-    call report(digest(moments, 4), 8d0*elements, 7d0*elements)
-  end subroutine
-
-  subroutine time_histogram()
-    real(8), allocatable :: b(:)
-    integer :: counts(256)
-    b = noise(elements, 1)
-    !$omp target data map(to:b)
-    do while (timing())
-      call histogram(b, counts)
-    end do
-    !$omp end target data
-    call report(digest(real(counts, 8), 256), 8d0*elements, 1d0*elements)
-  end subroutine
-
-  subroutine time_limiter()
-    real(8), allocatable :: a(:), b(:), c(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1); c = noise(elements, 2)
-    !$omp target data map(to:b, c) map(from:a)
-    do while (timing())
-      call limiter(a, b, c)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 24d0*elements, 3d0*elements)
-  end subroutine
-
-  subroutine time_black_scholes()
-    real(8), allocatable :: a(:), b(:), c(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1); c = noise(elements, 2)
-    !$omp target data map(to:b, c) map(from:a)
-    do while (timing())
-      call black_scholes(a, b, c)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 24d0*elements, 20d0*elements)
-  end subroutine
-
-  subroutine time_box_muller()
-    real(8), allocatable :: a(:), b(:), c(:)
-    allocate (a(elements), source=0d0)
-    b = noise(elements, 1); c = noise(elements, 2)
-    !$omp target data map(to:b, c) map(from:a)
-    do while (timing())
-      call box_muller(a, b, c)
-    end do
-    !$omp end target data
-    call report(digest(a, elements), 24d0*elements, 6d0*elements)
-  end subroutine
-
-  subroutine time_time_steps()
-    real(8), allocatable :: a(:), b(:), c(:)
-    c = noise(min(elements, 4000), 1); a = 0*c; b = a
-    !$omp target data map(to:b, c) map(tofrom:a)
-    do while (timing())
-      call time_steps(a, b, c)
-    end do
-    !$omp end target data
-    call report(digest(a, size(a)), 3200d0*size(a), 500d0*size(a))
+  !> For a kernel that writes `a`, with what it does for each element.
+  subroutine report_line(bytes, operations)
+    integer, intent(in) :: bytes, operations
+    !$omp target update from(a)
+    call report(digest(a, size(a)), 1d0*bytes*size(a), 1d0*operations*size(a))
   end subroutine
 end program

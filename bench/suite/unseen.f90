@@ -91,14 +91,15 @@ contains
     end do
   end subroutine
 
-  subroutine table_look_up(a, b, table)
-    real(8) :: a(:), b(:), table(0:), place
-    integer :: i, below
-    !$omp target teams distribute parallel do private(place, below)
-    do i = 1, size(a)
-      place = b(i)*ubound(table, 1)
-      below = int(place)
-      a(i) = table(below) + (place - below)*(table(below + 1) - table(below))
+  subroutine shallow_water(h, q, change)
+    real(8) :: h(:), q(:), change(:), speed, left, right
+    integer :: i
+    !$omp target teams distribute parallel do private(speed, left, right)
+    do i = 2, size(h) - 1
+      speed = maxval(abs(q(i - 1:i + 1))/h(i - 1:i + 1) + sqrt(9.81d0*h(i - 1:i + 1)))
+      left = q(i - 1)**2/h(i - 1) + 4.905d0*h(i - 1)**2
+      right = q(i + 1)**2/h(i + 1) + 4.905d0*h(i + 1)**2
+      change(i) = (left - right)/2 + speed*(q(i - 1) - 2*q(i) + q(i + 1))/2
     end do
   end subroutine
 
@@ -175,7 +176,7 @@ program unseen
   if (wanted('lattice_boltzmann')) call time_lattice_boltzmann()
   if (wanted('nearest_centre')) call time_nearest_centre()
   if (wanted('softmax')) call time_softmax()
-  if (wanted('table_look_up')) call time_table_look_up()
+  if (wanted('shallow_water')) call time_shallow_water()
   if (wanted('kepler')) call time_kepler()
   if (wanted('restriction')) call time_restriction()
   if (wanted('lennard_jones')) call time_lennard_jones()
@@ -239,15 +240,15 @@ contains
     call report(digest(v, size(v)), 16d0*size(v), 5d0*size(v))
   end subroutine
 
-  subroutine time_table_look_up()
-    real(8), allocatable :: a(:), b(:), table(:)
-    b = noise(elements, 1); a = 0*b; table = noise(1000, 2)
-    !$omp target data map(to:b, table) map(from:a)
+  subroutine time_shallow_water()
+    real(8), allocatable :: h(:), q(:), change(:)
+    h = 1 + noise(elements, 1); q = noise(elements, 2); change = 0*h
+    !$omp target data map(to:h, q) map(tofrom:change)
     do while (timing())
-      call table_look_up(a, b, table)
+      call shallow_water(h, q, change)
     end do
     !$omp end target data
-    call report(digest(a, elements), 16d0*elements, 5d0*elements)
+    call report(digest(change, elements), 24d0*elements, 30d0*elements)
   end subroutine
 
   subroutine time_kepler()

@@ -36,7 +36,8 @@ std::vector<Benchmark> listSuite(const fs::path &suite) {
   Benchmark memrefs{"memref", fortran("memrefs"), {}, true};
   memrefs.sources.push_back(suite / "suite/memrefs.mlir");
   all.push_back(memrefs);
-  all.push_back({"unseen", fortran("unseen"), {{"", fortran("unseen")}}, true});
+  for (const char *group : {"idioms", "unseen"})
+    all.push_back({group, fortran(group), {{"", fortran(group)}}, true});
   return all;
 }
 
