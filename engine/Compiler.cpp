@@ -1,11 +1,10 @@
 #include "engine/Compiler.h"
 
+#include "engine/Sources.h"
 #include "engine/cache/Serial.h"
 #include "engine/compiler/Entries.h"
 #include "engine/flang/FrontEnd.h"
 #include "ompjit/detail/Try.h"
-
-#include "llvm/ADT/StringRef.h"
 
 #include <chrono>
 #include <cstdio>
@@ -44,11 +43,7 @@ lowering::Options makeLoweringOptions(const EngineOptions &options) {
   return result;
 }
 
-bool isBlank(const Source &source) {
-  llvm::StringRef text = source.bytes;
-  text.consume_front("\xEF\xBB\xBF");
-  return text.trim().empty();
-}
+bool isBlank(const Source &source) { return withoutByteOrderMark(source.bytes).trim().empty(); }
 
 struct ConvertedUnit {
   lowering::Source source;

@@ -15,8 +15,7 @@ namespace {
 /// Whether the first line that is not blank can only start MLIR. Fortran starts with a keyword and
 /// no dot, a comment, or a preprocessor directive.
 bool looksLikeMlir(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  text = text.ltrim();
+  text = withoutByteOrderMark(text).ltrim();
   if (text.empty() || text.starts_with("ML\xEFR") || text.starts_with("//") ||
       StringRef("\"%{").contains(text.front()))
     return true;
@@ -44,6 +43,11 @@ Result<Source> readSource(const std::string &path) {
   std::error_code ignored; // A pipe cannot be read a second time.
   return Source{path, std::move(bytes), Language::Automatic,
                 std::filesystem::is_regular_file(path, ignored) && !path.starts_with("/dev/")};
+}
+
+StringRef withoutByteOrderMark(StringRef bytes) {
+  bytes.consume_front("\xEF\xBB\xBF");
+  return bytes;
 }
 
 Language detectLanguage(const Source &source) {

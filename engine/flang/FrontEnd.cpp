@@ -1,5 +1,6 @@
 #include "engine/flang/FrontEnd.h"
 
+#include "engine/Sources.h"
 #include "engine/flang/Messages.h"
 #include "engine/flang/TypeTables.h"
 #include "engine/support/Process.h"
@@ -78,8 +79,7 @@ private:
       OMPJIT_TRY(writeFile(folder / name, bytes));
     if (unit.source->isFile)
       return {};
-    StringRef bytes = unit.source->bytes;
-    bytes.consume_front("\xEF\xBB\xBF");
+    StringRef bytes = withoutByteOrderMark(unit.source->bytes);
     return writeFile(input, concat("#line 1 \"", unit.path.string(), "\"\n", bytes.str()));
   }
 

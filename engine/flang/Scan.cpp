@@ -1,5 +1,7 @@
 #include "engine/flang/Scan.h"
 
+#include "engine/Sources.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using llvm::StringRef;
@@ -47,8 +49,7 @@ private:
   void scanText(StringRef text, const Path &folder) {
     for (StringRef volatileName : {"__DATE__", "__TIME__", "__TIMESTAMP__", "__has_include"})
       scan.complete &= !text.contains(volatileName);
-    text.consume_front("\xEF\xBB\xBF");
-    for (StringRef line : llvm::split(text, '\n')) {
+    for (StringRef line : llvm::split(withoutByteOrderMark(text), '\n')) {
       // Conditional compilation's sentinels, then fixed form's debug lines.
       (void)(consume(line, "!$") || consume(line, "c$") || consume(line, "*$") ||
              line.consume_front_insensitive("d "));

@@ -37,4 +37,15 @@ program scans
     end do
   end do
   if (any(rows /= reshape([((i*row, i = 1, n), row = 1, 5)], [n, 5]))) stop 3
+
+  ! In a combined construct the host computes the loop's bounds.
+  total = 0
+  row = n + command_argument_count()
+  !$omp target parallel do reduction(inscan, +: total) map(tofrom: total) map(from: upto)
+  do i = 1, row
+    total = total + 2
+    !$omp scan inclusive(total)
+    upto(i) = total
+  end do
+  if (any(upto /= [(2*i, i = 1, n)]) .or. total /= 2*n) stop 4
 end program
