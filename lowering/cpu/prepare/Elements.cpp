@@ -38,11 +38,8 @@ void keep(const Accesses &same, Instruction &first, const Loop &loop) {
   AllocaInst *variable = builder.CreateAlloca(type);
 
   builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
-  builder
-      .CreateAlignedStore(builder.CreateLoad(type, variable), address,
-                          getLoadStoreAlignment(&first))
-      ->copyMetadata(first,
-                     {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+  builder.CreateAlignedStore(builder.CreateLoad(type, variable), address,
+                             getLoadStoreAlignment(&first));
   for (Instruction *access : same)
     if (access == &first && isa<LoadInst>(first)) {
       builder.SetInsertPoint(first.getNextNode());

@@ -103,7 +103,8 @@ void hoistGlobals(omp::ParallelOp parallel) {
   });
 }
 
-/// Whether `address` is that of a whole variable, which no function of the region knows by name.
+/// Whether `address` is that of a whole variable, which the region's functions can reach only if
+/// they are passed it.
 bool isVariable(Value address, const Closure &closure, const SymbolTable &symbols) {
   if (auto global = address.getDefiningOp<LLVM::AddressOfOp>()) {
     Operation *symbol = symbols.lookup(global.getGlobalName());
@@ -111,6 +112,16 @@ bool isVariable(Value address, const Closure &closure, const SymbolTable &symbol
       return !SymbolTable::symbolKnownUseEmpty(symbol, used);
     });
   }
+  // An internal procedure finds its host's variables in a table of addresses.
+  auto isKept = [](OpOperand &use) {
+    return isa<LLVM::InsertValueOp>(use.getOwner()) ||
+           (isa<LLVM::StoreOp>(use.getOwner()) && use.getOperandNumber() == 0);
+  };
+  if (llvm::any_of(address.getUses(), isKept) && llvm::any_of(closure.symbols, [](Operation *used) {
+        auto function = dyn_cast<LLVM::LLVMFuncOp>(used);
+        return function && !function.isExternal();
+      }))
+    return false;
   auto argument = dyn_cast<BlockArgument>(address);
   return argument
              ? argument.getOwner()->isEntryBlock() && isa<LLVM::LLVMPointerType>(address.getType())

@@ -39,6 +39,26 @@ contains
     !$omp end parallel
   end subroutine
 
+  !> An internal procedure changes a variable of its host.
+  subroutine through_host(x, step)
+    real(8) :: x(:), step, start
+    integer :: i
+    start = 0
+    !$omp parallel
+    !$omp single
+    call prepare()
+    !$omp end single
+    !$omp do
+    do i = 1, size(x)
+      x(i) = start + i*step
+    end do
+    !$omp end parallel
+  contains
+    subroutine prepare()
+      start = 7; step = 2
+    end subroutine
+  end subroutine
+
   subroutine multiply(a, b, c, n)
     integer :: n, i, j, k
     real(8) :: a(n, n), b(n, n), c(n, n), t
@@ -101,6 +121,10 @@ program host_loops
   weights = [(mod(i, 3), i=1, long/2)]
   call two_loops(x(::2), y, total)
   if (total /= sum(weights*x(::2)) .or. any(y /= 6*x(::2) + 5 + total)) stop 5
+
+  total = 1
+  call through_host(y, total)
+  if (any(y /= [(7 + 2*i, i=1, size(y))])) stop 6
 
   ones = 1
   call omp_set_num_threads(1)
