@@ -1,7 +1,7 @@
 # The whole engine, but with two of its passes wrapped, so that the test can make them go wrong.
 add_executable(sabotage-test SabotageTest.cpp $<TARGET_OBJECTS:ompjit>
   $<TARGET_OBJECTS:ompjit_compiler>)
-target_link_libraries(sabotage-test PRIVATE ompjit_engine GTest::gtest_main)
+target_link_libraries(sabotage-test PRIVATE ompjit_engine ompjit_nests GTest::gtest_main)
 
 set(place _ZN6ompjit8lowering18placeTeamVariablesERN4llvm8FunctionERNS0_6TargetE)
 set(check _ZN6ompjit8lowering15insertSimChecksERN4llvm6ModuleE)

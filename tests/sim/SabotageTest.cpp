@@ -1,6 +1,7 @@
 // `sim` is only worth its passing tests if it fails a kernel that was lowered wrongly.
 #include "engine/compiler/Entries.h"
 #include "ompjit/ompjit.h"
+#include "tests/property/Nests.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -16,6 +17,7 @@ namespace {
 struct Sabotage {
   bool keepOnStack = false;
   std::optional<unsigned> dropBarrier;
+  bool dropAllBarriers = false;
 } sabotage;
 unsigned barrierCount = 0;
 
@@ -42,23 +44,32 @@ Variables wrappedPlace(llvm::Function &entry, Target &target) {
 }
 
 void wrappedCheck(llvm::Module &module) {
-  llvm::SmallVector<llvm::User *> barriers(module.getFunction("__ompjit_team_barrier")->users());
+  llvm::SmallVector<llvm::User *> barriers;
+  if (llvm::Function *barrier = module.getFunction("__ompjit_team_barrier"))
+    llvm::append_range(barriers, barrier->users());
   barrierCount = barriers.size();
-  if (sabotage.dropBarrier)
-    llvm::cast<llvm::CallInst>(barriers[*sabotage.dropBarrier])->eraseFromParent();
+  for (unsigned index = 0; index < barrierCount; ++index)
+    if (sabotage.dropAllBarriers || sabotage.dropBarrier == index)
+      llvm::cast<llvm::CallInst>(barriers[index])->eraseFromParent();
   realCheck(module);
 }
 
 namespace ompjit {
 namespace {
 
-Result<int> runWith(Sabotage chosen) {
+/// Runs relay.mlir if there is no `text`.
+Result<int> runWith(Sabotage chosen, const std::string &text = {}) {
   sabotage = chosen;
   Result<Engine> engine = Engine::create({.device = "sim", .cache = false});
   if (!engine)
     return engine.error();
-  Result<Module> module = engine->loadFile(PROGRAM);
+  Result<Module> module =
+      text.empty() ? engine->loadFile(PROGRAM) : engine->loadString(text, "nest.mlir");
   return module ? module->run() : module.error();
+}
+
+bool fails(const Result<int> &status) {
+  return status ? *status != 0 : status.error().kind == ErrorKind::Fault;
 }
 
 TEST(Sabotage, AVariableLeftOnTheLeadersStackIsReported) {
@@ -74,11 +85,22 @@ TEST(Sabotage, EachMissingBarrierShows) {
   ASSERT_EQ(*intact, 0);
   ASSERT_GE(barrierCount, 3U);
 
-  for (unsigned barrier = 0; barrier < barrierCount; ++barrier) {
-    Result<int> status = runWith({.dropBarrier = barrier});
-    EXPECT_TRUE(status ? *status != 0 : status.error().kind == ErrorKind::Fault)
+  for (unsigned barrier = 0; barrier < barrierCount; ++barrier)
+    EXPECT_TRUE(fails(runWith({.dropBarrier = barrier})))
         << "barrier " << barrier << " of " << barrierCount;
+}
+
+// Not all can: in some, the regions have one thread or are on paths that are not taken.
+TEST(Sabotage, RandomNestsNeedTheirBarriers) {
+  constexpr unsigned programs = 20;
+  unsigned tried = 0, noticed = 0;
+  for (unsigned seed = 0; tried < programs; ++seed) {
+    barrierCount = 0;
+    noticed += fails(runWith({.dropAllBarriers = true}, nests::generateProgram(seed, 1)));
+    tried += barrierCount > 0;
   }
+  RecordProperty("noticed", int(noticed));
+  EXPECT_GE(noticed, programs * 2 / 3);
 }
 
 } // namespace
