@@ -4,6 +4,7 @@
 #include "lowering/constructs/Addresses.h"
 #include "lowering/constructs/Constructs.h"
 #include "lowering/cpu/Optimise.h"
+#include "lowering/cpu/prepare/Indices.h"
 #include "lowering/grid/Batches.h"
 #include "lowering/grid/Survey.h"
 #include "lowering/kernel/Allocas.h"
@@ -94,7 +95,7 @@ public:
       std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm, gpu);
       OMPJIT_TRY(passContext(*module, *library, gpu));
       Variant assumed = variant;
-      if (image.cover && image.cover->takesAnyTeam())
+      if (kernel.mode == KernelMode::Spmd && image.cover && image.cover->takesAnyTeam())
         assumed.shape.threads = 0;
       entry = buildEntry(*module, kernel.name, target, assumed, *addressSlots);
       linkWhatIsNeeded(*module, std::move(library));
@@ -108,8 +109,13 @@ public:
       return {};
     }));
     OMPJIT_TRY(step("forks", [&] { chooseWideRegions(*entry); }));
-    if (!gpu)
-      OMPJIT_TRY(step("indices", [&] { prepareForCpu(*module, host); }));
+    OMPJIT_TRY(step("indices", [&] {
+      if (!gpu)
+        return prepareForCpu(*module, host);
+      runPasses(*module, host, "globaldce,function(sroa)");
+      for (llvm::Function &function : *module)
+        cpu::widenIndices(function);
+    }));
     OMPJIT_TRY(step("simplify", [&] { simplify(*module, host); }));
 
     if (findSequentialStart(*entry)) {

@@ -59,7 +59,7 @@ Grid::Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
   else
     chooseForGpu(defaultThreads);
   narrow = iterations < narrowLimit && wantedTeams * threads < narrowLimit;
-  if (!isCpu(device) && mode == KernelMode::Spmd && counted && !wantedTeams)
+  if (!isCpu(device) && counted && !wantedTeams)
     describeLoop();
 }
 
@@ -140,10 +140,10 @@ void Grid::chooseForGpu(unsigned defaultThreads) {
 void Grid::describeLoop() {
   // Tiles add some idle threads. On `sim`, small programs get every form of a loop.
   constexpr uint64_t tileWidth = 32, mostOnSim = 32;
-  uint64_t needed = divideUp(iterations, threads);
+  uint64_t needed = teamsThatCover({});
   anyLeague =
       iterations < narrowLimit / 2 && needed <= (isSim(device) ? mostOnSim : device.maxTeams / 2);
-  if (!anyLeague || !shape.threads)
+  if (!anyLeague || !shape.threads || mode != KernelMode::Spmd)
     return;
   shape.manyWaves = needed >= 2 * fullLeague(device, threads);
   for (size_t loop = 0; nest.size() > 1 && loop < std::min<size_t>(nest.size(), 32); ++loop) {
@@ -156,6 +156,8 @@ void Grid::describeLoop() {
 }
 
 uint64_t Grid::teamsThatCover(const Cover &cover) const {
+  if (mode != KernelMode::Spmd)
+    return iterations;
   if (cover.tile.empty())
     return divideUp(iterations, uint64_t{threads} * cover.batch);
   uint64_t tiles = 1;
@@ -174,7 +176,8 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
   }
   if (const std::optional<Cover> &cover = kernel.cover) {
     // A kernel with many registers may fill a multiprocessor better in smaller teams.
-    if (isSizeFree && cover->takesAnyTeam() && 2 * kernel.bestThreads >= threads)
+    if (isSizeFree && mode == KernelMode::Spmd && cover->takesAnyTeam() &&
+        2 * kernel.bestThreads >= threads)
       threads = std::min(threads, kernel.bestThreads);
     teams = std::max<uint64_t>(teamsThatCover(*cover), 1);
     return;
@@ -194,10 +197,7 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
   else if (unsigned resident = kernel.residentTeams(threads))
     most = resident;
 
-  uint64_t needed = !counted                   ? most
-                    : mode == KernelMode::Spmd ? divideUp(iterations, threads)
-                                               : iterations;
-  teams = std::max<uint64_t>(std::min(needed, most), 1);
+  teams = std::max<uint64_t>(counted ? std::min(teamsThatCover({}), most) : most, 1);
 }
 
 } // namespace ompjit::engine

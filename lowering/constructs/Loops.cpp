@@ -57,14 +57,17 @@ void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace 
   linears.end(builder, iteration, space.total);
 }
 
-/// Whether every thread that is launched shares the loop, and no reduction wants few teams.
+/// Whether every team, or every thread, that is launched shares the loop, and no reduction wants
+/// few teams.
 bool canCover(const IterationSpace &space) {
-  if (!space.distribute || !space.wsloop || !space.isFree || !reductionsOf(space.wsloop).empty())
+  if (!space.distribute || !space.isFree || (space.wsloop && !reductionsOf(space.wsloop).empty()))
     return false;
-  auto parallel = cast<omp::ParallelOp>(space.distribute->getParentOp());
-  auto teams = dyn_cast<omp::TeamsOp>(parallel->getParentOp());
-  return teams && teams->getNumOperands() == teams.getPrivateVars().size() &&
-         parallel->getNumOperands() == parallel.getPrivateVars().size();
+  Operation *around = space.distribute->getParentOp();
+  auto isPlain = [](auto op) { return op && op->getNumOperands() == op.getPrivateVars().size(); };
+  if (!space.wsloop)
+    return isPlain(dyn_cast<omp::TeamsOp>(around));
+  return isPlain(cast<omp::ParallelOp>(around)) &&
+         isPlain(dyn_cast<omp::TeamsOp>(around->getParentOp()));
 }
 
 /// Independent iterations must not meet in memory that may be shared, so `simd` accumulates in

@@ -86,9 +86,11 @@ int exponentOf(T x) {
 template <typename T>
 T raise(T base, uint64_t exponent) {
   T power = exponent & 1 ? base : T(1);
-  while (exponent >>= 1) {
+  // Counted, so that it unrolls for a constant.
+#pragma clang loop unroll(full)
+  for (int bit = 1, bits = 64 - __builtin_clzl(exponent | 1); bit < bits; ++bit) {
     base = base * base;
-    if (exponent & 1)
+    if (exponent >> bit & 1)
       power = power * base;
   }
   return power;

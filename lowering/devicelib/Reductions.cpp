@@ -14,13 +14,17 @@ struct Folder {
   uint32_t size;
   bool isIndirect; ///< The cells point at memory, which `combine` changes in place.
 
-  INLINE void copy(void *to, const void *from) const { __builtin_memcpy(to, from, size); }
+  INLINE void copy(Cell *to, const Cell *from) const { __builtin_memcpy(to, from, size); }
 };
+
+INLINE inline Cell *exchangeCell(const Context &context, uint32_t index) {
+  return reinterpret_cast<Cell *>(context.shared->exchange[index]);
+}
 
 /// Folds the cells of a warp's first `count` lanes into lane 0's.
 INLINE inline void foldWarp(const Context &context, Cell &cell, Folder folder, uint32_t count) {
   uint32_t lane = context.thread % __ompjit_warp_width();
-  for (uint32_t distance = __ompjit_warp_width() / 2; distance > 0; distance /= 2) {
+  auto step = [&](uint32_t distance) __attribute__((always_inline)) {
     auto fetch = [&](uint32_t word) __attribute__((always_inline)) {
       return 4 * word < folder.size
                  ? __ompjit_shuffle_down(context.place, cell.words[word], distance)
@@ -29,21 +33,31 @@ INLINE inline void foldWarp(const Context &context, Cell &cell, Folder folder, u
     Cell other{{fetch(0), fetch(1), fetch(2), fetch(3)}};
     if (lane < distance && lane + distance < count)
       folder.combine(context, &cell, &other);
-    if (folder.isIndirect)
+  };
+  if (folder.isIndirect) {
+    for (uint32_t distance = __ompjit_warp_width() / 2; distance > 0; distance /= 2) {
+      step(distance);
       barrier(context);
+    }
+    return;
   }
+#pragma clang loop unroll(full)
+  for (uint32_t distance = __ompjit_warp_width() / 2; distance > 0; distance /= 2)
+    if (distance < count)
+      step(distance);
 }
 
 INLINE inline void foldByShuffles(const Context &context, Cell &cell, Folder folder,
                                   uint32_t count) {
   uint32_t width = __ompjit_warp_width();
   uint32_t warp = context.thread / width, warps = (count + width - 1) / width;
-  foldWarp(context, cell, folder, count - min(count, warp * width));
+  foldWarp(context, cell, folder,
+           count == context.threads ? width : count - min(count, warp * width));
   if (context.thread % width == 0 && warp < warps)
-    folder.copy(context.shared->exchange[warp], &cell);
+    folder.copy(exchangeCell(context, warp), &cell);
   barrier(context);
   if (context.thread < warps)
-    folder.copy(&cell, context.shared->exchange[context.thread]);
+    folder.copy(&cell, exchangeCell(context, context.thread));
   barrier(context);
   if (warp == 0 || folder.isIndirect)
     foldWarp(context, cell, folder, warp == 0 ? warps : 0);
@@ -55,12 +69,12 @@ INLINE inline void foldThroughMemory(const Context &context, Cell &cell, Folder 
   for (uint32_t first = 1; first < count; first += batch) {
     uint32_t size = min(batch, count - first);
     if (context.thread - first < size)
-      folder.copy(context.shared->exchange[context.thread - first], &cell);
+      folder.copy(exchangeCell(context, context.thread - first), &cell);
     barrier(context);
     if (context.thread == 0) {
 #pragma nounroll
       for (uint32_t i = 0; i < size; ++i)
-        folder.combine(context, &cell, reinterpret_cast<Cell *>(context.shared->exchange[i]));
+        folder.combine(context, &cell, exchangeCell(context, i));
     }
     barrier(context);
   }

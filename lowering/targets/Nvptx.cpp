@@ -106,6 +106,29 @@ void spareStackFromAtomics(Function &entry) {
   }
 }
 
+/// LLVM clamps before Fortran's `INT` converts, though the instruction saturates by itself.
+void convertDirectly(Module &module) {
+  constexpr Intrinsic::ID conversions[2][2] = {{Intrinsic::nvvm_f2i_rz, Intrinsic::nvvm_f2ll_rz},
+                                               {Intrinsic::nvvm_d2i_rz, Intrinsic::nvvm_d2ll_rz}};
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      if (!call || call->getIntrinsicID() != Intrinsic::fptosi_sat)
+        continue;
+      Value *real = call->getArgOperand(0);
+      Type *from = real->getType(), *to = call->getType();
+      if (!(from->isFloatTy() || from->isDoubleTy()) ||
+          !(to->isIntegerTy(32) || to->isIntegerTy(64)))
+        continue;
+      IRBuilder<> builder(call);
+      Value *integer =
+          builder.CreateIntrinsic(conversions[from->isDoubleTy()][to->isIntegerTy(64)], real);
+      call->replaceAllUsesWith(builder.CreateSelect(builder.CreateFCmpORD(real, real), integer,
+                                                    Constant::getNullValue(to)));
+      call->eraseFromParent();
+    }
+}
+
 class Nvptx : public GpuTarget {
 public:
   Nvptx(int optLevel, std::unique_ptr<TargetMachine> machine, unsigned driverVersion)
@@ -139,6 +162,7 @@ public:
     Module &module = *entry.getParent();
     adopt(entry, CallingConv::PTX_Kernel, "device", "block");
     orderByFences(module);
+    convertDirectly(module);
     spareStackFromAtomics(entry);
     if (maxThreads)
       entry.addFnAttr("nvvm.maxntid", std::to_string(maxThreads));

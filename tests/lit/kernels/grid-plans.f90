@@ -80,3 +80,20 @@ subroutine histogram(bins, counts, n)
     counts(bins(i)) = counts(bins(i)) + 1
   end do
 end subroutine
+
+! With a team for each column, nothing has to pass from the leader to the other threads.
+! PTX-LABEL: .entry columns
+! PTX-NOT: .shared
+! PTX-NOT: barrier
+! PTX: st.global
+! PTX-NOT: barrier
+subroutine columns(u, n)
+  real(8) :: u(n, n)
+  !$omp target teams distribute
+  do j = 1, n
+    !$omp parallel do
+    do i = 1, n
+      u(i, j) = 1 + u(i, j)**2
+    end do
+  end do
+end subroutine
