@@ -88,11 +88,23 @@ void planAlignment(LanePlan &plan, const CountedLoop &counted, const Shapes &sha
     return;
   // A line that is read anyway costs nothing more to write through the cache.
   const Value *array = getUnderlyingObject(getLoadStorePointerOperand(plan.aligned));
-  if (none_of(accesses, [&](Instruction *access) {
-        return access != plan.aligned &&
-               getUnderlyingObject(getLoadStorePointerOperand(access)) == array;
-      }))
-    plan.streamedBytes = profile.bytesTouched;
+  auto onlyWrites = [&](const Loop &loop) {
+    return none_of(accessesOf(loop), [&](Instruction *access) {
+      return access != plan.aligned &&
+             getUnderlyingObject(getLoadStorePointerOperand(access)) == array;
+    });
+  };
+  if (isa<AllocaInst>(array) || !onlyWrites(*counted.loop))
+    return;
+  plan.streamedBytes = profile.bytesTouched;
+  Loop *around = counted.loop->getParentLoop();
+  for (; around && hasSingleElement(*around) && onlyWrites(*around);
+       around = around->getParentLoop()) {
+    std::optional<CountedLoop> rows = CountedLoop::match(*around);
+    if (!rows)
+      break;
+    plan.streamedRows.push_back(*rows);
+  }
 }
 
 struct Choice {

@@ -14,7 +14,7 @@ namespace {
 
 /// A shorter loop loses more by a masked start than it gains from alignment.
 constexpr uint64_t alignedBytes = 2048;
-/// What one thread must touch in one run of a loop for its stores to bypass the cache.
+/// What one thread must touch in one run of a nest for its stores to bypass the cache.
 constexpr uint64_t streamingBytes = 24 << 20;
 
 /// Gives each lane its own copy of an array, element beside element.
@@ -125,8 +125,11 @@ private:
 
     Streaming streaming;
     if (plan.streamedBytes) {
+      Value *total = count;
+      for (const CountedLoop &rows : plan.streamedRows)
+        total = emitter.CreateMul(total, emitter.CreateSub(rows.end(), rows.begin()));
       Value *isHuge =
-          emitter.CreateICmpUGE(count, emitter.getInt64(streamingBytes / plan.streamedBytes));
+          emitter.CreateICmpUGE(total, emitter.getInt64(streamingBytes / plan.streamedBytes));
       Value *canAlign = emitter.CreateIsNull(emitter.CreateAnd(gap, size - 1));
       streaming = {plan.aligned, emitter.CreateAnd({isLong, isHuge, canAlign}), Align(boundary)};
     }
@@ -141,9 +144,13 @@ private:
       emitter.CreateStore(counted.end(), stop);
       return emitter.CreateICmpSLT(emitter.read(index), counted.end());
     });
-    if (plan.streamedBytes)
-      emitter.ifThen(streaming.condition,
-                     [&] { emitter.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}); });
+    auto fence = [](IRBuilderBase &&builder) {
+      builder.CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
+    };
+    if (!plan.streamedRows.empty())
+      fence(IRBuilder<>(&*plan.streamedRows.back().loop->getExitBlock()->getFirstInsertionPt()));
+    else if (plan.streamedBytes)
+      emitter.ifThen(streaming.condition, [&] { fence(IRBuilder<>(emitter.GetInsertBlock())); });
   }
 
   const CountedLoop &counted;
