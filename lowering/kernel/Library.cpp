@@ -80,12 +80,14 @@ void limitRuntimeInlining(Module &module) {
       }
     calls += isHeavy ? routine.getNumUses() : 0;
   }
-  if (calls > mostInlined)
-    for (Function *function : looping)
-      if (!function->hasFnAttribute(Attribute::AlwaysInline)) {
-        function->addFnAttr(Attribute::NoInline);
-        function->addFnAttr(Attribute::OptimizeForSize);
-      }
+  if (calls <= mostInlined)
+    return;
+  for (Function &function : module) {
+    if (!function.isDeclaration())
+      function.addFnAttr(Attribute::OptimizeForSize);
+    if (looping.contains(&function) && !function.hasFnAttribute(Attribute::AlwaysInline))
+      function.addFnAttr(Attribute::NoInline);
+  }
 }
 
 void linkWhatIsNeeded(Module &module, std::unique_ptr<Module> library) {

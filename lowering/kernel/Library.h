@@ -25,9 +25,9 @@ void linkDeviceLibrary(llvm::Module &module);
 /// Links what `module` uses of `library`, as internal code for the module's own target.
 void linkWhatIsNeeded(llvm::Module &module, std::unique_ptr<llvm::Module> library);
 
-/// Keeps the loops of the Fortran runtime out of line if the kernel has many calls of them.
-/// Inlined, they are specialised for their descriptors, but the time that a GPU's assembler takes
-/// grows much faster than a function.
+/// If the kernel has many calls of the Fortran runtime's loops, keeps those out of line and
+/// optimises for size. Inlined, they are specialised for their descriptors, but the time that a
+/// GPU's assembler takes grows much faster than a function.
 void limitRuntimeInlining(llvm::Module &module);
 
 } // namespace ompjit::lowering
