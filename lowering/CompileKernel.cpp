@@ -88,26 +88,7 @@ public:
     OMPJIT_TRY(step("contract", [&] { decideContraction(*module); }));
 
     const bool sharesStacks = sharesPrivateVariables(*module);
-    OMPJIT_TRY(step("entry", [&]() -> Status {
-      if (gpu)
-        exposeRuntimeCalls(*module);
-      hoistAllocas(*module);
-      std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm, gpu);
-      OMPJIT_TRY(passContext(*module, *library, gpu));
-      Variant assumed = variant;
-      if (kernel.mode == KernelMode::Spmd && image.cover && image.cover->takesAnyTeam())
-        assumed.shape.threads = 0;
-      entry = buildEntry(*module, kernel.name, target, assumed, *addressSlots);
-      linkWhatIsNeeded(*module, std::move(library));
-      if (gpu) {
-        limitRuntimeInlining(*module);
-        if (module->getFunction(arenaAllocate) ||
-            llvm::any_of(*module, [&](auto &function) { return maySpill(function, sharesStacks); }))
-          image.heapPerThread = std::max<uint64_t>(image.heapPerThread, 1);
-      }
-      foldTargetConstants(*module, target);
-      return {};
-    }));
+    OMPJIT_TRY(step("entry", [&] { return addEntry(kernel, *addressSlots, sharesStacks); }));
     OMPJIT_TRY(step("forks", [&] { chooseWideRegions(*entry); }));
     OMPJIT_TRY(step("indices", [&] {
       if (!gpu)
@@ -178,6 +159,29 @@ private:
     mlir::ParserConfig config(&compilation.mlir, /*verifyAfterParse=*/false);
     source = mlir::parseSourceString<mlir::ModuleOp>(kernel.bytecode, config);
     return source ? checkKernel(*source) : mlir::failure();
+  }
+
+  Status addEntry(const Kernel &kernel, llvm::ArrayRef<unsigned> addressSlots, bool sharesStacks) {
+    const bool gpu = target.traits.gpu;
+    if (gpu)
+      exposeRuntimeCalls(*module);
+    hoistAllocas(*module);
+    std::unique_ptr<llvm::Module> library = openDeviceLibrary(compilation.llvm, gpu);
+    OMPJIT_TRY(passContext(*module, *library, gpu));
+    // The launch may then fit the size of a team to the kernel's registers.
+    Variant assumed = variant;
+    if (kernel.mode == KernelMode::Spmd && image.cover && image.cover->takesAnyTeam())
+      assumed.shape.threads = 0;
+    entry = buildEntry(*module, kernel.name, target, assumed, addressSlots);
+    linkWhatIsNeeded(*module, std::move(library));
+    if (gpu) {
+      limitRuntimeInlining(*module);
+      if (module->getFunction(arenaAllocate) ||
+          llvm::any_of(*module, [&](auto &function) { return maySpill(function, sharesStacks); }))
+        image.heapPerThread = std::max<uint64_t>(image.heapPerThread, 1);
+    }
+    foldTargetConstants(*module, target);
+    return {};
   }
 
   /// A step on LLVM IR, whose action gives a `Status` or nothing.

@@ -24,7 +24,7 @@ Operation *soleConstruct(Region &region) {
 omp::LoopNestOp sharedLoop(Operation *construct) {
   if (isa_and_nonnull<omp::ParallelOp>(construct))
     construct = soleConstruct(construct->getRegion(0));
-  if (!isa_and_nonnull<omp::DistributeOp, omp::WsloopOp, omp::LoopOp>(construct))
+  if (!isa_and_nonnull<omp::DistributeOp, omp::WsloopOp>(construct))
     return {};
   return dyn_cast<omp::LoopNestOp>(cast<omp::LoopWrapperInterface>(construct).getWrappedLoop());
 }
@@ -103,11 +103,10 @@ KernelMode describeGrid(Entry &entry, const Closure &closure, const SymbolGraph 
   bool inCallees = llvm::any_of(
       closure.symbols, [&](Operation *symbol) { return graph.behaviourOf(symbol).parallel; });
   describeThreads(entry, inCallees);
-  bool sharesLoop = isa_and_nonnull<omp::LoopOp>(construct);
   if (!teams)
     return closure.behaviour.parallel ? KernelMode::Parallel : KernelMode::Serial;
   auto parallel = dyn_cast_or_null<omp::ParallelOp>(construct);
-  if (sharesLoop || (parallel && parallel.isComposite()))
+  if (parallel && parallel.isComposite())
     return KernelMode::Spmd;
   return closure.behaviour.parallel ? KernelMode::Generic : KernelMode::Teams;
 }
