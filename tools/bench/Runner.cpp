@@ -111,9 +111,9 @@ private:
   Status note(const std::string &route, const Error &error) {
     if (error.kind == ErrorKind::Stopped)
       return error;
-    std::string detail =
-        error.notes.empty() ? "" : ": " + error.notes[0].substr(0, error.notes[0].find('\n'));
-    std::string text = route + " (" + error.cause + detail + ")";
+    std::string said =
+        error.notes.empty() ? "" : error.notes[0].substr(0, error.notes[0].find('\n'));
+    std::string text = route + " (" + (said.empty() ? error.cause : said) + ")";
     if (std::ranges::find(results.notes, text) == results.notes.end())
       results.notes.push_back(text);
     return {};
