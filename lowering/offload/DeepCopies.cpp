@@ -101,6 +101,14 @@ bool onlyNamesComponents(Value variable) {
   });
 }
 
+/// Whether `map` is of the elements of a whole array with a descriptor, which no clause names.
+bool isImplicitArray(MapInfoOp map) {
+  auto box = dyn_cast<fir::BaseBoxType>(fir::unwrapRefType(map.getVarPtr().getType()));
+  return box && fir::getBoxRank(box) > 0 &&
+         bitEnumContainsAll(map.getMapType(), ClauseMapFlags::implicit) &&
+         !map.getVarPtr().getDefiningOp<fir::CoordinateOp>();
+}
+
 void complete(MapInfoOp map, Value variable, MapperWriter &mappers) {
   bool hasNamedMember = false;
   for (Value value : map.getMembers()) {
@@ -137,14 +145,17 @@ void completeDeepCopies(ModuleOp module) {
     auto arguments = cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs();
     for (auto [value, argument] : llvm::zip(target.getMapVars(), arguments))
       if (auto map = value.getDefiningOp<MapInfoOp>();
-          map && !map.getVarPtrPtr() && deepRecord(map.getVarType()))
+          map && deepRecord(map.getVarType()) && (!map.getVarPtrPtr() || isImplicitArray(map)))
         records.emplace_back(map, argument);
   });
   if (records.empty())
     return;
   MapperWriter mappers(module);
   for (auto [map, variable] : records)
-    complete(map, variable, mappers);
+    if (map.getVarPtrPtr())
+      mappers.attachTo(map);
+    else
+      complete(map, variable, mappers);
 }
 
 } // namespace ompjit::lowering
