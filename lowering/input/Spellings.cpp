@@ -223,6 +223,11 @@ void retypeBoxArguments(StringRef, Lexer &original, Edits &edits) {
   }
 }
 
+void checkDenseArray(StringRef, Lexer &lexer, Edits &edits) {
+  if (lexer.consume("<") && lexer.peek() == "index")
+    edits.fault = {lexer.next().begin(), "a dense array cannot hold 'index'; use 'i64'"};
+}
+
 /// A rule runs at each of its keyword, and may take the tokens that follow.
 struct Rule {
   StringRef keyword;
@@ -235,6 +240,7 @@ constexpr Rule rules[] = {
     {"#omp.declaretarget", bracketDeclareTarget}, // Newer.
     {"omp.map.info", respellMap},                 // Both.
     {"omp.target", retypeBoxArguments},           // Flang 22's own.
+    {"array", checkDenseArray},                   // It would crash the parser.
 };
 
 std::string applyEdits(StringRef text, Edits &edits) {
