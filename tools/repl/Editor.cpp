@@ -89,6 +89,8 @@ Editor &Editor::of(EditLine *line) {
 
 std::optional<std::string> Editor::readLine(const char *newPrompt) {
   prompt = newPrompt;
+  // libedit would show the prompt first, and lose a Ctrl-D that came at once.
+  el_set(line, EL_PREP_TERM, 1);
   int count = 0;
   const char *typed = el_gets(line, &count);
   if (!typed || count <= 0)
