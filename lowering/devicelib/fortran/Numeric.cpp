@@ -2,6 +2,9 @@
 #include "lowering/devicelib/Real.h"
 #include "lowering/devicelib/fortran/Descriptor.h"
 
+// By name: LLVM takes the builtin for a cheap instruction, and would run it on every path.
+extern "C" double fmod(double, double);
+
 namespace ompjit::device {
 namespace {
 
@@ -11,7 +14,7 @@ template <typename T>
 T mod(T a, T p) {
   T quotient = trunc(a / p);
   if (!(fabs(quotient) < T(uint64_t(1) << RealLimits<T>::digits)) || isInfinite(p)) [[unlikely]]
-    return fmod(a, p);
+    return T(fmod(a, p));
   T rest = fma(-fabs(quotient), fabs(p), fabs(a));
   return copysign(rest < 0 ? rest + fabs(p) : rest, a);
 }

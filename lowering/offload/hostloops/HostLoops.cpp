@@ -46,8 +46,7 @@ bool gains(omp::WsloopOp wsloop) {
          !wsloop.getReductionVars().empty() ||
          llvm::any_of(nest.getRegion().getOps(), [](Operation &op) {
            auto load = dyn_cast<LLVM::LoadOp>(op);
-           return isa<LLVM::CallOp, omp::AtomicUpdateOp, LLVM::ExpOp, LLVM::LogOp, LLVM::PowOp,
-                      LLVM::SinOp, LLVM::CosOp, LLVM::TanhOp, LLVM::ATan2Op>(op) ||
+           return isCostly(op) || isa<omp::AtomicUpdateOp>(op) ||
                   (load && isa<LLVM::LLVMPointerType>(load.getType()));
          });
 }

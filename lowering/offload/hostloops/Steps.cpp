@@ -9,7 +9,7 @@ using namespace mlir;
 namespace ompjit::lowering {
 namespace {
 
-constexpr int64_t guessedTrips = 256;
+constexpr int64_t guessedTrips = 256, stepsOfCall = 16;
 /// Keeps the products from overflowing.
 constexpr int64_t mostSteps = INT32_MAX;
 
@@ -32,7 +32,7 @@ public:
 private:
   /// Of one pass through a loop's body.
   Value stepsOf(Region &body) {
-    Value steps = builder.i64(1);
+    Value steps = builder.i64(1 + stepsOfCall * llvm::count_if(body.getOps(), isCostly));
     body.walk<WalkOrder::PreOrder>([&](omp::LoopNestOp inner) {
       steps = builder.make<LLVM::AddOp>(steps, stepsOf(inner));
       return WalkResult::skip();
@@ -90,6 +90,11 @@ private:
 };
 
 } // namespace
+
+bool isCostly(Operation &op) {
+  return isa<LLVM::CallOp, LLVM::ExpOp, LLVM::LogOp, LLVM::PowOp, LLVM::SinOp, LLVM::CosOp,
+             LLVM::TanhOp, LLVM::ATan2Op>(op);
+}
 
 Value estimateSteps(Builder &builder, omp::ParallelOp parallel) {
   Estimator estimator(builder, parallel.getRegion());
