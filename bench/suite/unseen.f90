@@ -1,4 +1,4 @@
-! Ten kernels that were written after the optimiser was tuned. Do not tune on them.
+! Ten kernels that the optimiser was not tuned on. Do not tune on them.
 module unseen_kernels
   implicit none
 contains
