@@ -2,6 +2,7 @@
 
 #include "ompjit/detail/Try.h"
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -33,6 +34,18 @@ Status checkAllocas(const Module &module) {
                          "'");
     }
   return {};
+}
+
+AllocaInst *replaceBlock(Instruction &block, uint64_t bytes, Align alignment,
+                         ArrayRef<Instruction *> releases) {
+  IRBuilder<> builder(&block.getFunction()->getEntryBlock().front());
+  AllocaInst *variable = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
+  variable->setAlignment(alignment);
+  for (Instruction *release : releases)
+    release->eraseFromParent();
+  block.replaceAllUsesWith(variable);
+  block.eraseFromParent();
+  return variable;
 }
 
 void replaceVariable(AllocaInst &variable, Value *address) {

@@ -15,6 +15,10 @@ void hoistAllocas(llvm::Module &module);
 /// are in the target's address space.
 Status checkAllocas(const llvm::Module &module);
 
+/// Puts a stack variable in the place of a block of the heap, and erases that and its releases.
+llvm::AllocaInst *replaceBlock(llvm::Instruction &block, uint64_t bytes, llvm::Align alignment,
+                               llvm::ArrayRef<llvm::Instruction *> releases);
+
 /// Puts `address` in the place of `variable`, and erases that.
 void replaceVariable(llvm::AllocaInst &variable, llvm::Value *address);
 

@@ -1,6 +1,7 @@
 #include "lowering/team/Blocks.h"
 
 #include "lowering/cpu/analysis/OwnMemory.h"
+#include "lowering/kernel/Allocas.h"
 #include "lowering/kernel/Library.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -29,13 +30,7 @@ bool moveBlocksOffHeap(Function &entry) {
     if (bytes > mostBytes - used || !all_of(uses.escapes, isRelease))
       continue;
     used += bytes;
-    IRBuilder<> builder(&entry.getEntryBlock().front());
-    AllocaInst *variable = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
-    variable->setAlignment(Align(16));
-    for (Instruction *release : uses.escapes)
-      release->eraseFromParent();
-    block->replaceAllUsesWith(variable);
-    block->eraseFromParent();
+    replaceBlock(*block, bytes, Align(16), uses.escapes);
   }
   return used > 0;
 }

@@ -2,8 +2,8 @@
 
 #include "lowering/cpu/Markers.h"
 #include "lowering/cpu/analysis/OwnMemory.h"
+#include "lowering/kernel/Allocas.h"
 
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -52,14 +52,9 @@ void moveBlocksToStack(Function &function) {
     if (bytes > room || !uses.escapes.empty())
       continue;
     room -= bytes;
-    IRBuilder<> builder(&function.getEntryBlock().front());
-    AllocaInst *variable = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
-    variable->setAlignment(Align(64));
-    variable->setMetadata(markers::sharedMemory, block->getMetadata(markers::sharedMemory));
-    for (Instruction *release : uses.releases)
-      release->eraseFromParent();
-    block->replaceAllUsesWith(variable);
-    block->eraseFromParent();
+    MDNode *regions = block->getMetadata(markers::sharedMemory);
+    replaceBlock(*block, bytes, Align(64), uses.releases)
+        ->setMetadata(markers::sharedMemory, regions);
   }
 }
 
