@@ -1,8 +1,8 @@
 // OpenMP's device data environment, on flat lists of address ranges.
 #pragma once
 
+#include "abi/MapFlags.h"
 #include "ompjit/Error.h"
-#include "ompjit/detail/MapFlags.h"
 
 #include <cstdint>
 #include <span>

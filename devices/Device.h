@@ -1,10 +1,10 @@
 // The plugin interface. Every method may be called from any thread.
 #pragma once
 
+#include "abi/Image.h"
+#include "abi/KernelAbi.h"
 #include "devices/Activity.h"
 #include "devices/DataEnvironment.h"
-#include "ompjit/detail/Image.h"
-#include "ompjit/detail/KernelAbi.h"
 
 #include <functional>
 #include <memory>
@@ -31,7 +31,7 @@ struct LoadedKernel {
       : name(image.entry), teamMemory(image.teamMemory), scratchPerTeam(image.scratchPerTeam),
         heapPerThread(image.heapPerThread),
         usesState(image.usesState || image.usesHeap || image.usesLog), usesHeap(image.usesHeap),
-        usesLog(image.usesLog), gathersAtomics(image.gathersAtomics), cover(image.cover) {}
+        usesLog(image.usesLog), gathersAtomics(image.gathersAtomics), noLoop(image.noLoop) {}
   virtual ~LoadedKernel() = default;
 
   /// How many teams of this size the whole device runs at once; 0 if it does not say.
@@ -43,7 +43,7 @@ struct LoadedKernel {
   unsigned registers = 0;   ///< For each thread; 0 if the device does not say.
   uint64_t teamMemory, scratchPerTeam, heapPerThread;
   bool usesState, usesHeap, usesLog, gathersAtomics;
-  std::optional<Cover> cover;
+  std::optional<NoLoopGrid> noLoop;
 };
 
 struct Launch {

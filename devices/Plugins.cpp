@@ -96,7 +96,7 @@ std::string warnOfMissedGpu(const DeviceInfo &device) {
 
 } // namespace
 
-std::vector<PluginReport> surveyDevices() {
+std::vector<PluginReport> findDevices() {
   std::vector<PluginReport> reports;
   for (const Plugin &plugin : plugins) {
     PluginReport &report = reports.emplace_back(std::string(plugin.name));

@@ -12,7 +12,7 @@ struct PluginReport {
   std::string problem; ///< Why it has no device, or why a device that is present cannot be used.
 };
 
-std::vector<PluginReport> surveyDevices();
+std::vector<PluginReport> findDevices();
 
 /// The devices of one plugin, in the order of OpenMP's device numbers. None starts its driver's
 /// context before it is used.

@@ -1,6 +1,6 @@
 #include "engine/Boundary.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <cstdarg>
 #include <cstdint>

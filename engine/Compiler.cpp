@@ -4,7 +4,7 @@
 #include "engine/cache/Serial.h"
 #include "engine/compiler/Entries.h"
 #include "engine/flang/FrontEnd.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <chrono>
 #include <cstdio>

@@ -3,7 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/flang/Mpi.h"
 #include "engine/link/FortranRuntime.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 #include "engine/Sources.h"
 
 #include "engine/support/Files.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,13 +1,19 @@
 // The pipeline from one kernel's module to the image of one variant for one target.
 
 #include "lowering/Lowering.h"
-#include "lowering/constructs/Addresses.h"
-#include "lowering/constructs/Constructs.h"
 #include "lowering/cpu/Optimise.h"
-#include "lowering/cpu/prepare/Indices.h"
-#include "lowering/grid/Batches.h"
-#include "lowering/grid/Survey.h"
-#include "lowering/kernel/Allocas.h"
+#include "lowering/gpu/Batches.h"
+#include "lowering/gpu/HeapBlocks.h"
+#include "lowering/gpu/Histograms.h"
+#include "lowering/gpu/Planning.h"
+#include "lowering/gpu/Spill.h"
+#include "lowering/gpu/TeamMemory.h"
+#include "lowering/ir/Allocas.h"
+#include "lowering/ir/Indices.h"
+#include "lowering/ir/Link.h"
+#include "lowering/ir/Machine.h"
+#include "lowering/ir/Markers.h"
+#include "lowering/ir/Simplify.h"
 #include "lowering/kernel/Checks.h"
 #include "lowering/kernel/Context.h"
 #include "lowering/kernel/Contraction.h"
@@ -15,19 +21,16 @@
 #include "lowering/kernel/Library.h"
 #include "lowering/kernel/NoAlias.h"
 #include "lowering/kernel/Primitives.h"
-#include "lowering/kernel/Simplify.h"
+#include "lowering/kernel/StackLimits.h"
 #include "lowering/kernel/Translate.h"
+#include "lowering/kernel/constructs/Addresses.h"
+#include "lowering/kernel/constructs/Constructs.h"
+#include "lowering/kernel/team/Captures.h"
+#include "lowering/kernel/team/Forks.h"
+#include "lowering/kernel/team/Spmdise.h"
 #include "lowering/support/Compilation.h"
-#include "lowering/support/Machine.h"
 #include "lowering/targets/Math.h"
-#include "lowering/team/Atomics.h"
-#include "lowering/team/Blocks.h"
-#include "lowering/team/Captures.h"
-#include "lowering/team/Forks.h"
-#include "lowering/team/Spill.h"
-#include "lowering/team/TeamMemory.h"
-#include "lowering/team/Widen.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -39,8 +42,8 @@ namespace ompjit::lowering {
 namespace {
 
 /// LLVM keeps a GPU's 32-bit loop variables narrow, and then multiplies in 64 bits at every access.
-/// Widened as for the host, they turn into pointers that advance.
-constexpr llvm::StringLiteral indexWidening =
+/// Extended as for the host, they turn into pointers that advance.
+constexpr llvm::StringLiteral indexExtension =
     "function(loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,loop(indvars))";
 
 template <typename Module>
@@ -60,7 +63,7 @@ public:
 
   Status run(const Kernel &kernel, Stage stage) {
     const bool gpu = target.traits.gpu;
-    image.cover.reset();
+    image.noLoop.reset();
     OMPJIT_TRY(compilation.step("read-kernel", source, [&] { return read(kernel); }));
     if (stage == Stage::Mlir) {
       image.bytes += print(*source) + "\n";
@@ -70,8 +73,9 @@ public:
     const llvm::DataLayout hostLayout = host.createDataLayout();
 
     if (gpu && target.optLevel > 0)
-      OMPJIT_TRY(compilation.step(
-          "survey", source, [&] { return surveyLoops(*source, kernel, compilation.llvm, host); }));
+      OMPJIT_TRY(compilation.step("plan-loops", source, [&] {
+        return planLoops(*source, kernel, compilation.llvm, host);
+      }));
     mlir::FailureOr<llvm::SmallVector<unsigned>> addressSlots;
     OMPJIT_TRY(compilation.step("constructs", source, [&] {
       lowerConstructs(*source, {hostLayout, gpu, variant}, image);
@@ -95,7 +99,7 @@ public:
         return prepareForCpu(*module, host);
       runPasses(*module, host, "globaldce,function(sroa)");
       for (llvm::Function &function : *module)
-        cpu::widenIndices(function);
+        extendIndices(function);
     }));
     OMPJIT_TRY(step("simplify", [&] { simplify(*module, host); }));
 
@@ -109,7 +113,7 @@ public:
         OMPJIT_TRY(step("team-memory", [&] {
           spillVariables(*entry, placeTeamVariables(*entry, target), sharesStacks);
         }));
-      OMPJIT_TRY(step("widen", [&] { widenEntry(*entry, target); }));
+      OMPJIT_TRY(step("spmdise", [&] { spmdiseEntry(*entry, target); }));
       OMPJIT_TRY(step("merge", [&] {
         linkDeviceLibrary(*module);
         foldTargetConstants(*module, target);
@@ -129,16 +133,16 @@ public:
     if (gpu)
       OMPJIT_TRY(step("batches", [&] { gatherLoads(*entry, host); }));
     if (variant.shape.manyWaves && variant.disjoint && !image.usesLog && target.optLevel > 0)
-      OMPJIT_TRY(step("atomics", [&] { image.gathersAtomics = gatherAtomics(*entry, target); }));
+      OMPJIT_TRY(step("atomics", [&] { image.gathersAtomics = gatherHistogram(*entry, target); }));
     // The heap has no room for a temporary in every thread of a full GPU, and a team must run many
     // iterations to have atomics to gather.
-    if (image.cover && (image.usesHeap || image.gathersAtomics)) {
+    if (image.noLoop && (image.usesHeap || image.gathersAtomics)) {
       variant.anyLeague = false;
       return run(kernel, stage);
     }
     OMPJIT_TRY(step("target", [&]() -> Status {
       if (!target.traits.hostEntry && target.optLevel > 0)
-        runPasses(*module, host, indexWidening);
+        runPasses(*module, host, indexExtension);
       entry = fitEntryToAbi(*entry, target);
       hoistAllocas(*module);
       OMPJIT_TRY(target.prepare(*entry, variant.maxThreads));
@@ -170,13 +174,13 @@ private:
     OMPJIT_TRY(passContext(*module, *library, gpu));
     // The launch may then fit the size of a team to the kernel's registers.
     Variant assumed = variant;
-    if (kernel.mode == KernelMode::Spmd && image.cover && image.cover->takesAnyTeam())
+    if (kernel.mode == KernelMode::Spmd && image.noLoop && image.noLoop->takesAnyTeam())
       assumed.shape.threads = 0;
     entry = buildEntry(*module, kernel.name, target, assumed, addressSlots);
     linkWhatIsNeeded(*module, std::move(library));
     if (gpu) {
       limitRuntimeInlining(*module);
-      if (module->getFunction(arenaAllocate) ||
+      if (module->getFunction(markers::arenaAllocate) ||
           llvm::any_of(*module, [&](auto &function) { return maySpill(function, sharesStacks); }))
         image.heapPerThread = std::max<uint64_t>(image.heapPerThread, 1);
     }

@@ -8,20 +8,20 @@
 #include "lowering/input/Convert.h"
 #include "lowering/input/Descriptive.h"
 #include "lowering/input/Exports.h"
-#include "lowering/input/Legality.h"
 #include "lowering/input/Limits.h"
 #include "lowering/input/Link.h"
 #include "lowering/input/LoopTransformations.h"
 #include "lowering/input/Read.h"
 #include "lowering/input/Retarget.h"
 #include "lowering/input/Storage.h"
+#include "lowering/input/Supported.h"
+#include "lowering/ir/Machine.h"
 #include "lowering/offload/Offload.h"
 #include "lowering/offload/hostloops/HostLoops.h"
 #include "lowering/support/Compilation.h"
 #include "lowering/support/Lines.h"
-#include "lowering/support/Machine.h"
 #include "lowering/targets/SharedObject.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -130,8 +130,8 @@ Status compileHost(Compilation &compilation, const OwningOpRef<ModuleOp> &module
     return success(host != nullptr);
   }));
   std::vector<std::string> pieces;
-  OMPJIT_TRY(compilation.step("survey-host", host, [&] {
-    if (compilation.options.optLevel > 0 && surveyHost(*host, machine))
+  OMPJIT_TRY(compilation.step("weigh-host", host, [&] {
+    if (compilation.options.optLevel > 0 && isWorthOptimising(*host, machine))
       pieces = cutIntoPieces(*host);
     else
       machine.setOptLevel(llvm::CodeGenOptLevel::None);
@@ -161,7 +161,7 @@ Status lower(Compilation &compilation, std::span<const Source> sources, bool wit
   const OwningOpRef<ModuleOp> &module = units.front();
   OMPJIT_TRY(compilation.step("link", module, [&] { return linkIntoFirst(units); }));
   bindExports(*module, program.exports);
-  OMPJIT_TRY(compilation.step("legality", module, [&] { return checkLegality(*module); }));
+  OMPJIT_TRY(compilation.step("legality", module, [&] { return checkSupported(*module); }));
 
   // Host and kernels alike are spared these constructs.
   OMPJIT_TRY(compilation.step("storage", module, [&] { return settleStorage(*module); }));

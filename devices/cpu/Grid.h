@@ -1,8 +1,8 @@
 // Runs a grid of CPU code on libomp's threads.
 #pragma once
 
+#include "abi/KernelAbi.h"
 #include "devices/Device.h"
-#include "ompjit/detail/KernelAbi.h"
 
 namespace ompjit::devices::cpu {
 

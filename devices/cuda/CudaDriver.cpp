@@ -1,6 +1,6 @@
 #include "devices/cuda/CudaDriver.h"
 
-#include "ompjit/detail/KernelAbi.h"
+#include "abi/KernelAbi.h"
 
 namespace ompjit::devices::cuda {
 

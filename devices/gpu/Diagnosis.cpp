@@ -1,6 +1,6 @@
 #include "devices/gpu/Diagnosis.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <algorithm>
 #include <fstream>

@@ -25,7 +25,7 @@ Status Driver::readAttributes(int device,
   return {};
 }
 
-Result<std::vector<DeviceInfo>> Driver::survey() const {
+Result<std::vector<DeviceInfo>> Driver::listDevices() const {
   constexpr Code stubLibrary = 34, invalidDevice = 101;
   int count = 0;
   Code code = init(0);

@@ -107,7 +107,7 @@ public:
   /// An error that says "cannot `action`", unless `code` is success.
   Status check(Code code, std::string_view action) const;
   /// Initialises the driver and describes its devices, in the order of their ordinals.
-  Result<std::vector<DeviceInfo>> survey() const;
+  Result<std::vector<DeviceInfo>> listDevices() const;
 
 protected:
   /// Reads several attributes of a device.

@@ -168,7 +168,7 @@ private:
 } // namespace
 
 Result<std::vector<std::unique_ptr<Device>>> openDevices(const std::shared_ptr<Driver> &driver) {
-  OMPJIT_ASSIGN(found, driver->survey());
+  OMPJIT_ASSIGN(found, driver->listDevices());
   std::vector<std::unique_ptr<Device>> devices;
   devices.reserve(found.size());
   for (DeviceInfo &info : found)

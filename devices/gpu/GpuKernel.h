@@ -1,8 +1,8 @@
 // A module with one kernel, loaded on a GPU.
 #pragma once
 
+#include "abi/KernelAbi.h"
 #include "devices/gpu/Context.h"
-#include "ompjit/detail/KernelAbi.h"
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "devices/hip/HipDriver.h"
 
-#include "ompjit/detail/KernelAbi.h"
+#include "abi/KernelAbi.h"
 
 namespace ompjit::devices::hip {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "devices/Device.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::devices {
 

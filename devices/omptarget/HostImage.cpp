@@ -1,6 +1,6 @@
 #include "devices/omptarget/HostImage.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <cstring>
 #include <dlfcn.h>

@@ -228,7 +228,7 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loa
     return makeError(ErrorKind::Unsupported, "ompjit has no compiler for libomptarget's ", plugin,
                      " devices");
   OMPJIT_ASSIGN(driver, plugin == "CUDA" ? cuda::CudaDriver::open() : hip::HipDriver::open());
-  OMPJIT_ASSIGN(gpus, driver->survey());
+  OMPJIT_ASSIGN(gpus, driver->listDevices());
   if (gpus.size() != size_t(count))
     return makeError(ErrorKind::Device, "libomptarget sees ", count, " GPUs but their driver ",
                      gpus.size(), ", so they cannot be matched");

@@ -1,7 +1,7 @@
 #include "devices/sim/Checker.h"
 
 #include "devices/sim/Grid.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <algorithm>
 #include <charconv>

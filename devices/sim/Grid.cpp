@@ -1,6 +1,6 @@
 #include "devices/sim/Grid.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 // One running launch: its teams, their threads, and the order in which those run.
 #pragma once
 
-#include "devices/sim/Memory.h"
+#include "abi/KernelAbi.h"
+#include "abi/SimAbi.h"
+#include "devices/sim/SimMemory.h"
 #include "devices/sim/Stacks.h"
-#include "ompjit/detail/KernelAbi.h"
-#include "ompjit/detail/SimAbi.h"
 
 #include <boost/context/detail/fcontext.hpp>
 

@@ -1,8 +1,8 @@
 // The memory that kernels use beside the program's data, on a device with memory of its own.
 #pragma once
 
+#include "abi/KernelAbi.h"
 #include "devices/Device.h"
-#include "ompjit/detail/KernelAbi.h"
 
 #include <mutex>
 

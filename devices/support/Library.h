@@ -1,7 +1,7 @@
 // Drivers and runtimes that are opened at run time.
 #pragma once
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <dlfcn.h>
 #include <span>

@@ -1,9 +1,9 @@
 // The parameters of a GPU's kernel entry.
 #pragma once
 
+#include "abi/KernelAbi.h"
 #include "devices/Device.h"
-#include "ompjit/detail/KernelAbi.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::devices {
 

@@ -1,7 +1,7 @@
 // Numbers that the user gives as text.
 #pragma once
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <charconv>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "ompjit/Array.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit {
 

@@ -2,7 +2,7 @@
 
 #include "engine/ModuleState.h"
 #include "engine/Sources.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit {
 namespace {

@@ -3,7 +3,7 @@
 #include "engine/ModuleState.h"
 #include "engine/api/Describe.h"
 #include "engine/link/Callback.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit {
 

@@ -2,7 +2,7 @@
 #include "ompjit/Memory.h"
 
 #include "engine/EngineState.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit {
 

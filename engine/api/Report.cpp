@@ -1,6 +1,6 @@
 #include "ompjit/Report.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"

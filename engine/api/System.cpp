@@ -21,7 +21,7 @@ std::string version() { return OMPJIT_VERSION " (LLVM " LLVM_VERSION_STRING ")";
 
 std::vector<PluginDescription> listDevices() {
   std::vector<PluginDescription> plugins;
-  for (const devices::PluginReport &report : devices::surveyDevices()) {
+  for (const devices::PluginReport &report : devices::findDevices()) {
     plugins.push_back({.name = report.plugin, .problem = report.problem});
     for (const devices::DeviceInfo &info : report.devices)
       plugins.back().devices.push_back(engine::describe(info));

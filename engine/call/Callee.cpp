@@ -3,7 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/ModuleState.h"
 #include "engine/call/Registers.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "flang/ISO_Fortran_binding.h"
 #include "llvm/Support/MathExtras.h"

@@ -1,7 +1,7 @@
 // What can be checked when a function is looked up.
 #include "engine/call/Callee.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::engine {
 namespace {

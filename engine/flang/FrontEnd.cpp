@@ -4,7 +4,7 @@
 #include "engine/flang/Messages.h"
 #include "engine/flang/TypeTables.h"
 #include "engine/support/Process.h"
-#include "ompjit/detail/TemporaryFolder.h"
+#include "support/TemporaryFolder.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"

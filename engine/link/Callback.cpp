@@ -1,7 +1,7 @@
 #include "engine/link/Callback.h"
 
 #include "engine/cache/Serial.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <sys/mman.h>
 

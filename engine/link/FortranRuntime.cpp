@@ -3,7 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/fortranrt/Exits.h"
 #include "engine/support/Files.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <dlfcn.h>
 

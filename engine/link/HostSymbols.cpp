@@ -3,7 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/link/FortranRuntime.h"
 #include "engine/link/RunnerUtils.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <dlfcn.h>
 

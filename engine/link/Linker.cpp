@@ -1,7 +1,7 @@
 #include "engine/link/Linker.h"
 
 #include "engine/link/Debuggers.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/ExecutionEngine/JITLink/ELF_x86_64.h"
 

@@ -1,8 +1,8 @@
 // The records of one `printf` or Fortran statement, and how each kind is printed.
 #pragma once
 
+#include "abi/LogRecord.h"
 #include "engine/log/Replay.h"
-#include "ompjit/detail/LogRecord.h"
 
 namespace ompjit::engine {
 

@@ -1,5 +1,5 @@
 #include "engine/log/Chain.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <bit>
 #include <cstdio>

@@ -1,7 +1,7 @@
 #include "engine/log/Replay.h"
 
 #include "engine/log/Chain.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <cstdio>
 #include <cstring>

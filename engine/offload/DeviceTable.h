@@ -1,9 +1,9 @@
 // An engine's devices by OpenMP's numbers, and the control variables that go with them.
 #pragma once
 
-#include "engine/offload/Memory.h"
 #include "engine/offload/Profile.h"
 #include "engine/offload/Runtime.h"
+#include "engine/offload/Transfers.h"
 
 #include <deque>
 #include <mutex>
@@ -18,7 +18,7 @@ struct GridSettings {
 
 /// One device, and what the runtime knows of it.
 struct DeviceSlot {
-  ~DeviceSlot() { cells.release(*device); }
+  ~DeviceSlot() { resultBuffers.release(*device); }
 
   std::unique_ptr<devices::Device> device;
   const devices::DeviceInfo *info = nullptr;
@@ -26,7 +26,7 @@ struct DeviceSlot {
   std::atomic<bool> hasVariables = true; ///< Every program's `Globals` are there.
   std::atomic<bool> wasLeftRunning = false;
   std::mutex logging;
-  Cells cells;
+  ResultBuffers resultBuffers;
 };
 
 class DeviceTable {

@@ -4,7 +4,7 @@
 #include "engine/offload/Launch.h"
 #include "engine/offload/Mapping.h"
 #include "engine/offload/Routines.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::engine {
 namespace {

@@ -1,8 +1,8 @@
 // The variables and constants of a program that each device has from its first use on.
 #pragma once
 
+#include "abi/Site.h"
 #include "devices/Device.h"
-#include "ompjit/detail/Site.h"
 
 #include <map>
 

@@ -140,7 +140,7 @@ void Grid::chooseForGpu(unsigned defaultThreads) {
 void Grid::describeLoop() {
   // Tiles add some idle threads. On `sim`, small programs get every form of a loop.
   constexpr uint64_t tileWidth = 32, mostOnSim = 32;
-  uint64_t needed = teamsThatCover({});
+  uint64_t needed = teamsFor({});
   anyLeague =
       iterations < narrowLimit / 2 && needed <= (isSim(device) ? mostOnSim : device.maxTeams / 2);
   if (!anyLeague || !shape.threads || mode != KernelMode::Spmd)
@@ -155,14 +155,14 @@ void Grid::describeLoop() {
     shape.roundLoops = 0;
 }
 
-uint64_t Grid::teamsThatCover(const Cover &cover) const {
+uint64_t Grid::teamsFor(const NoLoopGrid &noLoop) const {
   if (mode != KernelMode::Spmd)
     return iterations;
-  if (cover.tile.empty())
-    return divideUp(iterations, uint64_t{threads} * cover.batch);
+  if (noLoop.tile.empty())
+    return divideUp(iterations, uint64_t{threads} * noLoop.batch);
   uint64_t tiles = 1;
   for (size_t loop = 0; loop < nest.size(); ++loop)
-    tiles *= divideUp(tripCount(nest[loop], values), cover.tile[loop]);
+    tiles *= divideUp(tripCount(nest[loop], values), noLoop.tile[loop]);
   return tiles;
 }
 
@@ -174,12 +174,12 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
     teams = wantedTeams;
     return;
   }
-  if (const std::optional<Cover> &cover = kernel.cover) {
+  if (const std::optional<NoLoopGrid> &noLoop = kernel.noLoop) {
     // A kernel with many registers may fill a multiprocessor better in smaller teams.
-    if (isSizeFree && mode == KernelMode::Spmd && cover->takesAnyTeam() &&
+    if (isSizeFree && mode == KernelMode::Spmd && noLoop->takesAnyTeam() &&
         2 * kernel.bestThreads >= threads)
       threads = std::min(threads, kernel.bestThreads);
-    teams = std::max<uint64_t>(teamsThatCover(*cover), 1);
+    teams = std::max<uint64_t>(teamsFor(*noLoop), 1);
     return;
   }
 
@@ -197,7 +197,7 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
   else if (unsigned resident = kernel.residentTeams(threads))
     most = resident;
 
-  teams = std::max<uint64_t>(counted ? std::min(teamsThatCover({}), most) : most, 1);
+  teams = std::max<uint64_t>(counted ? std::min(teamsFor({}), most) : most, 1);
 }
 
 } // namespace ompjit::engine

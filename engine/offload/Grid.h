@@ -30,7 +30,7 @@ private:
   void chooseForCpu(unsigned defaultThreads);
   void chooseForGpu(unsigned defaultThreads);
   void describeLoop();
-  uint64_t teamsThatCover(const Cover &cover) const;
+  uint64_t teamsFor(const NoLoopGrid &noLoop) const;
 
   KernelMode mode;
   std::span<const LoopBounds> nest;

@@ -4,8 +4,8 @@
 #include "engine/link/FortranRuntime.h"
 #include "engine/log/Replay.h"
 #include "engine/offload/Mapping.h"
-#include "engine/offload/Memory.h"
-#include "ompjit/detail/Try.h"
+#include "engine/offload/Transfers.h"
+#include "support/Try.h"
 
 #include <cstring>
 
@@ -26,8 +26,8 @@ public:
   ~Launcher() {
     for (void *copy : privateCopies)
       releaseOn(device, copy);
-    for (auto [map, cell] : results)
-      slot.cells.giveBack(cell);
+    for (auto [map, buffer] : results)
+      slot.resultBuffers.giveBack(buffer);
   }
 
   Status run() {
@@ -59,11 +59,11 @@ public:
     if (slot.info->target.kind == TargetKind::Cpu)
       return runOnHost(launch, *variant, grid);
     OMPJIT_TRY(runOnDevice(launch, *variant));
-    for (auto [map, cell] : results) {
+    for (auto [map, buffer] : results) {
       char *host = baseOf(*map, values);
       devices::Activity::Scope scope(device.activity, {devices::Event::CopyOut, map->name.c_str(),
-                                                       map->elementSize, host, cell});
-      OMPJIT_TRY(device.copyOut(host, cell, map->elementSize));
+                                                       map->elementSize, host, buffer});
+      OMPJIT_TRY(device.copyOut(host, buffer, map->elementSize));
     }
     return {};
   }
@@ -159,16 +159,16 @@ private:
         continue;
       }
       const Map &map = site.maps[parameter.index];
-      bool hasCell = map.use == Map::Accumulator && mapping && baseOf(map, values) &&
-                     !mapping->isPresent(parameter.index);
+      bool hasBuffer = map.use == Map::Accumulator && mapping && baseOf(map, values) &&
+                       !mapping->isPresent(parameter.index);
       if (parameter.source != Parameter::Address) {
-        word = hasCell;
-        if (hasCell && parameter.source == Parameter::Initial)
+        word = hasBuffer;
+        if (hasBuffer && parameter.source == Parameter::Initial)
           std::memcpy(&word, baseOf(map, values), map.elementSize);
-      } else if (hasCell) {
-        OMPJIT_ASSIGN(cell, slot.cells.take(device));
-        results.emplace_back(&map, cell);
-        word = reinterpret_cast<uint64_t>(cell);
+      } else if (hasBuffer) {
+        OMPJIT_ASSIGN(buffer, slot.resultBuffers.take(device));
+        results.emplace_back(&map, buffer);
+        word = reinterpret_cast<uint64_t>(buffer);
       } else if (map.use == Map::Private && needsCopy(map, disjoint)) {
         OMPJIT_ASSIGN(copy, makePrivate(map));
         word = reinterpret_cast<uint64_t>(copy);
@@ -191,13 +191,14 @@ private:
     // What the kernel does, and the time that it takes, can be seen from outside.
     if (variant.callsHost && program.devices.progress->busy())
       OMPJIT_TRY(program.devices.drain());
-    Pace::Plan plan = variant.pace.plan(grid.iterations, grid.teams > 1 && grid.threads == 1);
+    ThreadingChoice::Plan plan =
+        variant.threading.plan(grid.iterations, grid.teams > 1 && grid.threads == 1);
     launch.onCaller = plan.onCaller;
     if (!plan.timed)
       return device.launch(launch);
     auto start = std::chrono::steady_clock::now();
     Status status = device.launch(launch);
-    variant.pace.record(
+    variant.threading.record(
         grid.iterations, plan,
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     return status;
@@ -235,7 +236,8 @@ private:
   bool isSynchronous, disjoint = false;
   llvm::SmallVector<uint64_t, 256> slots;
   llvm::SmallVector<void *, 8> privateCopies;
-  llvm::SmallVector<std::pair<const Map *, void *>, 8> results; ///< Accumulators and their cells.
+  llvm::SmallVector<std::pair<const Map *, void *>, 8>
+      results; ///< Accumulators and their resultBuffers.
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "engine/offload/Profile.h"
 
 #include "engine/offload/Variants.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::engine {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/offload/ProgramState.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "engine/offload/Routines.h"
 
-#include "engine/offload/Memory.h"
-#include "ompjit/detail/Try.h"
+#include "engine/offload/Transfers.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/ScopeExit.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "abi/HostAbi.h"
 #include "engine/offload/ProgramState.h"
-#include "ompjit/detail/HostAbi.h"
 
 namespace ompjit::engine {
 

@@ -1,8 +1,8 @@
 #include "engine/offload/Runtime.h"
 
+#include "abi/HostAbi.h"
 #include "engine/offload/EntryPoints.h"
-#include "ompjit/detail/HostAbi.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::engine {
 

@@ -1,9 +1,9 @@
 // The offloading runtime, as the rest of the engine sees it. All of it is thread-safe.
 #pragma once
 
+#include "abi/Program.h"
 #include "devices/Device.h"
 #include "ompjit/Report.h"
-#include "ompjit/detail/Program.h"
 
 #include <atomic>
 

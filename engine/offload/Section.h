@@ -1,8 +1,8 @@
 // Which bytes a map stands for.
 #pragma once
 
+#include "abi/Site.h"
 #include "devices/DataEnvironment.h"
-#include "ompjit/detail/Site.h"
 
 #include "llvm/ADT/SmallVector.h"
 

@@ -1,6 +1,6 @@
 #include "engine/offload/Variants.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <algorithm>
 
@@ -154,7 +154,7 @@ uint64_t Variants::repeatsThatPay(const CompiledVariant &variant, const Grid &gr
     return grid.iterations >= large ? hot : veryHot;
   }
   constexpr double shortest = 0.4e-6;
-  double seconds = variant.pace.seconds(grid.iterations);
+  double seconds = variant.threading.seconds(grid.iterations);
   if (seconds < shortest)
     return veryHot;
   return std::clamp(static_cast<uint64_t>(variant.compileSeconds / seconds), uint64_t{1}, hot);

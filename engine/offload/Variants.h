@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/offload/Grid.h"
-#include "engine/offload/Pace.h"
+#include "engine/offload/ThreadingChoice.h"
 #include "engine/offload/Watch.h"
 
 namespace ompjit::engine {
@@ -16,7 +16,7 @@ struct CompiledVariant {
   std::vector<Constant> constants; ///< Beyond those of its class.
   CompiledVariant *older = nullptr;
 
-  Pace pace;
+  ThreadingChoice threading;
   std::atomic<uint64_t> launches = 0, nanoseconds = 0;
   std::atomic<uint32_t> teams = 0, threads = 0; ///< Of the latest launch.
 };

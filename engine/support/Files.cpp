@@ -1,6 +1,6 @@
 #include "engine/support/Files.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/ScopeExit.h"
 

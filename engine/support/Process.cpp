@@ -1,6 +1,6 @@
 #include "engine/support/Process.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/Support/Program.h"
 

@@ -1,22 +1,22 @@
 #include "lowering/cpu/Optimise.h"
 
-#include "lowering/cpu/Markers.h"
 #include "lowering/cpu/Vectorise.h"
-#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/prepare/Atomics.h"
 #include "lowering/cpu/prepare/Calls.h"
 #include "lowering/cpu/prepare/Copies.h"
 #include "lowering/cpu/prepare/Elements.h"
 #include "lowering/cpu/prepare/Heap.h"
-#include "lowering/cpu/prepare/Indices.h"
 #include "lowering/cpu/prepare/Leftovers.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/cpu/prepare/Reports.h"
 #include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/prepare/Updates.h"
 #include "lowering/cpu/widen/Arithmetic.h"
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Indices.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/Machine.h"
 
 using namespace llvm;
 
@@ -44,7 +44,7 @@ constexpr StringLiteral afterLanes =
 /// Keeps LLVM from unrolling a marked loop that has enough iterations for lanes.
 void protectMarkedLoops(Function &function) {
   constexpr unsigned fewestForLanes = 6;
-  cpu::Analyses analyses(function);
+  Analyses analyses(function);
   for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
     // The header runs once more than the body.
     unsigned tests = analyses.evolution.getSmallConstantTripCount(loop);
@@ -62,7 +62,7 @@ void prepareForCpu(Module &module, TargetMachine &machine) {
       cpu::inlineIntoMarkedLoops(function);
   runPasses(module, machine, "globaldce,function(sroa)");
   for (Function &function : module)
-    cpu::widenIndices(function);
+    extendIndices(function);
 }
 
 void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
@@ -85,7 +85,7 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
     cpu::claimMathCalls(function, processor);
     cpu::expandCopies(function);
     cpu::spreadReductions(function, processor);
-    cpu::widenIndices(function);
+    extendIndices(function);
     protectMarkedLoops(function);
   });
   markers::removeReductions(module);
@@ -102,13 +102,13 @@ void optimiseForCpu(Module &module, TargetMachine &machine, int optLevel) {
   if (changed)
     runPasses(module, machine, "function(mem2reg,loop-mssa(licm),loop-simplify,lcssa)");
   forEachFunction([&](Function &function) {
-    cpu::widenIndices(function);
+    extendIndices(function);
     cpu::expectUnitStrides(function);
     cpu::combineAtomics(function, [&] { cpu::vectorise(function, processor); });
   });
 
   forEachFunction(cpu::speedUpConversions);
-  cpu::lowerTurns(module);
+  cpu::lowerCopyIndices(module);
   cpu::lowerMathCalls(module, processor);
   markers::removeAll(module);
   runPasses(module, machine, afterLanes);

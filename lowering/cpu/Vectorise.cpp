@@ -1,13 +1,13 @@
 #include "lowering/cpu/Vectorise.h"
 
-#include "lowering/cpu/Markers.h"
 #include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/plan/Blocking.h"
 #include "lowering/cpu/plan/Cost.h"
 #include "lowering/cpu/plan/Plan.h"
 #include "lowering/cpu/plan/Unrolling.h"
 #include "lowering/cpu/prepare/Independence.h"
-#include "lowering/cpu/prepare/Indices.h"
+#include "lowering/ir/Indices.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -50,7 +50,7 @@ public:
         CountedLoop::normalise(*loop, *analyses);
     for (Loop *loop : analyses->loops.getLoopsInPreorder())
       adoptIfIndependent(*loop);
-    widenIndices(function, &analyses->evolution);
+    extendIndices(function, &analyses->evolution);
     refresh();
 
     // From the outside in, so that the best loop can sink through several others.

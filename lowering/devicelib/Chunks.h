@@ -10,7 +10,7 @@ enum class Schedule : uint32_t {
   Static,
   Dynamic,
   Guided,
-  InTurn, ///< Static, and each chunk starts when the one before it has ended.
+  Ordered, ///< Static, and each chunk starts when the one before it has ended.
 };
 
 struct Chunks {

@@ -2,7 +2,7 @@
 // into kernels for every target.
 #pragma once
 
-#include "ompjit/detail/KernelAbi.h"
+#include "abi/KernelAbi.h"
 
 #include <stddef.h>
 
@@ -20,7 +20,7 @@ namespace ompjit::device {
 struct TeamState {
   uint64_t nextIteration; ///< Of a dynamic schedule.
   uint32_t arrivals;      ///< At the barriers of a region that has fewer threads than its team.
-  alignas(16) char exchange[32][16]; ///< A cell for each warp.
+  alignas(16) char exchange[32][16]; ///< A partial result for each warp.
 };
 
 /// Where the running code stands. Every device function takes one, and each parallel region makes

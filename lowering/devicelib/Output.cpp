@@ -1,7 +1,7 @@
 // Output from kernels, as records in the device's log. The host does the formatting.
+#include "abi/LogRecord.h"
 #include "lowering/devicelib/Bytes.h"
 #include "lowering/devicelib/fortran/Descriptor.h"
-#include "ompjit/detail/LogRecord.h"
 
 namespace ompjit::device {
 namespace {

@@ -1,38 +1,39 @@
-// Folding one cell from each thread or team into thread 0's, in an order that only their number
+// Folding one partial from each thread or team into thread 0's, in an order that only their number
 // decides.
 #include "lowering/devicelib/Team.h"
 
 namespace ompjit::device {
 namespace {
 
-struct alignas(16) Cell {
+struct alignas(16) Partial {
   uint32_t words[4];
 };
 
 struct Folder {
-  void (*combine)(const Context &, Cell *into, const Cell *from);
+  void (*combine)(const Context &, Partial *into, const Partial *from);
   uint32_t size;
-  bool isIndirect; ///< The cells point at memory, which `combine` changes in place.
+  bool isIndirect; ///< The partials point at memory, which `combine` changes in place.
 
-  INLINE void copy(Cell *to, const Cell *from) const { __builtin_memcpy(to, from, size); }
+  INLINE void copy(Partial *to, const Partial *from) const { __builtin_memcpy(to, from, size); }
 };
 
-INLINE inline Cell *exchangeCell(const Context &context, uint32_t index) {
-  return reinterpret_cast<Cell *>(context.shared->exchange[index]);
+INLINE inline Partial *exchangePartial(const Context &context, uint32_t index) {
+  return reinterpret_cast<Partial *>(context.shared->exchange[index]);
 }
 
-/// Folds the cells of a warp's first `count` lanes into lane 0's.
-INLINE inline void foldWarp(const Context &context, Cell &cell, Folder folder, uint32_t count) {
+/// Folds the partials of a warp's first `count` lanes into lane 0's.
+INLINE inline void foldWarp(const Context &context, Partial &partial, Folder folder,
+                            uint32_t count) {
   uint32_t lane = context.thread % __ompjit_warp_width();
   auto step = [&](uint32_t distance) __attribute__((always_inline)) {
     auto fetch = [&](uint32_t word) __attribute__((always_inline)) {
       return 4 * word < folder.size
-                 ? __ompjit_shuffle_down(context.place, cell.words[word], distance)
+                 ? __ompjit_shuffle_down(context.place, partial.words[word], distance)
                  : 0;
     };
-    Cell other{{fetch(0), fetch(1), fetch(2), fetch(3)}};
+    Partial other{{fetch(0), fetch(1), fetch(2), fetch(3)}};
     if (lane < distance && lane + distance < count)
-      folder.combine(context, &cell, &other);
+      folder.combine(context, &partial, &other);
   };
   if (folder.isIndirect) {
     for (uint32_t distance = __ompjit_warp_width() / 2; distance > 0; distance /= 2) {
@@ -47,52 +48,53 @@ INLINE inline void foldWarp(const Context &context, Cell &cell, Folder folder, u
       step(distance);
 }
 
-INLINE inline void foldByShuffles(const Context &context, Cell &cell, Folder folder,
+INLINE inline void foldByShuffles(const Context &context, Partial &partial, Folder folder,
                                   uint32_t count) {
   uint32_t width = __ompjit_warp_width();
   uint32_t warp = context.thread / width, warps = (count + width - 1) / width;
-  foldWarp(context, cell, folder,
+  foldWarp(context, partial, folder,
            count == context.threads ? width : count - min(count, warp * width));
   if (context.thread % width == 0 && warp < warps)
-    folder.copy(exchangeCell(context, warp), &cell);
+    folder.copy(exchangePartial(context, warp), &partial);
   barrier(context);
   if (context.thread < warps)
-    folder.copy(&cell, exchangeCell(context, context.thread));
+    folder.copy(&partial, exchangePartial(context, context.thread));
   barrier(context);
   if (warp == 0 || folder.isIndirect)
-    foldWarp(context, cell, folder, warp == 0 ? warps : 0);
+    foldWarp(context, partial, folder, warp == 0 ? warps : 0);
 }
 
-INLINE inline void foldThroughMemory(const Context &context, Cell &cell, Folder folder,
+INLINE inline void foldThroughMemory(const Context &context, Partial &partial, Folder folder,
                                      uint32_t count) {
-  constexpr uint32_t batch = sizeof(TeamState::exchange) / sizeof(Cell);
+  constexpr uint32_t batch = sizeof(TeamState::exchange) / sizeof(Partial);
   for (uint32_t first = 1; first < count; first += batch) {
     uint32_t size = min(batch, count - first);
     if (context.thread - first < size)
-      folder.copy(exchangeCell(context, context.thread - first), &cell);
+      folder.copy(exchangePartial(context, context.thread - first), &partial);
     barrier(context);
     if (context.thread == 0) {
 #pragma nounroll
       for (uint32_t i = 0; i < size; ++i)
-        folder.combine(context, &cell, exchangeCell(context, i));
+        folder.combine(context, &partial, exchangePartial(context, i));
     }
     barrier(context);
   }
 }
 
-/// Folds the cells of the region's first `count` threads.
-INLINE inline void foldThreads(const Context &context, Cell &cell, Folder folder, uint32_t count) {
+/// Folds the partials of the region's first `count` threads.
+INLINE inline void foldThreads(const Context &context, Partial &partial, Folder folder,
+                               uint32_t count) {
   if (context.threads == 1)
     return;
   if (__ompjit_warp_width() == 1 || context.threads % __ompjit_warp_width() != 0)
-    return foldThroughMemory(context, cell, folder, count);
+    return foldThroughMemory(context, partial, folder, count);
   if (folder.isIndirect)
     barrier(context);
-  foldByShuffles(context, cell, folder, count);
+  foldByShuffles(context, partial, folder, count);
 }
 
-INLINE inline Cell *leagueCell(const Context &context, uint32_t team, uint32_t variable) {
-  return reinterpret_cast<Cell *>(context.scratch + 1) + size_t(variable) * context.teams + team;
+INLINE inline Partial *leaguePartial(const Context &context, uint32_t team, uint32_t variable) {
+  return reinterpret_cast<Partial *>(context.scratch + 1) + size_t(variable) * context.teams + team;
 }
 
 } // namespace
@@ -101,16 +103,17 @@ extern "C" {
 
 using Combine = decltype(Folder::combine);
 
-INLINE void ROUTINE(ompjit_fold_team)(const Context &context, Cell &cell, uint32_t size,
+INLINE void ROUTINE(ompjit_fold_team)(const Context &context, Partial &partial, uint32_t size,
                                       Combine combine, bool isIndirect) {
-  foldThreads(context, cell, {combine, size, isIndirect}, context.threads);
+  foldThreads(context, partial, {combine, size, isIndirect}, context.threads);
 }
 
-INLINE void *ROUTINE(ompjit_league_cell)(const Context &context, uint32_t team, uint32_t variable) {
-  return leagueCell(context, team, variable);
+INLINE void *ROUTINE(ompjit_league_partial)(const Context &context, uint32_t team,
+                                            uint32_t variable) {
+  return leaguePartial(context, team, variable);
 }
 
-/// Publishes this team's cells. True for the last team to do so.
+/// Publishes this team's partials. True for the last team to do so.
 INLINE bool ROUTINE(ompjit_arrive_last)(const Context &context) {
   if (__atomic_add_fetch(&context.scratch->arrived, 1, __ATOMIC_ACQ_REL) != context.teams)
     return false;
@@ -118,17 +121,17 @@ INLINE bool ROUTINE(ompjit_arrive_last)(const Context &context) {
   return true;
 }
 
-INLINE void ROUTINE(ompjit_fold_league)(const Context &context, Cell &cell, uint32_t size,
+INLINE void ROUTINE(ompjit_fold_league)(const Context &context, Partial &partial, uint32_t size,
                                         Combine combine, bool isIndirect, uint32_t variable) {
   Folder folder{combine, size, isIndirect};
-  cell = {};
+  partial = {};
   if (context.thread < context.teams)
-    folder.copy(&cell, leagueCell(context, context.thread, variable));
+    folder.copy(&partial, leaguePartial(context, context.thread, variable));
 #pragma nounroll
   for (uint32_t team = context.thread + context.threads; team < context.teams;
        team += context.threads)
-    combine(context, &cell, leagueCell(context, team, variable));
-  foldThreads(context, cell, folder, min(context.threads, context.teams));
+    combine(context, &partial, leaguePartial(context, team, variable));
+  foldThreads(context, partial, folder, min(context.threads, context.teams));
 }
 
 } // extern "C"

@@ -88,7 +88,7 @@ INLINE bool ROUTINE(ompjit_next_chunk)(const Context &context, Chunks &chunks, S
   }
   if (schedule == Schedule::Static)
     return selectChunk(chunks, round * context.threads + context.thread, context.threads);
-  if (schedule != Schedule::InTurn)
+  if (schedule != Schedule::Ordered)
     return takeChunk(context, chunks, schedule);
 
   barrier(context);

@@ -78,11 +78,11 @@ INLINE void ROUTINE(ompjit_unlock)(const Context &context, uint32_t lock) {
 INLINE void *ROUTINE(ompjit_share_private)(const Context &context, void *address) {
   if (context.threads == 1)
     return address;
-  auto *cell = reinterpret_cast<void **>(context.shared->exchange);
+  auto *shared = reinterpret_cast<void **>(context.shared->exchange);
   if (context.thread == 0)
-    *cell = address;
+    *shared = address;
   barrier(context);
-  return *cell;
+  return *shared;
 }
 
 void GPU_ROUTINE(omp_init_lock)(const Context &, uint32_t *lock) { *lock = 0; }

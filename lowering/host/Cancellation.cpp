@@ -1,6 +1,7 @@
 #include "lowering/host/Cancellation.h"
 
 #include "lowering/host/Libomp.h"
+#include "lowering/ir/Markers.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
@@ -9,8 +10,6 @@ using Kind = omp::ClauseCancellationConstructType;
 
 namespace ompjit::lowering {
 namespace {
-
-constexpr StringLiteral resetsAttribute = "ompjit.resets";
 
 Value codeOf(Builder &builder, Kind kind) {
   constexpr Kind inOrder[] = {Kind::Parallel, Kind::Loop, Kind::Sections, Kind::Taskgroup};
@@ -139,7 +138,7 @@ void Cancellation::leaveWorksharing(Operation *construct) {
   }
   detachBarrier(construct);
   if (Operation *next = outermost->getNextNode(); isa<omp::BarrierOp>(next)) {
-    next->setAttr(resetsAttribute, builder.getUnitAttr());
+    next->setAttr(markers::resetsCancellation, builder.getUnitAttr());
     regions.try_emplace(next->getParentOp());
   }
 }
@@ -185,7 +184,7 @@ bool Cancellation::affects(Operation *op) const {
 void Cancellation::finish() {
   for (auto [construct, met] : regions)
     for (auto barrier : llvm::to_vector(construct->getRegion(0).getOps<omp::BarrierOp>())) {
-      if (!met && !barrier->hasAttr(resetsAttribute))
+      if (!met && !barrier->hasAttr(markers::resetsCancellation))
         continue;
       Builder builder(barrier);
       if (!met)

@@ -1,5 +1,6 @@
 #include "lowering/host/Clauses.h"
 
+#include "lowering/ir/Markers.h"
 #include "lowering/support/LoopNests.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -29,7 +30,7 @@ constexpr int linkFields = 3;
 Value chainHead(Builder &builder) {
   Type pointer = builder.pointerType();
   return builder.make<LLVM::ThreadlocalAddressOp>(
-      pointer, addressOfVariable(builder, "ompjit.reductions", pointer, /*threadLocal=*/true));
+      pointer, addressOfVariable(builder, markers::taskReductions, pointer, /*threadLocal=*/true));
 }
 
 /// Each construct has a descriptor of its own for an array, so the data's address identifies it.
@@ -54,7 +55,7 @@ Value makeIdentity(Builder &builder, ReductionItem item) {
 }
 
 void underLock(Builder &builder, function_ref<void(Builder &)> body) {
-  constexpr StringLiteral name = "ompjit.reduction";
+  constexpr StringLiteral name = markers::reductionLock;
   auto module = builder.getInsertionBlock()->getParentOp()->getParentOfType<ModuleOp>();
   if (!module.lookupSymbol(name))
     Builder(builder.getLoc(), module.getBody()).make<omp::CriticalDeclareOp>(name);

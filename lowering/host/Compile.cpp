@@ -1,7 +1,7 @@
 #include "lowering/host/Compile.h"
 
 #include "lowering/host/Effort.h"
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Machine.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -54,7 +54,7 @@ std::unique_ptr<llvm::Module> translateHost(ModuleOp module, llvm::LLVMContext &
   return nullptr;
 }
 
-bool surveyHost(llvm::Module &module, llvm::TargetMachine &machine) {
+bool isWorthOptimising(llvm::Module &module, llvm::TargetMachine &machine) {
   exposeTripCounts(module, machine);
   return rationEffort(module);
 }

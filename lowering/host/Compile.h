@@ -11,6 +11,6 @@ namespace ompjit::lowering {
 std::unique_ptr<llvm::Module> translateHost(mlir::ModuleOp module, llvm::LLVMContext &context);
 
 /// The part of optimisation that needs the whole program. Gives false if no code is worth more.
-bool surveyHost(llvm::Module &module, llvm::TargetMachine &machine);
+bool isWorthOptimising(llvm::Module &module, llvm::TargetMachine &machine);
 
 } // namespace ompjit::lowering

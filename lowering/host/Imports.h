@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ompjit/detail/Program.h"
+#include "abi/Program.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/Module.h"

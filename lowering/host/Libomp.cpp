@@ -1,5 +1,7 @@
 #include "lowering/host/Libomp.h"
 
+#include "lowering/ir/Markers.h"
+
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -10,7 +12,7 @@ namespace {
 
 /// An `ident_t` that names no place.
 Value nowhere(Builder &builder) {
-  return addressOfVariable(builder, "ompjit.ident",
+  return addressOfVariable(builder, markers::libompLocation,
                            LLVM::LLVMArrayType::get(builder.getI64Type(), 3));
 }
 

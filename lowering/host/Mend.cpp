@@ -5,6 +5,7 @@
 #include "lowering/host/Loops.h"
 #include "lowering/host/Tasks.h"
 #include "lowering/host/Threadprivate.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/support/LoopNests.h"
 
 #include "mlir/IR/Matchers.h"
@@ -14,8 +15,6 @@ using namespace mlir;
 
 namespace ompjit::lowering {
 namespace {
-
-constexpr StringLiteral temporaryAttribute = "ompjit.temporary";
 
 /// Outer constructs come first.
 template <typename... Ops>
@@ -35,13 +34,13 @@ void markTemporaries(ModuleOp module) {
     Operation *parent = alloca->getParentOp();
     if (isa<omp::PrivateClauseOp, omp::DeclareReductionOp>(parent) ||
         (isa<omp::OpenMPDialect>(parent->getDialect()) && alloca->getBlock()->isEntryBlock()))
-      alloca->setAttr(temporaryAttribute, UnitAttr::get(alloca.getContext()));
+      alloca->setAttr(markers::hoistLater, UnitAttr::get(alloca.getContext()));
   });
 }
 
 void hoistTemporaries(ModuleOp module) {
   for (Operation *op : collect<LLVM::AllocaOp>(module))
-    if (op->removeAttr(temporaryAttribute) && op->getParentOfType<LLVM::LLVMFuncOp>())
+    if (op->removeAttr(markers::hoistLater) && op->getParentOfType<LLVM::LLVMFuncOp>())
       hoist(cast<LLVM::AllocaOp>(op));
 }
 

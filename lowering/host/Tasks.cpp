@@ -1,6 +1,7 @@
 #include "lowering/host/Tasks.h"
 
 #include "lowering/host/Clauses.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/support/LoopNests.h"
 
 #include "mlir/IR/Matchers.h"
@@ -35,7 +36,7 @@ public:
   Value outline(Builder &creator, Region &region, SymbolTable &symbols) {
     Type word = creator.getI32Type(), pointer = creator.pointerType();
     OpBuilder detached(creator.getContext());
-    auto function = LLVM::LLVMFuncOp::create(detached, creator.getLoc(), "ompjit.task",
+    auto function = LLVM::LLVMFuncOp::create(detached, creator.getLoc(), markers::taskBody,
                                              LLVM::LLVMFunctionType::get(word, {word, pointer}),
                                              LLVM::Linkage::Internal);
     symbols.insert(function);

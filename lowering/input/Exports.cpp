@@ -1,6 +1,7 @@
 #include "lowering/input/Exports.h"
 
 #include "lowering/input/FortranTypes.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/support/Compilation.h"
 
 #include "flang/Optimizer/Dialect/FIRType.h"
@@ -14,8 +15,6 @@ namespace {
 
 using Element = ValueType::Element;
 using Form = ValueType::Form;
-
-constexpr StringLiteral exportAttribute = "ompjit.export";
 
 Element integerElement(unsigned width) {
   switch (width) {
@@ -126,10 +125,10 @@ bool isVisibleDefinition(FunctionOpInterface function) {
 
 void describeExports(ModuleOp module, std::vector<Export> &exports) {
   for (auto function : module.getOps<FunctionOpInterface>()) {
-    function->removeAttr(exportAttribute);
+    function->removeAttr(markers::exported);
     if (!isVisibleDefinition(function))
       continue;
-    function->setAttr(exportAttribute, mlir::Builder(module).getI64IntegerAttr(exports.size()));
+    function->setAttr(markers::exported, mlir::Builder(module).getI64IntegerAttr(exports.size()));
     Export &entry = exports.emplace_back();
     entry.name = sourceName(function);
     entry.fromFortran = function.getName().starts_with("_Q") ||
@@ -149,15 +148,15 @@ void describeExports(ModuleOp module, std::vector<Export> &exports) {
 
 void adoptExports(ModuleOp module, ArrayRef<Export> own, std::vector<Export> &exports) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    if (auto index = function->getAttrOfType<IntegerAttr>(exportAttribute))
-      function->setAttr(exportAttribute,
+    if (auto index = function->getAttrOfType<IntegerAttr>(markers::exported))
+      function->setAttr(markers::exported,
                         IntegerAttr::get(index.getType(), index.getValue() + exports.size()));
   llvm::append_range(exports, own);
 }
 
 void bindExports(ModuleOp module, std::vector<Export> &exports) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-    auto index = cast_if_present<IntegerAttr>(function->removeAttr(exportAttribute));
+    auto index = cast_if_present<IntegerAttr>(function->removeAttr(markers::exported));
     // The wrapper that `llvm.emit_c_interface` asks for inherits the mark, and has other types.
     if (index && function.getLinkage() != LLVM::Linkage::Internal &&
         (exports[index.getInt()].symbol.empty() ||

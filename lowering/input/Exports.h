@@ -2,7 +2,7 @@
 // symbols only after it.
 #pragma once
 
-#include "ompjit/detail/Program.h"
+#include "abi/Program.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -1,6 +1,6 @@
 #include "lowering/input/FortranTypes.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "flang/Optimizer/Dialect/FIRType.h"
 #include "flang/Optimizer/Support/InternalNames.h"

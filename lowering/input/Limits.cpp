@@ -1,6 +1,6 @@
 #include "lowering/input/Limits.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -4,7 +4,8 @@
 #include "lowering/input/Limits.h"
 #include "lowering/input/RecordTypes.h"
 #include "lowering/input/Spellings.h"
-#include "ompjit/detail/Try.h"
+#include "lowering/ir/Markers.h"
+#include "support/Try.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -54,7 +55,7 @@ Operation *findTooDeep(ModuleOp module) {
 
 void retypeArguments(ModuleOp module) {
   module.walk([](UnrealizedConversionCastOp cast) {
-    if (!cast->hasAttr(retypeAttribute) || cast.getNumOperands() != 1 || cast.getNumResults() != 1)
+    if (!cast->hasAttr(markers::retype) || cast.getNumOperands() != 1 || cast.getNumResults() != 1)
       return;
     cast.getOperand(0).setType(cast.getResult(0).getType());
     cast->replaceAllUsesWith(cast.getOperands());
@@ -92,7 +93,7 @@ OwningOpRef<ModuleOp> parseText(const SourcePart &part, MLIRContext &context) {
   std::string &bytes = std::get<std::string>(text).insert(0, part.firstLine - 1, '\n');
   nameRecordTypes(bytes);
   OwningOpRef<ModuleOp> module = parse(bytes, part.name, context);
-  if (module && StringRef(bytes).contains(retypeAttribute))
+  if (module && StringRef(bytes).contains(markers::retype))
     retypeArguments(*module);
   return module;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lowering/Lowering.h"
+#include "lowering/support/Options.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -1,6 +1,7 @@
 #include "lowering/input/Spellings.h"
 
-#include "ompjit/detail/Try.h"
+#include "lowering/ir/Markers.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -219,7 +220,7 @@ void retypeBoxArguments(StringRef, Lexer &original, Edits &edits) {
     edits.replace(name, entry);
     edits.insertAfter(brace, concat(name, " = builtin.unrealized_conversion_cast ", entry, " : ",
                                     onOneLine(printedType), " to ", onOneLine(type), " {",
-                                    retypeAttribute, "} "));
+                                    markers::retype, "} "));
   }
 }
 

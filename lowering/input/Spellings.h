@@ -7,9 +7,6 @@
 
 namespace ompjit::lowering {
 
-/// Marks a cast that stands for its operand, a block argument, with the type that it really has.
-constexpr llvm::StringLiteral retypeAttribute = "ompjit.retype";
-
 /// Rewrites other releases' spellings as LLVM 22's, and keeps every token on its line. Faults what
 /// the parser would ignore, such as an unknown map word, or crash on.
 std::variant<std::string, TextFault> respell(llvm::StringRef text);

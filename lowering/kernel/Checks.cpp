@@ -2,7 +2,7 @@
 
 #include "lowering/support/Compilation.h"
 #include "lowering/targets/Math.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/InstIterator.h"

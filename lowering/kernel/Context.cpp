@@ -1,12 +1,13 @@
 #include "lowering/kernel/Context.h"
 
-#include "lowering/constructs/Regions.h"
 #include "lowering/devicelib/Context.h"
+#include "lowering/ir/Markers.h"
+#include "lowering/ir/Signatures.h"
 #include "lowering/kernel/Library.h"
-#include "lowering/kernel/Signatures.h"
+#include "lowering/kernel/StackLimits.h"
 #include "lowering/kernel/Translate.h"
-#include "lowering/team/Spill.h"
-#include "ompjit/detail/Try.h"
+#include "lowering/kernel/constructs/Regions.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -81,8 +82,8 @@ bool redirectToRoutine(CallInst &call, Function &routine, Value *context) {
 
 /// Gives the context that the code of `function` runs in.
 Value *openContext(Function &function) {
-  function.addFnAttr(contextAttribute);
-  if (!function.getName().starts_with(regionPrefix))
+  function.addFnAttr(markers::takesContext);
+  if (!function.getName().starts_with(markers::regionPrefix))
     return function.getArg(0);
   IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
   AllocaInst *own = builder.CreateAlloca(
@@ -103,7 +104,8 @@ Status passContext(Module &module, Module &library, bool gpu) {
   };
   bool sharesStacks = sharesPrivateVariables(module);
   for (Function &function : module) {
-    if (function.getName() == bodyName || function.getName().starts_with(callbackPrefix) ||
+    if (function.getName() == markers::body ||
+        function.getName().starts_with(markers::callbackPrefix) ||
         (gpu && maySpill(function, sharesStacks)))
       needy.insert(&function);
     if (!function.isDeclaration() || function.isIntrinsic())
@@ -119,7 +121,7 @@ Status passContext(Module &module, Module &library, bool gpu) {
   SmallVector<std::pair<Function *, Function *>> replaced;
   DenseMap<Function *, Value *> contexts;
   for (Function *function : needy) {
-    if (function->hasAddressTaken() && !function->getName().starts_with(callbackPrefix))
+    if (function->hasAddressTaken() && !function->getName().starts_with(markers::callbackPrefix))
       return makeError(
           ErrorKind::Unsupported, "'", function->getName().str(),
           "' is not supported in a table of procedures, as it needs the OpenMP runtime");

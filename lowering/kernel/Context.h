@@ -6,9 +6,6 @@
 
 namespace ompjit::lowering {
 
-/// The attribute of a function whose first parameter is a `device::Context`.
-constexpr llvm::StringLiteral contextAttribute = "ompjit.context";
-
 /// Points calls at the device library's routines, and hands each the caller's context. A function
 /// that needs one gets it as a parameter; a parallel region makes its own copy.
 ///

@@ -1,6 +1,7 @@
 #include "lowering/kernel/Entry.h"
 
 #include "lowering/devicelib/Context.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/kernel/Library.h"
 #include "lowering/kernel/Translate.h"
 
@@ -29,7 +30,7 @@ Value *asConstant(uint64_t bits, Type *type) {
 
 void markSequential(IRBuilder<> &builder, Value *thread, Value *context) {
   FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      sequentialMarker, builder.getVoidTy(), thread->getType(), context->getType());
+      markers::sequentialStart, builder.getVoidTy(), thread->getType(), context->getType());
   auto *marker = cast<Function>(callee.getCallee());
   marker->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |
                            MemoryEffects::argMemOnly(ModRefInfo::Ref));
@@ -41,7 +42,7 @@ void markSequential(IRBuilder<> &builder, Value *thread, Value *context) {
 
 Function *buildEntry(Module &module, StringRef name, Target &target, const Variant &variant,
                      ArrayRef<unsigned> addressSlots) {
-  Function &body = *module.getFunction(bodyName);
+  Function &body = *module.getFunction(markers::body);
   IRBuilder<> builder(module.getContext());
   Type *pointer = builder.getPtrTy(), *word = builder.getInt64Ty();
   SmallVector<Type *> types{pointer, pointer, pointer, word};
@@ -68,7 +69,7 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
 
   auto allocateOwn = [&](uint64_t words, const Twine &role) {
     AllocaInst *variable = builder.CreateAlloca(ArrayType::get(word, words), nullptr, role);
-    variable->setMetadata(ownAlloca, MDNode::get(module.getContext(), {}));
+    variable->setMetadata(markers::ownAlloca, MDNode::get(module.getContext(), {}));
     return variable;
   };
   Value *addresses = Constant::getNullValue(pointer);

@@ -5,13 +5,6 @@
 
 namespace ompjit::lowering {
 
-/// A call that ends the code that every thread runs for itself. What follows is the team's
-/// leader's. Its arguments are the thread's number in its team and the thread's own context.
-constexpr llvm::StringLiteral sequentialMarker = "ompjit.sequential";
-
-/// Metadata on an alloca of the entry that each thread fills in for itself.
-constexpr llvm::StringLiteral ownAlloca = "ompjit.own";
-
 /// Builds the function that makes the context and calls the body with the variant's constants. It
 /// takes the thread's place and then each slot, the header's first. `addressSlots` go in the
 /// context.

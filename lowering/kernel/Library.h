@@ -5,10 +5,6 @@
 
 namespace ompjit::lowering {
 
-/// The two functions of devicelib/Heap.cpp that are never inlined.
-constexpr llvm::StringLiteral arenaAllocate = "__ompjit_arena_allocate";
-constexpr llvm::StringLiteral arenaRelease = "__ompjit_arena_release";
-
 /// The embedded bitcode of devicelib/, read lazily.
 std::unique_ptr<llvm::Module> openDeviceLibrary(llvm::LLVMContext &context, bool withGpuRoutines);
 
@@ -21,9 +17,6 @@ llvm::CallInst *callRoutine(llvm::IRBuilder<> &builder, llvm::StringRef name,
 
 /// Links the routines that `module` calls and does not have yet.
 void linkDeviceLibrary(llvm::Module &module);
-
-/// Links what `module` uses of `library`, as internal code for the module's own target.
-void linkWhatIsNeeded(llvm::Module &module, std::unique_ptr<llvm::Module> library);
 
 /// If the kernel has many calls of the Fortran runtime's loops, keeps those out of line and
 /// optimises for size. Inlined, they are specialised for their descriptors, but the time that a

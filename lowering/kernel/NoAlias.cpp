@@ -1,8 +1,8 @@
 #include "lowering/kernel/NoAlias.h"
 
-#include "lowering/cpu/analysis/OwnMemory.h"
+#include "abi/KernelAbi.h"
+#include "lowering/ir/OwnMemory.h"
 #include "lowering/targets/Math.h"
-#include "ompjit/detail/KernelAbi.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -32,7 +32,7 @@ public:
     Function *callee = call->getCalledFunction();
     if (callee && callee->getName().starts_with("__ompjit_") && callee->isDeclaration())
       return synchronises = true;
-    if (cpu::calls(*call, "malloc") || cpu::calls(*call, "free"))
+    if (calls(*call, "malloc") || calls(*call, "free"))
       return true;
     if (!callee || !(callee->isIntrinsic() || findMathFunction(*callee)))
       return false;
@@ -55,7 +55,7 @@ private:
       // An invariant load gives the host targets their team memory.
       const auto *load = dyn_cast<LoadInst>(object);
       return isa<Argument, AllocaInst, Constant>(object) ||
-             (isa<CallInst>(object) && cpu::calls(*cast<CallInst>(object), "malloc")) ||
+             (isa<CallInst>(object) && calls(*cast<CallInst>(object), "malloc")) ||
              (load && load->hasMetadata(LLVMContext::MD_invariant_load));
     });
   }

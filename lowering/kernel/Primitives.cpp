@@ -1,8 +1,8 @@
 #include "lowering/kernel/Primitives.h"
 
-#include "lowering/support/Machine.h"
+#include "abi/KernelAbi.h"
+#include "lowering/ir/Machine.h"
 #include "lowering/targets/Math.h"
-#include "ompjit/detail/KernelAbi.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"

@@ -1,8 +1,6 @@
 #include "lowering/kernel/Translate.h"
 
-#include "lowering/KernelModule.h"
-#include "lowering/cpu/Markers.h"
-#include "lowering/grid/Markers.h"
+#include "lowering/ir/LoopMarkers.h"
 #include "lowering/support/Lines.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -48,10 +46,21 @@ void markLoops(llvm::Function &marker) {
   marker.eraseFromParent();
 }
 
+/// Tells LLVM to keep each call, once and in its place, and to expect no other effect.
+void declareGridMarkers(llvm::Module &module) {
+  for (llvm::StringRef name : {markers::probeCounter, markers::batchStart, markers::batchIteration})
+    if (llvm::Function *marker = module.getFunction(name)) {
+      marker->setOnlyAccessesInaccessibleMemory();
+      marker->setWillReturn();
+      marker->setConvergent();
+      marker->addFnAttr(llvm::Attribute::NoMerge);
+    }
+}
+
 void tidy(llvm::Module &module) {
   if (llvm::Function *marker = module.getFunction(markers::independentLoop))
     markLoops(*marker);
-  grid::declareMarkers(module);
+  declareGridMarkers(module);
   for (llvm::GlobalObject &object : module.global_objects()) {
     object.setComdat(nullptr);
     if (!object.isDeclaration()) {
@@ -91,8 +100,8 @@ std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMC
       LLVM::LLVMDialect::getDataLayoutAttrName(),
       StringAttr::get(module.getContext(), host.createDataLayout().getStringRepresentation()));
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    if (function->hasAttr(entryAttribute))
-      function.setSymName(bodyName);
+    if (function->hasAttr(markers::kernelEntry))
+      function.setSymName(markers::body);
   if (withLines && failed(keepSourceLines(module)))
     return nullptr;
 

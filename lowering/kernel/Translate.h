@@ -5,9 +5,6 @@
 
 namespace ompjit::lowering {
 
-/// What the module's entry function is called in LLVM IR.
-constexpr llvm::StringLiteral bodyName = "ompjit.body";
-
 /// Translates a kernel module without `omp` ops to LLVM IR, in which everything is internal and the
 /// loops of cpu/Markers.h have their metadata. The target stays the host's until the target's
 /// `prepare`, so that the passes between need not mind address spaces.

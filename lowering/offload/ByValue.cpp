@@ -2,7 +2,7 @@
 
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Layout.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 using namespace mlir;
 
@@ -114,11 +114,11 @@ void passInitialValue(Entry &entry, Value address, uint32_t index, Type type) {
   auto add = [&](Slot slot, Parameter::Source source) {
     return entry.add(std::move(slot), [=] { return Parameter{.source = source, .index = index}; });
   };
-  Value hasCell = add({SlotRole::Type, 0, "absence of " + map.name}, Parameter::HasCell);
+  Value hasBuffer = add({SlotRole::Type, 0, "absence of " + map.name}, Parameter::HasBuffer);
   Value word = add({SlotRole::Data, 0, "initial value of " + map.name}, Parameter::Initial);
   Builder builder(*address.user_begin());
   Value initial = composeFromWords(builder, type, word, 0, entry.site.offloading.layout);
-  Value isFresh = builder.compare(LLVM::ICmpPredicate::ne, hasCell, builder.i64(0));
+  Value isFresh = builder.compare(LLVM::ICmpPredicate::ne, hasBuffer, builder.i64(0));
   builder.store(builder.make<LLVM::SelectOp>(isFresh, initial, builder.load(type, address)),
                 address);
 }

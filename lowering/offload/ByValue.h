@@ -21,7 +21,7 @@ mlir::Value passDescriptor(Entry &entry, mlir::Value variable, const MapItem &it
 
 /// Makes `map` an accumulator, so that its value need not be copied to the device.
 ///
-///   omp.teams reduction(%sum)    =>    store (%hasCell ? %initial : load %sum) -> %sum
+///   omp.teams reduction(%sum)    =>    store (%hasBuffer ? %initial : load %sum) -> %sum
 ///                                      omp.teams reduction(%sum)
 ///
 /// Every team stores the same value, and does so before the last team to arrive adds the result.

@@ -1,10 +1,10 @@
 #include "lowering/offload/Constructs.h"
 
+#include "abi/HostAbi.h"
 #include "lowering/offload/Layout.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Outline.h"
-#include "ompjit/detail/HostAbi.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 

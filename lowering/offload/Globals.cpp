@@ -1,6 +1,6 @@
 #include "lowering/offload/Globals.h"
 
-#include "ompjit/detail/HostAbi.h"
+#include "abi/HostAbi.h"
 
 using namespace mlir;
 

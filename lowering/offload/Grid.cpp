@@ -1,6 +1,6 @@
 #include "lowering/offload/Grid.h"
 
-#include "lowering/KernelModule.h"
+#include "lowering/ir/Markers.h"
 
 using namespace mlir;
 
@@ -40,7 +40,7 @@ void describeLoop(Entry &entry, omp::LoopNestOp loop) {
     nest.push_back({*from, *to, *by, loop.getLoopInclusive()});
   }
   entry.site.site.grid.loop = std::move(nest);
-  loop->setAttr(countedAttribute, UnitAttr::get(loop.getContext()));
+  loop->setAttr(markers::countedByHost, UnitAttr::get(loop.getContext()));
 }
 
 std::optional<Operand> takeClause(Entry &entry, MutableOperandRange clause) {
@@ -82,7 +82,7 @@ void describeThreads(Entry &entry, bool inCallees) {
     grid.parallelIf = entry.hoist(only.getIfExpr());
   if ((!only.getIfExpr() || grid.parallelIf) && (!only.getNumThreads() || !grid.defaultThreads) &&
       (only.isComposite() || !only->getParentOfType<omp::TeamsOp>()))
-    only->setAttr(sizedAttribute, UnitAttr::get(only.getContext()));
+    only->setAttr(markers::sizedByHost, UnitAttr::get(only.getContext()));
 }
 
 } // namespace

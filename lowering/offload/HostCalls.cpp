@@ -1,6 +1,6 @@
 #include "lowering/offload/HostCalls.h"
 
-#include "ompjit/detail/HostAbi.h"
+#include "abi/HostAbi.h"
 
 #include "llvm/ADT/StringSet.h"
 

@@ -1,5 +1,6 @@
 #include "lowering/offload/Maps.h"
 
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/Layout.h"
 #include "lowering/offload/Notes.h"
 
@@ -24,9 +25,10 @@ bool isPointee(MapInfoOp op) {
 }
 
 bool canHold(MapInfoOp op) {
-  return !isPointee(op) && (descriptorRank(op.getVarType()) || op->hasAttr(temporaryNote) ||
-                            (hasFlag(op, ClauseMapFlags::priv | ClauseMapFlags::attach) &&
-                             isa<LLVM::LLVMStructType>(op.getVarType())));
+  return !isPointee(op) &&
+         (descriptorRank(op.getVarType()) || op->hasAttr(markers::temporaryDescriptor) ||
+          (hasFlag(op, ClauseMapFlags::priv | ClauseMapFlags::attach) &&
+           isa<LLVM::LLVMStructType>(op.getVarType())));
 }
 
 /// Gives each holder among `ops` the pointee that belongs to it.
@@ -100,14 +102,14 @@ bool hasFlag(MapInfoOp op, ClauseMapFlags flag) {
 
 bool MapItem::isHolder() const {
   MapInfoOp map = op;
-  return pointee || map->hasAttr(memrefNote) || descriptorRank(map.getVarType());
+  return pointee || map->hasAttr(markers::memref) || descriptorRank(map.getVarType());
 }
 
-bool MapItem::isTemporary() const { return op->hasAttr(temporaryNote); }
-bool MapItem::isOptional() const { return op->hasAttr(optionalNote); }
+bool MapItem::isTemporary() const { return op->hasAttr(markers::temporaryDescriptor); }
+bool MapItem::isOptional() const { return op->hasAttr(markers::optionalVariable); }
 
 Type MapItem::dataType() const {
-  if (auto element = op->getAttrOfType<TypeAttr>(memrefNote))
+  if (auto element = op->getAttrOfType<TypeAttr>(markers::memref))
     return element.getValue();
   return MapInfoOp(pointee ? pointee : op).getVarType();
 }
@@ -187,7 +189,7 @@ Map MapWriter::describeData(const MapItem &item) {
   MapInfoOp own = item.op, op = item.pointee ? item.pointee : own;
   Map map{.name = item.name(), .flags = flagsOf(op)};
   Type type = item.dataType();
-  if (own->hasAttr(memrefNote)) {
+  if (own->hasAttr(markers::memref)) {
     map.form = Map::Memref;
     map.rank = (site.offloading.layout.getTypeSize(own.getVarType()) - 24) / 16;
     map.address = holderAddress(item);

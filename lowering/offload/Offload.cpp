@@ -1,12 +1,12 @@
 #include "lowering/offload/Offload.h"
 
+#include "abi/HostAbi.h"
 #include "lowering/offload/Constructs.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Globals.h"
 #include "lowering/offload/HostCalls.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Notes.h"
-#include "ompjit/detail/HostAbi.h"
 
 using namespace mlir;
 

@@ -1,7 +1,7 @@
 // The steps that turn offloading constructs into kernels, sites and calls of the engine.
 #pragma once
 
-#include "ompjit/detail/Program.h"
+#include "abi/Program.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -1,10 +1,10 @@
 #include "lowering/offload/Outline.h"
 
-#include "lowering/KernelModule.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/Capture.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Grid.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 
@@ -80,7 +80,7 @@ Operation *cloneSymbol(Builder &builder, Operation *symbol, std::optional<int64_
   bool isVariable = slot && isa<LLVM::GlobalOp>(symbol);
   Operation *clone = isVariable ? builder.cloneWithoutRegions(*symbol) : builder.clone(*symbol);
   if (slot)
-    clone->setAttr(slotAttribute, builder.getI64IntegerAttr(*slot));
+    clone->setAttr(markers::addressSlot, builder.getI64IntegerAttr(*slot));
   if (auto global = dyn_cast<LLVM::GlobalOp>(clone)) {
     if (isVariable)
       global.removeValueAttr();
@@ -110,7 +110,7 @@ OwningOpRef<ModuleOp> buildModule(Offloading &offloading, omp::TargetOp target, 
   auto function = builder.make<LLVM::LLVMFuncOp>(
       name, LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
                                         llvm::to_vector(body.getArgumentTypes())));
-  function->setAttr(entryAttribute, builder.getUnitAttr());
+  function->setAttr(markers::kernelEntry, builder.getUnitAttr());
   for (Operation *exit : exitsOf(body)) {
     Builder(exit).make<LLVM::ReturnOp>(ValueRange());
     exit->erase();

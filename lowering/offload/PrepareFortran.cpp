@@ -1,5 +1,6 @@
 // Mends the maps that Flang emits, while their types still say what they mean.
 
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/Notes.h"
 #include "lowering/support/Builder.h"
 
@@ -150,10 +151,10 @@ void prepare(omp::MapInfoOp map) {
   Value variable = map.getVarPtr();
   bool temporary = isTemporaryDescriptor(variable);
   if (temporary)
-    map->setAttr(temporaryNote, note);
+    map->setAttr(markers::temporaryDescriptor, note);
   if (temporary ? mayStayUnwritten(variable)
                 : declarationOf(variable) && declarationOf(variable).isOptional())
-    map->setAttr(optionalNote, note);
+    map->setAttr(markers::optionalVariable, note);
 }
 
 } // namespace

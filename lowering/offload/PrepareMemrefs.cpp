@@ -6,6 +6,7 @@
 //   }                                                 use(load %p, as a memref)
 
 #include "lowering/input/Conversions.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/Notes.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -68,8 +69,8 @@ LogicalResult prepare(omp::MapInfoOp map, const LLVMTypeConverter &types) {
     address = builder.allocate(descriptorType);
     builder.store(descriptor, address);
     map.setVarType(descriptorType);
-    map->setAttr(memrefNote, TypeAttr::get(element));
-    map->setAttr(temporaryNote, builder.getUnitAttr());
+    map->setAttr(markers::memref, TypeAttr::get(element));
+    map->setAttr(markers::temporaryDescriptor, builder.getUnitAttr());
   }
   map.getVarPtrMutable().assign(address);
   map.getResult().setType(cast<omp::PointerLikeType>(builder.pointerType()));

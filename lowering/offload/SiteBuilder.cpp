@@ -1,8 +1,8 @@
 #include "lowering/offload/SiteBuilder.h"
 
+#include "abi/HostAbi.h"
 #include "lowering/offload/Layout.h"
 #include "lowering/support/Compilation.h"
-#include "ompjit/detail/HostAbi.h"
 
 using namespace mlir;
 

@@ -1,9 +1,9 @@
 // Building a site together with the host code that gives its values.
 #pragma once
 
+#include "abi/Program.h"
 #include "lowering/offload/Closure.h"
 #include "lowering/support/Builder.h"
-#include "ompjit/detail/Program.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 

@@ -1,7 +1,7 @@
 #include "lowering/support/Compilation.h"
 
 #include "lowering/support/CrashGuard.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/IR/DiagnosticInfo.h"

@@ -1,8 +1,8 @@
-#include "lowering/support/Machine.h"
+#include "abi/KernelAbi.h"
+#include "lowering/ir/Machine.h"
 #include "lowering/targets/Gpu.h"
 #include "lowering/targets/SharedObject.h"
-#include "ompjit/detail/KernelAbi.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/TargetParser/TargetParser.h"

@@ -1,10 +1,10 @@
 #include "lowering/targets/Gpu.h"
 
-#include "lowering/kernel/Allocas.h"
-#include "lowering/kernel/Library.h"
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Allocas.h"
+#include "lowering/ir/Link.h"
+#include "lowering/ir/Machine.h"
 #include "lowering/targets/Math.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"

@@ -1,11 +1,12 @@
 // The targets whose code runs on this machine's CPU: `cpu`, libomptarget's host device and `sim`.
+#include "abi/KernelAbi.h"
 #include "lowering/cpu/Optimise.h"
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Machine.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/targets/SharedObject.h"
 #include "lowering/targets/SimChecks.h"
 #include "lowering/targets/Target.h"
-#include "ompjit/detail/KernelAbi.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/IR/DebugInfo.h"
 
@@ -99,7 +100,7 @@ private:
         Function::Create(FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer}, false),
                          Function::ExternalLinkage, "", entry.getParent());
     wrapper->takeName(&entry);
-    entry.setName("ompjit.thread");
+    entry.setName(markers::threadEntry);
     entry.setLinkage(Function::InternalLinkage);
     builder.SetInsertPoint(BasicBlock::Create(entry.getContext(), "", wrapper));
     builder.CreateCall(entry.getFunctionType(), wrapper->getArg(1), {wrapper->getArg(2), &entry});

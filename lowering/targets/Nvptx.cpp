@@ -1,6 +1,6 @@
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Machine.h"
 #include "lowering/targets/Gpu.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

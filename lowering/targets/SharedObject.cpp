@@ -1,6 +1,6 @@
 #include "lowering/targets/SharedObject.h"
 
-#include "ompjit/detail/TemporaryFolder.h"
+#include "support/TemporaryFolder.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/Plugins/PassPlugin.h"

@@ -1,7 +1,7 @@
 #include "lowering/targets/SimChecks.h"
 
-#include "lowering/kernel/Library.h"
-#include "ompjit/detail/SimAbi.h"
+#include "abi/SimAbi.h"
+#include "lowering/ir/Markers.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -242,11 +242,11 @@ private:
     dropPromises(call);
     if (callee && callee->getName() == "__ompjit_team_barrier") {
       hook(call, sim::barrierHook, nullptr, {});
-    } else if (callee && callee->getName() == arenaAllocate) {
+    } else if (callee && callee->getName() == markers::arenaAllocate) {
       auto *block = cast<CallInst>(hook(*call.getNextNode(), sim::allocateHook, call.getType(),
                                         {&call, call.getArgOperand(1)}));
       call.replaceUsesWithIf(block, [&](Use &use) { return use.getUser() != block; });
-    } else if (callee && callee->getName() == arenaRelease) {
+    } else if (callee && callee->getName() == markers::arenaRelease) {
       call.setArgOperand(1, hook(call, sim::releaseHook, null->getType(), {call.getArgOperand(1)}));
     } else if (callee && !callee->isDeclaration()) {
       hook(call, sim::stackHook, builder.getInt64Ty(), {builder.getInt64(0)});

@@ -1,6 +1,6 @@
 #include "lowering/targets/Target.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 namespace ompjit::lowering {
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "lowering/Lowering.h"
+#include "abi/Image.h"
+#include "abi/Kernel.h"
+#include "lowering/support/Options.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Target/TargetMachine.h"

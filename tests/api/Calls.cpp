@@ -1,8 +1,8 @@
 // Passing arguments and results.
 #include "tests/api/Support.h"
 
-#include "ompjit/detail/Try.h"
 #include "ompjit/dlpack.h"
+#include "support/Try.h"
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "tests/devices/Fixture.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tests/devices/Kernels.h"
 
 #include <fstream>

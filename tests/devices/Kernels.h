@@ -1,7 +1,7 @@
 // Kernels in C++, which stand in for the compiler's on every plugin.
 #pragma once
 
-#include "ompjit/detail/KernelAbi.h"
+#include "abi/KernelAbi.h"
 
 #include <string_view>
 

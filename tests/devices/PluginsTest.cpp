@@ -53,7 +53,7 @@ TEST_F(Plugins, ABrokenDriverIsNeverPassedOverInSilence) {
   mockOf("hip").reset();
 
   driver.fail("cuInit", 803);
-  EXPECT_NE(surveyDevices()[2].problem.find("does not match"), std::string::npos);
+  EXPECT_NE(findDevices()[2].problem.find("does not match"), std::string::npos);
 }
 
 TEST_F(Plugins, AsksOnlyForPtxThatTheDriverKnows) {

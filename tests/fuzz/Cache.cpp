@@ -1,6 +1,6 @@
+#include "abi/Image.h"
+#include "abi/Program.h"
 #include "engine/cache/Serial.h"
-#include "ompjit/detail/Image.h"
-#include "ompjit/detail/Program.h"
 
 using namespace ompjit;
 using engine::Decoder;

@@ -1,7 +1,7 @@
 // Runs `optimiseForCpu` on LLVM IR with markers, for a named CPU, and prints the result.
 
 #include "lowering/cpu/Optimise.h"
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Machine.h"
 
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"

@@ -1,6 +1,6 @@
 #include "RandomLoop.h"
 
-#include "lowering/cpu/Markers.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/IR/IRBuilder.h"
 

@@ -1,7 +1,7 @@
 #include "Runner.h"
 
 #include "lowering/cpu/Optimise.h"
-#include "lowering/support/Machine.h"
+#include "lowering/ir/Machine.h"
 
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/Verifier.h"

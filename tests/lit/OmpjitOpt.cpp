@@ -8,7 +8,7 @@
 // An error goes to standard error, with status 1.
 
 #include "lowering/Lowering.h"
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Format.h"

@@ -1,6 +1,6 @@
 // The choice of grids, of constants and of whether to wake threads.
 #include "engine/offload/Grid.h"
-#include "engine/offload/Pace.h"
+#include "engine/offload/ThreadingChoice.h"
 #include "engine/offload/Watch.h"
 
 #include <algorithm>
@@ -84,13 +84,13 @@ TEST(Grid, DescribesOnlyLoopsThatFillAGpu) {
   GridClauses nest = loopOf(1, 40);
   nest.loop.insert(nest.loop.end(), 2, loopOf(2, 63).loop[0]);
   EXPECT_EQ(gridFor(nest, {}).shape, LoopShape(256, false, 0b110));
-  EXPECT_EQ(shapeOf(gridFor(nest, {.cover = Cover{1, {1, 8, 32}}})), Shape(40 * 8 * 2, 256));
+  EXPECT_EQ(shapeOf(gridFor(nest, {.noLoop = NoLoopGrid{1, {1, 8, 32}}})), Shape(40 * 8 * 2, 256));
 }
 
 TEST(Grid, FollowsOccupancyUnlessTheBitsWouldChange) {
   GridClauses loop = loopOf(1, 1 << 20);
-  EXPECT_EQ(shapeOf(gridFor(loop, {.cover = Cover()}, 128)), Shape(8192, 128));
-  EXPECT_EQ(shapeOf(gridFor(loop, {.cover = Cover(4)}, 128)), Shape(1024, 256));
+  EXPECT_EQ(shapeOf(gridFor(loop, {.noLoop = NoLoopGrid()}, 128)), Shape(8192, 128));
+  EXPECT_EQ(shapeOf(gridFor(loop, {.noLoop = NoLoopGrid(4)}, 128)), Shape(1024, 256));
   EXPECT_EQ(shapeOf(gridFor(loop, {.gathersAtomics = true}, 128)), Shape(300, 256));
   EXPECT_EQ(shapeOf(gridFor(loop, {.scratchPerTeam = 8}, 128)), Shape(800, 256));
 }
@@ -150,16 +150,16 @@ TEST(Watch, FollowsTheProblemToANewSize) {
             "16:01 66:01 ");
 }
 
-bool settlesOnCaller(Pace &pace, double spread, double alone) {
-  Pace::Plan plan;
+bool settlesOnCaller(ThreadingChoice &threading, double spread, double alone) {
+  ThreadingChoice::Plan plan;
   for (int launch = 0; launch < 30; ++launch)
-    if (plan = pace.plan(100, true); plan.timed)
-      pace.record(100, plan, plan.onCaller ? alone : spread);
+    if (plan = threading.plan(100, true); plan.timed)
+      threading.record(100, plan, plan.onCaller ? alone : spread);
   return plan.onCaller;
 }
 
-TEST(Pace, WakesThreadsOnlyWhenThatIsFaster) {
-  Pace tiny, large;
+TEST(ThreadingChoice, WakesThreadsOnlyWhenThatIsFaster) {
+  ThreadingChoice tiny, large;
   EXPECT_TRUE(settlesOnCaller(tiny, 2e-6, 1e-7));
   EXPECT_FALSE(settlesOnCaller(large, 1e-5, 2e-5));
   EXPECT_FALSE(settlesOnCaller(tiny, 1e-3, 2e-3)) << "the same loop has become heavy";

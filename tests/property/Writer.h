@@ -1,7 +1,7 @@
 // Writes MLIR text and, in step with it, a model that runs the same program serially.
 #pragma once
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <cstdint>
 #include <deque>

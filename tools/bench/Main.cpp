@@ -1,6 +1,6 @@
 // `ompjit bench`: times the suite, or a user's program, beside the peers.
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/bench/Runner.h"
 #include "tools/common/CommandLine.h"
 #include "tools/common/Text.h"

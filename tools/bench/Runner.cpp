@@ -1,7 +1,7 @@
 #include "tools/bench/Runner.h"
 
 #include "ompjit/Engine.h"
-#include "ompjit/detail/TemporaryFolder.h"
+#include "support/TemporaryFolder.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "tools/common/Literals.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Text.h"
 
 namespace ompjit::tools {

@@ -1,6 +1,6 @@
 #include "tools/common/Text.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <cstdio>
 

@@ -1,5 +1,5 @@
 // `ompjit run -e`: one function, with arguments from the command line.
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Npy.h"
 #include "tools/common/Text.h"
 #include "tools/common/Values.h"

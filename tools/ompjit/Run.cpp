@@ -1,4 +1,4 @@
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Progress.h"
 #include "tools/common/Text.h"
 #include "tools/ompjit/Commands.h"

@@ -1,6 +1,6 @@
 #include "tools/repl/Arguments.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Values.h"
 
 namespace ompjit::repl {

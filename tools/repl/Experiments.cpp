@@ -1,5 +1,5 @@
 // %time, %sweep and %compare. They work on copies, and leave the session's arrays as they were.
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Text.h"
 #include "tools/common/Values.h"
 #include "tools/repl/Session.h"

@@ -1,6 +1,6 @@
 #include "tools/repl/Library.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 
 #include <iostream>
 

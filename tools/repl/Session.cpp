@@ -1,6 +1,6 @@
 #include "tools/repl/Session.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Npy.h"
 #include "tools/common/Text.h"
 #include "tools/common/Values.h"

@@ -1,6 +1,6 @@
 #include "tools/repl/State.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Npy.h"
 
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "tools/repl/Supervisor.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Progress.h"
 #include "tools/common/Text.h"
 #include "tools/repl/Session.h"

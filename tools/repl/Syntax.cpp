@@ -1,6 +1,6 @@
 #include "tools/repl/Syntax.h"
 
-#include "ompjit/detail/Try.h"
+#include "support/Try.h"
 #include "tools/common/Text.h"
 
 #include <algorithm>

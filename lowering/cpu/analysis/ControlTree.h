@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lowering/cpu/analysis/Analyses.h"
+#include "lowering/ir/Analyses.h"
 
 namespace ompjit::lowering::cpu {
 

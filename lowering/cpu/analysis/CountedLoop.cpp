@@ -1,6 +1,6 @@
 #include "lowering/cpu/analysis/CountedLoop.h"
 
-#include "lowering/cpu/Markers.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
@@ -13,8 +13,6 @@ using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 namespace {
-
-constexpr StringLiteral countedProperty = "ompjit.counted";
 
 /// What an induction variable holds in iteration `index`.
 Value *inductionAt(IRBuilder<> &builder, Value *index, Value *start, Value *step, bool exact) {
@@ -86,12 +84,12 @@ bool CountedLoop::normalise(Loop &loop, Analyses &analyses) {
     induction.first->eraseFromParent();
   }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(unused);
-  markers::setProperty(*branch, countedProperty);
+  markers::setProperty(*branch, markers::countedLoop);
   return true;
 }
 
 std::optional<CountedLoop> CountedLoop::match(Loop &loop) {
-  if (!getBooleanLoopAttribute(&loop, countedProperty) || !loop.isLoopSimplifyForm() ||
+  if (!getBooleanLoopAttribute(&loop, markers::countedLoop) || !loop.isLoopSimplifyForm() ||
       !hasSingleElement(loop.getHeader()->phis()))
     return std::nullopt;
   auto *index = cast<PHINode>(&loop.getHeader()->front());

@@ -1,7 +1,7 @@
 #include "lowering/cpu/analysis/Reductions.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/OwnMemory.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/OwnMemory.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"

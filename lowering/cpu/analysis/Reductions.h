@@ -1,7 +1,7 @@
 // The declared reductions of a function, traced from their markers into its loops.
 #pragma once
 
-#include "lowering/cpu/analysis/Analyses.h"
+#include "lowering/ir/Analyses.h"
 
 #include "llvm/ADT/MapVector.h"
 

@@ -1,7 +1,7 @@
 #include "lowering/cpu/analysis/Shapes.h"
 
-#include "lowering/cpu/analysis/Legality.h"
-#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/prepare/Strides.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -139,11 +139,11 @@ Value *Shapes::likelyChoice(const Instruction &choice) const {
 Shape Shapes::derive(const Instruction &instruction) const {
   if (const auto *phi = dyn_cast<PHINode>(&instruction))
     return derivePhi(*phi);
-  if (takesTurns(instruction))
+  if (runsPerLane(instruction))
     return Shape::varying();
   if (all_of(instruction.operands(), [&](const Value *operand) { return of(operand).isUniform(); }))
     return {};
-  if (turnCount(instruction))
+  if (copyCount(instruction))
     return {Shape::Strided, 1};
   Type *type = instruction.getType();
   // Narrow integers wrap too often for their strides to be of use.

@@ -1,6 +1,6 @@
 #include "lowering/cpu/math/Math.h"
 
-#include "lowering/cpu/Markers.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
@@ -11,8 +11,6 @@ using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 namespace {
-
-constexpr StringLiteral prefix = "ompjit.math.";
 
 /// What glibc's libmvec has had since 2.35.
 constexpr StringLiteral unary[] = {"acos",  "acosh", "asin",  "asinh", "atan",  "atanh",
@@ -143,18 +141,18 @@ void claimMathCalls(Function &function, const Processor &processor) {
 }
 
 bool isMathCall(const CallInst &call) {
-  return call.getCalledOperand()->getName().starts_with(prefix);
+  return call.getCalledOperand()->getName().starts_with(markers::mathPrefix);
 }
 
 StringRef mathName(const CallInst &call) {
-  return call.getCalledOperand()->getName().drop_front(prefix.size()).split('.').first;
+  return call.getCalledOperand()->getName().drop_front(markers::mathPrefix.size()).split('.').first;
 }
 
 Value *createMathCall(IRBuilderBase &builder, StringRef name, ArrayRef<Value *> arguments) {
   Type *type = arguments.front()->getType();
   auto *vector = dyn_cast<FixedVectorType>(type);
   return builder.CreateCall(declarePure(*builder.GetInsertBlock()->getModule(),
-                                        prefix + name + ".v" +
+                                        markers::mathPrefix + name + ".v" +
                                             Twine(vector ? vector->getNumElements() : 1) + "f" +
                                             Twine(type->getScalarSizeInBits()),
                                         type, arguments.size()),
@@ -163,7 +161,7 @@ Value *createMathCall(IRBuilderBase &builder, StringRef name, ArrayRef<Value *> 
 
 void lowerMathCalls(Module &module, const Processor &processor) {
   for (Function &function : make_early_inc_range(module)) {
-    if (!function.getName().starts_with(prefix))
+    if (!function.getName().starts_with(markers::mathPrefix))
       continue;
     for (User *user : make_early_inc_range(function.users())) {
       auto *call = cast<CallInst>(user);

@@ -1,6 +1,6 @@
 #include "lowering/cpu/plan/Blocking.h"
 
-#include "lowering/cpu/analysis/Legality.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -136,7 +136,7 @@ void sinkOuter(const PerfectNest &nest, uint64_t chunk) {
 bool canJam(const Shapes &shapes) {
   return all_of(shapes.tree.blocks(), [&](BasicBlock *block) {
     return (block == shapes.loop.getLoopLatch() || shapes.branchesUniformly(block)) &&
-           none_of(*block, takesTurns);
+           none_of(*block, runsPerLane);
   });
 }
 

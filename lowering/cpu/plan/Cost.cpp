@@ -1,11 +1,11 @@
 #include "lowering/cpu/plan/Cost.h"
 
-#include "lowering/cpu/Markers.h"
 #include "lowering/cpu/analysis/Accesses.h"
-#include "lowering/cpu/analysis/Legality.h"
-#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/plan/Unrolling.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -50,7 +50,7 @@ double missCost(Instruction &access, Analyses &analyses) {
 double scalarCost(Instruction &instruction, Analyses &analyses) {
   if (isa<PHINode, GetElementPtrInst, TruncInst, FreezeInst, ExtractValueInst, InsertValueInst>(
           instruction) ||
-      isHint(instruction) || turnCount(instruction))
+      isHint(instruction) || copyCount(instruction))
     return 0;
   if (isa<LoadInst, StoreInst>(instruction))
     return (isa<LoadInst>(instruction) ? 0.5 : 1) + missCost(instruction, analyses);

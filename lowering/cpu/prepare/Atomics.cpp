@@ -1,7 +1,8 @@
 #include "lowering/cpu/prepare/Atomics.h"
 
-#include "lowering/cpu/analysis/Legality.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/plan/Cost.h"
+#include "lowering/ir/Markers.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -15,8 +16,6 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-/// On an addition: the number of its cache.
-constexpr StringLiteral cacheTag = "ompjit.cache";
 constexpr unsigned slotCount = 2048;
 /// Each takes some 36 KB of stack.
 constexpr unsigned maxCaches = 4;
@@ -155,7 +154,7 @@ void findSites(Loop &loop, Analyses &analyses, SmallVectorImpl<Site> &sites) {
     if (number == sites.size())
       sites.push_back({loop.getLoopPreheader(), loop.getUniqueExitBlock(), update->getType()});
     update->setMetadata(
-        cacheTag,
+        markers::atomicCache,
         MDNode::get(update->getContext(), ConstantAsMetadata::get(ConstantInt::get(
                                               Type::getInt32Ty(update->getContext()), number))));
   }
@@ -180,7 +179,7 @@ void combineAtomics(Function &function, function_ref<void()> meanwhile) {
 
   SmallVector<std::pair<AtomicRMWInst *, uint64_t>> tagged;
   for (Instruction &instruction : instructions(function))
-    if (MDNode *tag = instruction.getMetadata(cacheTag))
+    if (MDNode *tag = instruction.getMetadata(markers::atomicCache))
       tagged.emplace_back(cast<AtomicRMWInst>(&instruction),
                           mdconst::extract<ConstantInt>(tag->getOperand(0))->getZExtValue());
   for (auto [update, number] : tagged)

@@ -1,9 +1,8 @@
 #include "lowering/cpu/prepare/Calls.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/Analyses.h"
-
-#include "llvm/Transforms/Utils/Cloning.h"
+#include "lowering/ir/Analyses.h"
+#include "lowering/ir/Inline.h"
+#include "lowering/ir/LoopMarkers.h"
 
 using namespace llvm;
 
@@ -18,30 +17,14 @@ constexpr size_t budget = 20'000;
 void inlineIntoMarkedLoops(Function &function) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
-  struct Pending {
-    CallBase *call;
-    SmallVector<Function *> path;
-  };
-  SmallVector<Pending> pending;
+  SmallVector<CallBase *> calls;
   for (BasicBlock &block : function)
     if (markers::outermostIndependent(loops.getLoopFor(&block)))
       for (Instruction &instruction : block)
         if (auto *call = dyn_cast<CallInst>(&instruction))
-          pending.push_back({call, {&function}});
-
-  for (size_t next = 0, spent = 0; next < pending.size(); ++next) {
-    auto [call, path] = pending[next];
-    Function *callee = call->getCalledFunction();
-    if (!callee || callee->isDeclaration() || call->isNoInline() || is_contained(path, callee) ||
-        spent + callee->getInstructionCount() > budget)
-      continue;
-    spent += callee->getInstructionCount();
-    path.push_back(callee);
-    InlineFunctionInfo information;
-    if (InlineFunction(*call, information).isSuccess())
-      for (CallBase *inner : information.InlinedCallSites)
-        pending.push_back({inner, path});
-  }
+          calls.push_back(call);
+  inlineWithinBudget(calls, budget,
+                     [](Function &callee) { return !callee.hasFnAttribute(Attribute::NoInline); });
 }
 
 } // namespace ompjit::lowering::cpu

@@ -1,7 +1,7 @@
 #include "lowering/cpu/prepare/Copies.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/Analyses.h"
+#include "lowering/ir/Analyses.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

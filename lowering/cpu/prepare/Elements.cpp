@@ -1,8 +1,8 @@
 #include "lowering/cpu/prepare/Elements.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/Analyses.h"
-#include "lowering/cpu/analysis/OwnMemory.h"
+#include "lowering/ir/Analyses.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/OwnMemory.h"
 
 #include "llvm/ADT/MapVector.h"
 

@@ -1,8 +1,8 @@
 #include "lowering/cpu/prepare/Heap.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/OwnMemory.h"
-#include "lowering/kernel/Allocas.h"
+#include "lowering/ir/Allocas.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/OwnMemory.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -14,24 +14,6 @@ namespace {
 
 /// In one function.
 constexpr uint64_t maxStackBytes = 64 << 10;
-
-void dropStackMarks(Function &function) {
-  SmallVector<Instruction *> marks;
-  for (Instruction &instruction : instructions(function)) {
-    if (auto *variable = dyn_cast<AllocaInst>(&instruction);
-        variable && !variable->isStaticAlloca())
-      return;
-    if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
-        call &&
-        is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID()))
-      marks.push_back(call);
-  }
-  for (Instruction *mark : marks) {
-    if (!mark->use_empty())
-      mark->replaceAllUsesWith(PoisonValue::get(mark->getType()));
-    mark->eraseFromParent();
-  }
-}
 
 } // namespace
 

@@ -1,9 +1,9 @@
 #include "lowering/cpu/prepare/Leftovers.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/Analyses.h"
-#include "lowering/cpu/analysis/OwnMemory.h"
 #include "lowering/cpu/prepare/Reductions.h"
+#include "lowering/ir/Analyses.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/OwnMemory.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"

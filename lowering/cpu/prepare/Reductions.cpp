@@ -1,9 +1,9 @@
 #include "lowering/cpu/prepare/Reductions.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/OwnMemory.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/analysis/Reductions.h"
-#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/OwnMemory.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -17,9 +17,6 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-/// A number on a loop. The accumulators that belong to it have that number and their count.
-constexpr StringLiteral accumulatorsTag = "ompjit.accumulators";
-
 /// One array for each scalar in the reduced value, so that each is contiguous across lanes.
 class Accumulators {
 public:
@@ -31,7 +28,7 @@ public:
           builder.CreateAlloca(ArrayType::get(field, count * elements), nullptr, "parts");
       array->setAlignment(Align(64));
       array->setMetadata(
-          accumulatorsTag,
+          markers::accumulators,
           MDNode::get(function.getContext(), {ConstantAsMetadata::get(builder.getInt32(tag)),
                                               ConstantAsMetadata::get(builder.getInt32(count))}));
       arrays.push_back(array);
@@ -40,27 +37,27 @@ public:
 
   Value *memory() const { return arrays.front(); }
 
-  Value *load(IRBuilder<> &builder, Value *turn) const {
+  Value *load(IRBuilder<> &builder, Value *copy) const {
     Value *whole = PoisonValue::get(type);
     for (auto [position, array] : enumerate(arrays)) {
-      Value *field = builder.CreateLoad(fieldType(array), address(builder, array, turn));
+      Value *field = builder.CreateLoad(fieldType(array), address(builder, array, copy));
       whole = type->isStructTy() ? builder.CreateInsertValue(whole, field, position) : field;
     }
     return whole;
   }
 
-  void store(IRBuilder<> &builder, Value *turn, Value *whole) const {
+  void store(IRBuilder<> &builder, Value *copy, Value *whole) const {
     for (auto [position, array] : enumerate(arrays))
       builder.CreateStore(type->isStructTy() ? builder.CreateExtractValue(whole, position) : whole,
-                          address(builder, array, turn));
+                          address(builder, array, copy));
   }
 
 private:
   static Type *fieldType(AllocaInst *array) {
     return array->getAllocatedType()->getArrayElementType();
   }
-  static Value *address(IRBuilder<> &builder, AllocaInst *array, Value *turn) {
-    return builder.CreateInBoundsGEP(fieldType(array), array, turn);
+  static Value *address(IRBuilder<> &builder, AllocaInst *array, Value *copy) {
+    return builder.CreateInBoundsGEP(fieldType(array), array, copy);
   }
 
   Type *type;
@@ -78,7 +75,7 @@ public:
     PHINode *iteration = builder.CreatePHI(builder.getInt64Ty(), 2);
     // Not in the header, which loop rotation copies.
     builder.SetInsertPoint(SplitEdge(header, body)->getFirstInsertionPt());
-    turn = createTurn(builder, iteration, count);
+    copy = createCopyIndex(builder, iteration, count);
     builder.SetInsertPoint(closer);
     Value *next = builder.CreateAdd(iteration, builder.getInt64(1), "", true, true);
     for (BasicBlock *from : predecessors(header))
@@ -86,7 +83,7 @@ public:
   }
 
   void spread(const Reduction &reduction) {
-    Accumulators parts(*turn->getFunction(), reduction.start->getType(), count, tag);
+    Accumulators parts(*copy->getFunction(), reduction.start->getType(), count, tag);
     builder.SetInsertPoint(reduction.start);
     forEachPart(count, [&](Value *part) {
       parts.store(builder, part,
@@ -102,15 +99,15 @@ public:
       Value *value = running->getIncomingValueForBlock(closer->getParent());
       next = isWhole ? value : builder.CreateInsertValue(next, value, field);
     }
-    parts.store(builder, turn, next);
+    parts.store(builder, copy, next);
 
-    builder.SetInsertPoint(turn->getNextNode());
-    Value *own = parts.load(builder, turn);
-    DominatorTree dominators(*turn->getFunction());
+    builder.SetInsertPoint(copy->getNextNode());
+    Value *own = parts.load(builder, copy);
+    DominatorTree dominators(*copy->getFunction());
     for (auto [field, running] : enumerate(reduction.running)) {
       // What is left after the loop leads only to the marker.
       running->replaceUsesWithIf(isWhole ? own : builder.CreateExtractValue(own, field),
-                                 [&](Use &use) { return dominators.dominates(turn, use); });
+                                 [&](Use &use) { return dominators.dominates(copy, use); });
       running->replaceAllUsesWith(PoisonValue::get(running->getType()));
       running->eraseFromParent();
     }
@@ -124,11 +121,11 @@ public:
     Value *identity = reduction.start->getArgOperand(2);
     Type *type = identity->getType();
     uint64_t elements = cast<ConstantInt>(reduction.start->getArgOperand(1))->getZExtValue();
-    Accumulators parts(*turn->getFunction(), type, count, tag, elements);
+    Accumulators parts(*copy->getFunction(), type, count, tag, elements);
     builder.SetInsertPoint(reduction.start);
     forEachPart(count * elements, [&](Value *part) { parts.store(builder, part, identity); });
     for (Instruction *access : reduction.accesses)
-      interleaveAccess(*access, *reduction.memory, parts.memory(), count, turn);
+      interleaveAccess(*access, *reduction.memory, parts.memory(), count, copy);
 
     auto [inside, element] =
         SplitBlockAndInsertSimpleForLoop(builder.getInt64(elements), reduction.end->getIterator());
@@ -165,14 +162,14 @@ private:
         SplitBlockAndInsertSimpleForLoop(builder.getInt64(parts), after->getIterator());
     markers::setProperty(*inside->getParent()->getTerminator(), markers::independentLoop,
                          markers::noRegion);
-    markers::setProperty(*inside->getParent()->getTerminator(), accumulatorsTag, tag);
+    markers::setProperty(*inside->getParent()->getTerminator(), markers::accumulators, tag);
     builder.SetInsertPoint(inside);
     body(part);
     builder.SetInsertPoint(after);
   }
 
   IRBuilder<> builder;
-  Instruction *closer, *turn;
+  Instruction *closer, *copy;
   unsigned count, tag;
 };
 
@@ -192,7 +189,7 @@ void spreadReductions(Function &function, const Processor &processor) {
   std::deque<Spreader> spreaders;
   for (auto [tag, edge] : enumerate(edges)) {
     auto [header, body, closer] = edge;
-    markers::setProperty(*closer, accumulatorsTag, tag);
+    markers::setProperty(*closer, markers::accumulators, tag);
     spreaders.emplace_back(header, body, closer, accumulatorCount(processor), tag);
   }
   for (auto [spreader, entry] : zip(spreaders, byLoop)) {
@@ -209,8 +206,8 @@ void spreadReductions(Function &function, const Processor &processor) {
 }
 
 unsigned accumulatorsFor(const Instruction &memory, const Loop &loop) {
-  const MDNode *tag = memory.getMetadata(accumulatorsTag);
-  if (!tag || getOptionalIntLoopAttribute(&loop, accumulatorsTag) !=
+  const MDNode *tag = memory.getMetadata(markers::accumulators);
+  if (!tag || getOptionalIntLoopAttribute(&loop, markers::accumulators) !=
                   mdconst::extract<ConstantInt>(tag->getOperand(0))->getSExtValue())
     return 0;
   return mdconst::extract<ConstantInt>(tag->getOperand(1))->getZExtValue();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lowering/cpu/analysis/Analyses.h"
 #include "lowering/cpu/analysis/Processor.h"
+#include "lowering/ir/Analyses.h"
 
 namespace ompjit::lowering::cpu {
 

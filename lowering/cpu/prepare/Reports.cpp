@@ -1,7 +1,7 @@
 #include "lowering/cpu/prepare/Reports.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/Analyses.h"
+#include "lowering/ir/Analyses.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
@@ -12,8 +12,6 @@ using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 namespace {
-
-constexpr StringLiteral reportAttribute = "ompjit.report";
 
 /// Whether a call writes to a stream or ends the program, and changes nothing else.
 bool onlyReports(const Instruction &instruction) {
@@ -69,7 +67,7 @@ void outline(BasicBlock &block) {
   }
   Function *report =
       CodeExtractor(&block).extractCodeRegion(CodeExtractorAnalysisCache(*block.getParent()));
-  report->addFnAttr(reportAttribute);
+  report->addFnAttr(markers::report);
   report->addFnAttr(Attribute::NoInline);
   report->setMemoryEffects(MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly());
 }
@@ -89,7 +87,7 @@ void outlineReports(Function &function) {
 
 bool isReport(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->hasFnAttr(reportAttribute);
+  return call && call->hasFnAttr(markers::report);
 }
 
 } // namespace ompjit::lowering::cpu

@@ -1,9 +1,9 @@
 #include "lowering/cpu/prepare/Updates.h"
 
-#include "lowering/cpu/Markers.h"
 #include "lowering/cpu/plan/Blocking.h"
 #include "lowering/cpu/plan/Cost.h"
 #include "lowering/cpu/prepare/Independence.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 

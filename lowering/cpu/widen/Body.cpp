@@ -1,7 +1,7 @@
 #include "lowering/cpu/widen/Body.h"
 
-#include "lowering/cpu/Markers.h"
-#include "lowering/cpu/analysis/Legality.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -177,7 +177,7 @@ private:
         isCostly = !isa<IntrinsicInst>(call) ||
                    is_contained({Intrinsic::sqrt, Intrinsic::ldexp}, call->getIntrinsicID());
       else
-        isCostly = takesTurns(instruction) || instruction.isIntDivRem() ||
+        isCostly = runsPerLane(instruction) || instruction.isIntDivRem() ||
                    is_contained({Instruction::FDiv, Instruction::FRem}, instruction.getOpcode());
       work += isCostly ? cheapWork : shapes.of(&instruction).isVarying();
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lowering/cpu/analysis/CountedLoop.h"
-#include "lowering/cpu/widen/Memory.h"
+#include "lowering/cpu/widen/LoadsAndStores.h"
 
 namespace ompjit::lowering::cpu {
 

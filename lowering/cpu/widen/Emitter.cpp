@@ -1,6 +1,6 @@
 #include "lowering/cpu/widen/Emitter.h"
 
-#include "lowering/cpu/Markers.h"
+#include "lowering/ir/LoopMarkers.h"
 
 using namespace llvm;
 

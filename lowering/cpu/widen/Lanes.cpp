@@ -1,7 +1,7 @@
 #include "lowering/cpu/widen/Lanes.h"
 
-#include "lowering/cpu/analysis/Legality.h"
-#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/widen/Arithmetic.h"
@@ -139,9 +139,9 @@ void Lanes::emit(Instruction &instruction) {
   Shape shape = shapes.of(&instruction);
   if (shape.isVarying())
     return define(&instruction, widen(instruction));
-  if (unsigned turns = turnCount(instruction); turns && !shape.isUniform())
-    return define(&instruction,
-                  turns == count ? emitter.getInt64(0) : emitter.CreateAnd(firstIndex, turns - 1));
+  if (unsigned copies = copyCount(instruction); copies && !shape.isUniform())
+    return define(&instruction, copies == count ? emitter.getInt64(0)
+                                                : emitter.CreateAnd(firstIndex, copies - 1));
 
   auto baseOf = [&](Value *operand) { return base(operand); };
   if (all_of(instruction.operands(),

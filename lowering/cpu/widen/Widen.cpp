@@ -1,6 +1,6 @@
 #include "lowering/cpu/widen/Widen.h"
 
-#include "lowering/cpu/analysis/Turn.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/widen/Body.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -27,9 +27,9 @@ void interleave(const PrivateArray &array, const CountedLoop &counted, unsigned 
       "copies");
   copies->setAlignment(Align(64));
   builder.SetInsertPoint(counted.loop->getHeader()->getFirstInsertionPt());
-  Value *turn = createTurn(builder, counted.index, lanes);
+  Value *copy = createCopyIndex(builder, counted.index, lanes);
   for (Instruction *access : array.accesses)
-    interleaveAccess(*access, old, copies, lanes, turn);
+    interleaveAccess(*access, old, copies, lanes, copy);
 }
 
 Value *atFirstIndex(Value *value, const CountedLoop &counted, Emitter &emitter) {

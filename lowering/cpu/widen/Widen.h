@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lowering/cpu/analysis/Legality.h"
 #include "lowering/cpu/analysis/Processor.h"
+#include "lowering/cpu/analysis/Vectorisable.h"
 
 namespace ompjit::lowering::cpu {
 

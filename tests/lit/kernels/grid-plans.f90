@@ -1,6 +1,6 @@
 ! How a GPU's threads take a loop's iterations.
 ! RUN: %hlfir %s -o %t.mlir
-! RUN: %ompjit-opt %t.mlir --target=sm_90 --after=survey | FileCheck %s
+! RUN: %ompjit-opt %t.mlir --target=sm_90 --after=plan-loops | FileCheck %s
 ! RUN: %ompjit-opt %t.mlir --target=sm_90 --stage=asm --usual --narrow --disjoint --large \
 ! RUN:   | FileCheck %s --check-prefix=PTX
 

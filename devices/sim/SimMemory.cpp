@@ -1,0 +1,122 @@
+#include "devices/sim/SimMemory.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ompjit::devices::sim {
+namespace {
+
+/// Makes a NaN of any floating-point type, and an address that is nowhere.
+constexpr char poison = '\xff';
+constexpr uint64_t alignment = 256;
+constexpr uint64_t quarantineBytes = 16 << 20, quarantineBlocks = 256;
+
+} // namespace
+
+std::unique_ptr<Block> Block::create(uint64_t size, unsigned skew) {
+  auto block = std::make_unique<Block>();
+  block->size = size;
+  block->margin = std::clamp<uint64_t>(2 * size, 1024, 16 << 20);
+  block->storage.reset(static_cast<char *>(std::malloc(size + 2 * block->margin + alignment)));
+  block->written.reset(static_cast<uint8_t *>(std::calloc(size + 1, 1)));
+  if (!block->storage || !block->written)
+    return nullptr;
+  block->begin = block->storage.get() + block->margin;
+  block->begin += (skew - uintptr_t(block->begin)) % alignment;
+  return block;
+}
+
+bool Block::poisonGaps(uint64_t offset, uint64_t bytes) {
+  const uint8_t *flags = written.get();
+  bool any = false;
+  for (uint64_t i = offset; i < offset + bytes; ++i) {
+    if (flags[i])
+      any = true;
+    else
+      begin[i] = poison;
+  }
+  return any;
+}
+
+void Block::spellOut() {
+  if (std::exchange(whollyWritten, false))
+    std::memset(written.get(), 1, size);
+}
+
+void Block::markUnwritten(const void *address, uint64_t bytes) {
+  spellOut();
+  std::memset(written.get() + offsetOf(address), 0, bytes);
+}
+
+void Block::markCopied(const void *address, Block &source, const void *from, uint64_t bytes) {
+  if (source.whollyWritten)
+    return markWritten(address, bytes);
+  spellOut();
+  std::memmove(written.get() + offsetOf(address), source.written.get() + source.offsetOf(from),
+               bytes);
+}
+
+Block *Memory::allocate(uint64_t bytes, unsigned skew) {
+  std::unique_ptr<Block> block = bytes <= available() ? Block::create(bytes, skew) : nullptr;
+  if (!block)
+    return nullptr;
+  used += bytes;
+  return adopt(std::move(block));
+}
+
+Block *Memory::allocateInHeap(char *inArena, uint64_t bytes) {
+  auto after = heap.lower_bound(inArena);
+  if ((after != heap.end() && after->first <= inArena + bytes) ||
+      (after != heap.begin() && std::prev(after)->first + std::prev(after)->second->size > inArena))
+    return nullptr;
+  std::unique_ptr<Block> block = Block::create(bytes);
+  if (!block)
+    return nullptr;
+  block->inArena = inArena;
+  return heap[inArena] = adopt(std::move(block));
+}
+
+void Memory::releaseHeap() {
+  while (!heap.empty())
+    release(heap.begin()->second->begin);
+}
+
+Block *Memory::adopt(std::unique_ptr<Block> block) {
+  const void *key = block->storage.get();
+  return (blocks[key] = std::move(block)).get();
+}
+
+void Memory::release(const void *begin) {
+  Block *block = findAround(begin);
+  if (!block || block->begin != begin || block->freed)
+    return;
+  block->freed = true;
+  block->written.reset();
+  if (block->inArena)
+    heap.erase(block->inArena);
+  else
+    used -= block->size;
+  quarantined += block->size;
+  quarantine.push_back(block);
+  while (quarantine.size() > 1 &&
+         (quarantined > quarantineBytes || quarantine.size() > quarantineBlocks)) {
+    quarantined -= quarantine.front()->size;
+    blocks.erase(quarantine.front()->storage.get());
+    quarantine.pop_front();
+  }
+}
+
+Block *Memory::findAround(const void *address) const {
+  auto after = blocks.upper_bound(address);
+  if (after == blocks.begin())
+    return nullptr;
+  Block *block = std::prev(after)->second.get();
+  return block->surrounds(address) ? block : nullptr;
+}
+
+Block *Memory::find(const void *address, uint64_t bytes) const {
+  Block *block = findAround(address);
+  return block && !block->freed && block->contains(address, bytes) ? block : nullptr;
+}
+
+} // namespace ompjit::devices::sim

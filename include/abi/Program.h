@@ -1,0 +1,24 @@
+// A lowered program: plain data that needs no compiler state to load, keep or cache.
+#pragma once
+
+#include "abi/Kernel.h"
+#include "abi/Site.h"
+#include "ompjit/Signature.h"
+
+namespace ompjit {
+
+/// A symbol that the program uses and does not define, and its first use.
+struct Import {
+  std::string symbol;
+  SourceLocation location;
+};
+
+struct Program {
+  std::string hostObject;
+  std::vector<Export> exports;
+  std::vector<Import> imports;
+  std::vector<Kernel> kernels;
+  std::vector<Site> sites;
+};
+
+} // namespace ompjit

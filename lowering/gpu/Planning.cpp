@@ -1,0 +1,138 @@
+#include "lowering/gpu/Planning.h"
+
+#include "lowering/gpu/Batches.h"
+#include "lowering/gpu/Traffic.h"
+#include "lowering/ir/Machine.h"
+#include "lowering/ir/Markers.h"
+#include "lowering/ir/Simplify.h"
+#include "lowering/kernel/Translate.h"
+#include "lowering/kernel/constructs/Addresses.h"
+#include "lowering/kernel/constructs/Constructs.h"
+#include "lowering/kernel/constructs/LoopPlan.h"
+#include "lowering/kernel/constructs/Regions.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace llvm;
+using mlir::omp::LoopNestOp;
+
+namespace ompjit::lowering {
+namespace {
+
+using gpu::Access;
+using gpu::Traffic;
+
+/// What the memory system fetches at least.
+constexpr double sector = 32;
+
+/// The loops in falling order of the memory that a warp would touch if its lanes ran along them.
+SmallVector<int> chooseOrder(const Traffic &traffic, size_t loops) {
+  SmallVector<double> costs(loops);
+  for (const Access &access : traffic.accesses)
+    for (auto [cost, stride] : zip(costs, access.strides))
+      // A strided load may find the rest of its sector in the cache, but every store goes out.
+      cost += access.weight * (access.isStore ? 2 : 1) * std::clamp(stride, access.size, sector);
+  auto order = to_vector(seq<int>(loops));
+  sort(order, [&](int left, int right) {
+    return std::pair(-costs[left], left) < std::pair(-costs[right], right);
+  });
+  return order;
+}
+
+/// Tiles pay where neighbouring rows touch the same memory, which then stays in the team's cache.
+unsigned chooseTileWidth(const Traffic &traffic, ArrayRef<int> order) {
+  constexpr unsigned warp = 32;
+  if (order.size() < 2)
+    return 0;
+  bool reuses = false;
+  SmallPtrSet<const Value *, 8> loaded;
+  for (const Access &access : traffic.accesses) {
+    double along = access.strides[order.back()], across = access.strides[order.end()[-2]];
+    // A transposition wants whole sectors in both directions.
+    if (along > sector && across > 0 && across < sector)
+      return warp / 2;
+    if (along > 0 && !access.isStore)
+      reuses |= across == 0 || access.weight > 1 || !loaded.insert(access.array).second;
+  }
+  return reuses ? warp : 0;
+}
+
+/// A multiprocessor of 2,048 threads needs up to 64 KB of loads in flight to hide the latency of
+/// memory. One element for each thread is a fraction of that.
+unsigned chooseBatch(const Traffic &traffic, int fastest) {
+  constexpr double wantedBytes = 32, mostHeldBytes = 128;
+  constexpr unsigned largestBatch = 8, mostInstructions = 400, fewestIterations = 512;
+  if (!traffic.isPlain || (traffic.iterations && traffic.iterations < fewestIterations))
+    return 1;
+  // The loads of a stencil or a record overlap, so each array counts once.
+  MapVector<const Value *, double> fresh[2];
+  double held = 0;
+  for (const Access &access : traffic.accesses) {
+    double stride = access.strides[fastest];
+    if (stride == 0 || !access.isLeading)
+      continue;
+    double &bytes = fresh[access.isStore][access.array];
+    bytes = std::max({bytes, access.size, stride <= 2 * sector ? stride : 0});
+    held += access.isStore ? 0 : access.size;
+  }
+  double bytes = sum_of(make_second_range(fresh[fresh[0].empty()]), 0.0);
+  unsigned batch = 1;
+  while (bytes > 0 && batch * bytes < wantedBytes && batch < largestBatch &&
+         2 * batch * held <= mostHeldBytes && 2 * batch * traffic.instructions <= mostInstructions)
+    batch *= 2;
+  return batch;
+}
+
+SmallVector<LoopNestOp> nestsOf(mlir::ModuleOp module) {
+  SmallVector<LoopNestOp> nests;
+  module.walk([&](LoopNestOp nest) { nests.push_back(nest); });
+  return nests;
+}
+
+void expose(Module &module, const Kernel &kernel, TargetMachine &host) {
+  Function &body = *module.getFunction(markers::body);
+  body.setLinkage(Function::ExternalLinkage);
+  for (auto [argument, usual] : zip(body.args(), usualSlots(kernel)))
+    if (usual && argument.getType()->isIntegerTy())
+      argument.replaceAllUsesWith(ConstantInt::get(argument.getType(), *usual));
+  for (Function &function : module)
+    if (function.getName().starts_with(markers::regionPrefix))
+      function.addFnAttr(Attribute::AlwaysInline);
+  // The device library is left out. This is its one routine that a plain loop calls.
+  if (Function *address = module.getFunction("ompjit_address"))
+    address->setDoesNotAccessMemory();
+  simplify(module, host);
+  runPasses(module, host, straightening);
+}
+
+} // namespace
+
+mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, LLVMContext &context,
+                              TargetMachine &host) {
+  SmallVector<LoopNestOp> nests = nestsOf(module);
+  if (nests.empty())
+    return mlir::success();
+  mlir::OwningOpRef copy(module.clone());
+  for (auto [id, nest] : enumerate(nestsOf(*copy)))
+    setProbed(nest, id);
+  Image unused;
+  lowerConstructs(*copy, {host.createDataLayout(), /*gpu=*/true, Variant()}, unused);
+  if (!copy->lookupSymbol(markers::probeCounter))
+    return mlir::success();
+  if (mlir::failed(lowerAddresses(*copy, /*gpu=*/true)))
+    return mlir::failure();
+  std::unique_ptr<Module> translated = translateKernel(*copy, context, host, /*withLines=*/false);
+  if (!translated)
+    return mlir::failure();
+  expose(*translated, kernel, host);
+
+  for (const auto &[id, traffic] : gpu::findTraffic(*translated)) {
+    LoopPlan plan{.order = chooseOrder(traffic, nests[id].getNumLoops())};
+    plan.tileWidth = chooseTileWidth(traffic, plan.order);
+    plan.batch = chooseBatch(traffic, plan.order.back());
+    plan.attachTo(nests[id]);
+  }
+  return mlir::success();
+}
+
+} // namespace ompjit::lowering

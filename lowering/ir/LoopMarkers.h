@@ -1,0 +1,30 @@
+// Reading and removing the markers of a CPU's loops, which Markers.h describes.
+#pragma once
+
+#include "lowering/ir/Markers.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Module.h"
+
+namespace ompjit::lowering::markers {
+
+bool isReductionMarker(const llvm::Value &value, llvm::StringRef prefix = anyReduction);
+
+/// The region of a marked loop that the optimiser made itself.
+constexpr int noRegion = -1;
+/// The region of an ordinary loop whose iterations are proven independent, in all memory.
+constexpr int provenRegion = -2;
+
+bool isIndependent(const llvm::Loop &loop);
+/// Of `loop` and those around it, the outermost that is marked. Either may be null.
+const llvm::Loop *outermostIndependent(const llvm::Loop *loop);
+bool isSharedIn(const llvm::Instruction &memory, const llvm::Loop &loop);
+
+/// Sets a property of the loop whose only back edge is `closer`.
+void setProperty(llvm::Instruction &closer, llvm::StringRef name, std::optional<int> value = {});
+
+/// These leave LLVM IR with the same meaning.
+void removeAll(llvm::Module &module);
+void removeReductions(llvm::Module &module);
+
+} // namespace ompjit::lowering::markers

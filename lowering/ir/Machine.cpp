@@ -1,0 +1,94 @@
+#include "lowering/ir/Machine.h"
+
+#include "support/Try.h"
+
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+#include <mutex>
+
+namespace ompjit::lowering {
+namespace {
+
+// Registration is not thread-safe against lookups, so all of it happens before the first.
+void registerBackEnds() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmPrinter();
+}
+
+} // namespace
+
+Result<std::unique_ptr<llvm::TargetMachine>>
+createMachine(llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef features, int optLevel) {
+  static std::once_flag registered;
+  std::call_once(registered, registerBackEnds);
+
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), problem);
+  if (!target)
+    return makeError(ErrorKind::Unsupported, problem);
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  // Native thread-local storage needs the dynamic loader, which JIT code does not pass through.
+  options.EmulatedTLS = !llvm::Triple(triple).isGPU();
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(llvm::Triple(triple), cpu, features, options, llvm::Reloc::PIC_,
+                                  std::nullopt, *llvm::CodeGenOpt::getLevel(optLevel)));
+}
+
+Result<std::unique_ptr<llvm::TargetMachine>> createHostMachine(int optLevel) {
+  static const std::string features = [] {
+    llvm::SubtargetFeatures all;
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      all.AddFeature(feature.getKey(), feature.getValue());
+    return all.getString();
+  }();
+  static const llvm::StringRef cpu = llvm::sys::getHostCPUName();
+  return createMachine(llvm::sys::getProcessTriple(), cpu, features, optLevel);
+}
+
+void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+    llvm::reportFatalInternalError(std::move(error));
+  passes.run(module, modules);
+}
+
+std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine,
+                     llvm::CodeGenFileType type) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    llvm::reportFatalInternalError("the back end cannot write this kind of file");
+  passes.run(module);
+  return std::string(bytes);
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,151 @@
+// Every name that ompjit puts into IR: what one step leaves for a later one, and the symbols that
+// it makes. MarkerCheck.h checks a module against this list.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+namespace ompjit::lowering::markers {
+
+using Name = llvm::StringLiteral;
+
+/// What they start with, but for functions that must pass for a target's primitives.
+constexpr Name prefix = "ompjit.";
+
+//===--- Attributes in a program's MLIR -------------------------------------------------------===//
+
+/// On a function: its number among the program's exports.
+constexpr Name exported = "ompjit.export";
+/// On a cast that stands for its operand, a block argument, with the type that it really has.
+constexpr Name retype = "ompjit.retype";
+/// On an `omp.map.info`: the variable is a descriptor that the compiler made for this map, and no
+/// other code knows it.
+constexpr Name temporaryDescriptor = "ompjit.temporary";
+/// On an `omp.map.info`: the variable may be absent. Its address is then null, or its temporary
+/// descriptor unwritten.
+constexpr Name optionalVariable = "ompjit.optional";
+/// On an `omp.map.info` of a memref's descriptor: the type of its elements.
+constexpr Name memref = "ompjit.memref";
+/// On an alloca of host code that moves to the start of its function once the constructs are
+/// mended.
+constexpr Name hoistLater = "ompjit.hoist";
+/// On the host's barrier after which a construct's cancellation is reset.
+constexpr Name resetsCancellation = "ompjit.resets";
+
+//===--- Attributes in a kernel's MLIR --------------------------------------------------------===//
+
+/// On the entry function.
+constexpr Name kernelEntry = "ompjit.kernel";
+/// On a global or function: the slot that holds its address. A variable gets its address on the
+/// device, and is a declaration here. A function whose address is taken, or that an indirect call
+/// may reach, gets its host address, so function pointers mean the same everywhere.
+constexpr Name addressSlot = "ompjit.slot";
+/// On the `omp.loop_nest` whose iteration count the host computes for the launch.
+constexpr Name countedByHost = "ompjit.counted";
+/// On an `omp.parallel` whose `if` and `num_threads` the host evaluates, such that the kernel gets
+/// a variant of its own if they leave it one thread in all.
+constexpr Name sizedByHost = "ompjit.sized";
+/// On an `omp.loop_nest`: its `LoopFacts`.
+constexpr Name loopFacts = "ompjit.facts";
+/// On the wrapper around a nest: the fields of its `LoopPlan`.
+constexpr Name planOrder = "ompjit.order", planBatch = "ompjit.batch",
+               planTileWidth = "ompjit.tile_width";
+/// On an `omp.loop_nest` that is lowered only to show its addresses: its id.
+constexpr Name probed = "ompjit.probed";
+
+//===--- Symbols that lowering makes ----------------------------------------------------------===//
+
+/// What the entry function of a kernel's module is called in LLVM IR.
+constexpr Name body = "ompjit.body";
+/// The entry, where libomptarget's host device needs another function to have its name.
+constexpr Name threadEntry = "ompjit.thread";
+/// Followed by the id of a parallel region. A direct call of such a function runs the region.
+constexpr Name regionPrefix = "ompjit.region.";
+/// A function that the device library calls back, with a context first.
+constexpr Name callbackPrefix = "ompjit.callback.";
+/// The combiner of a reduction: `T (T, T)`.
+constexpr Name combinerPrefix = "ompjit.combine.";
+/// The critical names under which wide atomics and reductions take their locks.
+constexpr Name atomicLock = "ompjit.atomic", reductionLock = "ompjit.reduction";
+/// In host code: the body of a task, a thread's task reductions, and libomp's source location.
+constexpr Name taskBody = "ompjit.task", taskReductions = "ompjit.reductions",
+               libompLocation = "ompjit.ident";
+/// The two functions of devicelib/Heap.cpp that are never inlined.
+constexpr Name arenaAllocate = "__ompjit_arena_allocate", arenaRelease = "__ompjit_arena_release";
+
+//===--- Teams, in LLVM IR --------------------------------------------------------------------===//
+
+/// The attribute of a function whose first parameter is a `device::Context`.
+constexpr Name takesContext = "ompjit.context";
+/// The attribute of a parallel region that the whole team runs.
+constexpr Name teamWide = "ompjit.wide";
+/// A call that ends the code that every thread runs for itself. What follows is the team's
+/// leader's. Its arguments are the thread's number in its team and the thread's own context.
+constexpr Name sequentialStart = "ompjit.sequential";
+/// Metadata on an alloca of the entry that each thread fills in for itself.
+constexpr Name ownAlloca = "ompjit.own";
+
+//===--- A GPU's loops, in LLVM IR ------------------------------------------------------------===//
+
+/// `i64 (i32 nest, i64 iterations)`: in a probed nest, the counter of its next loop.
+constexpr Name probeCounter = "__ompjit_counter";
+/// Independent iterations that one thread runs in a row:
+///
+///   %b = call i32 @__ompjit_batch()
+///   call @__ompjit_iteration(%b)    ...the first...
+///   call @__ompjit_iteration(%b)    ...the second...
+constexpr Name batchStart = "__ompjit_batch", batchIteration = "__ompjit_iteration";
+
+//===--- A CPU's loops, in LLVM IR ------------------------------------------------------------===//
+
+/// A loop property, with the i32 id of the loop's parallel region (0 outside any). No iteration
+/// reads or writes shared memory that another writes, and none asks which thread runs it. Memory
+/// private to the thread is not covered: an alloca or a block of the heap without `sharedMemory`
+/// may carry state from one to the next.
+///
+/// The loop is `for (i64 i = begin; i < end; ++i)`. A collapsed nest is a rectangular nest of such
+/// loops, each of them marked.
+constexpr Name independentLoop = "ompjit.independent";
+
+/// Instruction metadata on an alloca, or on a call that gives an address: the regions, as i32s, in
+/// whose loops that memory is shared.
+constexpr Name sharedMemory = "ompjit.shared";
+
+/// Prefixes of two pure functions that enclose a marked nest for each declared reduction by value:
+///
+///   %first = call T @ompjit.reduction.start.N(T %sofar, T %identity)
+///   ... the nest, which accumulates from %first to %last ...
+///   %total = call T @ompjit.reduction.end.N(T %last, ptr @combine)      ; T @combine(T, T)
+///
+/// Both return their first argument. They permit one accumulator a lane: the first starts from
+/// %sofar, the others from %identity, and `end` folds them with @combine.
+constexpr Name reductionStart = "ompjit.reduction.start.";
+constexpr Name reductionEnd = "ompjit.reduction.end.";
+
+/// A `start` that stands before an ordinary loop inside the nest, whose sums for the same variable
+/// may be spread too.
+constexpr Name serialReductionStart = "ompjit.reduction.start.serial.";
+
+/// The same for a reduction of an array, which stays in the thread's own memory:
+///
+///   call @ompjit.reduction.array.start.N(ptr %elements, i64 %count, T %identity)
+///   ... the nest ...
+///   call @ompjit.reduction.array.end.N(ptr %elements, ptr @combine)     ; T @combine(T, T)
+constexpr Name arrayReductionStart = "ompjit.reduction.array.start.";
+constexpr Name arrayReductionEnd = "ompjit.reduction.array.end.";
+
+/// What these prefixes share.
+constexpr Name anyReduction = "ompjit.reduction.";
+/// A loop property: the loop has the form of a `CountedLoop`.
+constexpr Name countedLoop = "ompjit.counted_loop";
+/// A number on a loop. The accumulators that belong to it have that number and their count.
+constexpr Name accumulators = "ompjit.accumulators";
+/// A pure function; see cpu/analysis/CopyIndex.h.
+constexpr Name copyIndex = "ompjit.copy_index";
+/// Followed by a name and a type: a math function that LLVM may neither fold nor rewrite.
+constexpr Name mathPrefix = "ompjit.math.";
+/// Metadata on an atomic addition: the number of the cache that is to gather it.
+constexpr Name atomicCache = "ompjit.cache";
+/// The attribute of a function that holds a loop's conditional `PRINT` or `STOP`.
+constexpr Name report = "ompjit.report";
+
+} // namespace ompjit::lowering::markers

@@ -1,0 +1,186 @@
+#include "lowering/kernel/constructs/GridLoops.h"
+
+#include "lowering/ir/Markers.h"
+#include "lowering/kernel/constructs/Odometer.h"
+
+using namespace mlir;
+using LLVM::ICmpPredicate;
+
+namespace ompjit::lowering::constructs {
+namespace {
+
+void forbidUnrolling(Operation *latch) {
+  MLIRContext *context = latch->getContext();
+  auto unrolling =
+      LLVM::LoopUnrollAttr::get(context, BoolAttr::get(context, true), {}, {}, {}, {}, {}, {});
+  cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
+      context, {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
+}
+
+class GridLoop {
+public:
+  GridLoop(Builder &builder, const IterationSpace &space, const LoopShape &shape, Body body)
+      : builder(builder), space(space), plan(space.plan), shape(shape), body(body),
+        order(plan.order), type(builder.getIntegerType(space.narrow ? 32 : 64)),
+        total(builder.resize(space.total, type)) {
+    if (order.empty())
+      llvm::append_range(order, llvm::seq<int>(space.extents.size()));
+    for (int loop : order)
+      extents.push_back(builder.resize(space.extents[loop], type));
+  }
+
+  void emitStride() {
+    Workers workers = workersOf(builder, space, type);
+    // Unrolled by LLVM, the loop would cost each thread a division, to count its trips.
+    if (plan.batch == 1)
+      return forbidUnrolling(walk(builder, extents, workers.self, total, workers.count,
+                                  [&](ValueRange counters) { run(counters); }));
+    builder.ifThen(below(workers.self, total), [&] {
+      Odometer odometer(builder, extents, workers.self, workers.count);
+      auto visit = [&](unsigned) {
+        odometer.visit(builder, [&](ValueRange counters) { run(counters); });
+      };
+      // Counts down, as a batch of strides may not fit in the type.
+      Value left = builder.allocate(type);
+      builder.store(builder.make<LLVM::SubOp>(total, workers.self), left);
+      auto whileLeft = [&](unsigned count, function_ref<void()> iterations) {
+        Value span = multiply(builder.resize(workers.count, builder.getI64Type(), false),
+                              builder.i64(count - 1));
+        forbidUnrolling(builder.whileTrue(
+            [&] {
+              Value now = builder.resize(builder.load(type, left), builder.getI64Type());
+              return builder.compare(ICmpPredicate::sgt, now, span);
+            },
+            [&] {
+              iterations();
+              Value done = builder.make<LLVM::MulOp>(workers.count, number(count));
+              builder.store(builder.make<LLVM::SubOp>(builder.load(type, left), done), left);
+            }));
+      };
+      whileLeft(plan.batch, [&] { emitBatch(plan.batch, visit); });
+      whileLeft(1, [&] { visit(0); });
+    });
+  }
+
+  NoLoopGrid emitRun(unsigned batch) {
+    auto iteration = [&](Value index) { run(toCounters(builder, index, extents)); };
+    if (batch == 1) {
+      emitSome(1, workersOf(builder, space, type).self, 0, total, iteration);
+      return {};
+    }
+    Value start = multiply(query(builder, "ompjit_team"), number(batch * shape.threads));
+    emitSome(batch, add(start, thread()), shape.threads, total, iteration);
+    return {.batch = batch};
+  }
+
+  bool fitsTiles() const {
+    return plan.tileWidth && llvm::all_of(ArrayRef(order).take_back(2), [&](int loop) {
+             return loop < 32 && (shape.roundLoops >> loop & 1);
+           });
+  }
+
+  NoLoopGrid emitTile(unsigned batch) {
+    size_t column = order.size() - 1, row = column - 1;
+    unsigned width = plan.tileWidth, height = shape.threads / width * batch;
+    SmallVector<Value> tiles(extents);
+    auto countTiles = [&](size_t loop, unsigned size) {
+      tiles[loop] = builder.make<LLVM::UDivOp>(add(extents[loop], number(size - 1)), number(size));
+    };
+    countTiles(column, width);
+    countTiles(row, height);
+    // The host never asks for tiles of an empty nest, so nothing divides by zero.
+    SmallVector<Value> counters = toCounters(builder, query(builder, "ompjit_team"), tiles);
+    SmallVector<Value> place = toCounters(builder, thread(), {Value(), number(width)});
+    counters[column] = add(multiply(counters[column], number(width)), place[1]);
+    Value top = add(multiply(counters[row], number(height)), multiply(place[0], number(batch)));
+    builder.ifThen(below(counters[column], extents[column]), [&] {
+      emitSome(batch, top, 1, extents[row], [&](Value counter) {
+        counters[row] = counter;
+        run(counters);
+      });
+    });
+
+    NoLoopGrid noLoop{.batch = batch, .tile = std::vector(order.size(), 1U)};
+    noLoop.tile[order[column]] = width;
+    noLoop.tile[order[row]] = height;
+    return noLoop;
+  }
+
+  /// Shows planning one iteration, whose counters it can tell apart.
+  void emitProbe(unsigned id) {
+    // Its bound is opaque, so that the loop stays one.
+    builder.loop(builder.i32(0), query(builder, "ompjit_threads"), builder.i32(1), [&](Value) {
+      run(llvm::map_to_vector(order, [&](int) {
+        return builder.call(markers::probeCounter, {builder.i32(id), space.total},
+                            builder.getI64Type());
+      }));
+    });
+  }
+
+private:
+  using Iteration = function_ref<void(Value)>;
+
+  /// `counters` are in the plan's order.
+  void run(ValueRange counters) {
+    SmallVector<Value> asWritten(counters.size());
+    for (auto [loop, counter] : llvm::zip(order, counters))
+      asWritten[loop] = counter;
+    body(asWritten);
+  }
+
+  /// Runs those of `first`, `first + step`, ... that are below `end`, but no more than `batch`.
+  void emitSome(unsigned batch, Value first, unsigned step, Value end, Iteration iteration) {
+    if (batch == 1)
+      return builder.ifThen(below(first, end), [&] { iteration(first); });
+    builder.ifThen(
+        below(add(first, number((batch - 1) * step)), end),
+        [&] {
+          emitBatch(batch,
+                    [&](unsigned position) { iteration(add(first, number(position * step))); });
+        },
+        [&] { forbidUnrolling(builder.loop(first, end, number(step), iteration)); });
+  }
+
+  void emitBatch(unsigned count, function_ref<void(unsigned)> iteration) {
+    Value batch = builder.call(markers::batchStart, {}, builder.getI32Type());
+    for (unsigned position = 0; position < count; ++position) {
+      builder.call(markers::batchIteration, batch);
+      iteration(position);
+    }
+  }
+
+  Value thread() {
+    return builder.make<LLVM::AndOp>(query(builder, "ompjit_thread"), number(shape.threads - 1));
+  }
+  Value number(int64_t value) { return builder.constant(type, value); }
+  Value below(Value left, Value right) { return builder.compare(ICmpPredicate::ult, left, right); }
+  Value add(Value left, Value right) { return builder.make<LLVM::AddOp>(left, right, exact); }
+  Value multiply(Value left, Value right) { return builder.make<LLVM::MulOp>(left, right, exact); }
+
+  static constexpr auto exact = LLVM::IntegerOverflowFlags::nuw | LLVM::IntegerOverflowFlags::nsw;
+
+  Builder &builder;
+  const IterationSpace &space;
+  const LoopPlan &plan;
+  const LoopShape &shape;
+  Body body;
+  SmallVector<int> order;
+  Type type;
+  Value total;
+  SmallVector<Value> extents; ///< In `order`.
+};
+
+} // namespace
+
+void emitGridLoop(State &state, Builder &builder, const IterationSpace &space, Body body) {
+  const LoopShape &shape = state.options.variant.shape;
+  GridLoop loop(builder, space, shape, body);
+  if (space.probed)
+    return loop.emitProbe(*space.probed);
+  if (!space.noLoop)
+    return loop.emitStride();
+  unsigned batch = shape.manyWaves ? space.plan.batch : 1;
+  state.image.noLoop = loop.fitsTiles() ? loop.emitTile(batch) : loop.emitRun(batch);
+}
+
+} // namespace ompjit::lowering::constructs

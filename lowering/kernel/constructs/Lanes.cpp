@@ -1,0 +1,166 @@
+#include "lowering/kernel/constructs/Lanes.h"
+
+#include "lowering/ir/Markers.h"
+#include "lowering/kernel/constructs/Elementwise.h"
+#include "lowering/support/SerialLoops.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering::constructs {
+namespace {
+
+/// The constructs around `nest` whose private variables are the running thread's, innermost first.
+SmallVector<Operation *> threadScopes(omp::LoopNestOp nest) {
+  SmallVector<Operation *> scopes;
+  for (Operation *op = nest->getParentOp(); !isa<LLVM::LLVMFuncOp>(op); op = op->getParentOp()) {
+    scopes.push_back(op);
+    if (isa<omp::ParallelOp, omp::TeamsOp>(op))
+      break;
+  }
+  return scopes;
+}
+
+bool isPlainValue(State &state, ReductionItem item) {
+  return !item.byReference && state.sizeOf(item.declaration.getType()) <= partialSize;
+}
+
+/// A `simd` loop accumulates straight into anything but a plain value, and that may be shared.
+bool reducesIntoSharedMemory(State &state, Operation *construct) {
+  return isa<omp::SimdOp>(construct) && llvm::any_of(reductionsOf(construct), [&](auto item) {
+           return !isPlainValue(state, item) &&
+                  !isa<omp::WsloopOp>(item.original.getParentRegion()->getParentOp());
+         });
+}
+
+/// A program may ask for one thread just because its iterations depend on one another.
+bool mayAskForOneThread(Operation *construct) {
+  auto mayBeOne = [](Value count) {
+    APInt value;
+    return count && !(matchPattern(count, m_ConstantInt(&value)) && value.sgt(1));
+  };
+  if (auto parallel = dyn_cast<omp::ParallelOp>(construct))
+    return !parallel->hasAttr(markers::sizedByHost) &&
+           (parallel.getIfExpr() || mayBeOne(parallel.getNumThreads()));
+  if (auto teams = dyn_cast<omp::TeamsOp>(construct))
+    return teams.getIfExpr() || mayBeOne(teams.getNumTeamsUpper());
+  auto simd = dyn_cast<omp::SimdOp>(construct);
+  return simd && (simd.getIfExpr() || simd.getSafelen());
+}
+
+/// Whether the accumulators of an array reduction would fit well in the first-level cache.
+bool isSmall(ReductionItem item) {
+  constexpr uint64_t mostBits = 4096;
+  std::optional<Elementwise> array = Elementwise::match(item);
+  return array && array->count <= mostBits / array->type.getIntOrFloatBitWidth();
+}
+
+bool isSelfContained(Region &region) {
+  return region.getOps<LLVM::CallOp>().empty() && region.getOps<LLVM::AddressOfOp>().empty();
+}
+
+} // namespace
+
+std::optional<unsigned> findIndependence(State &state, omp::LoopNestOp nest,
+                                         const IterationSpace &space) {
+  if (state.options.variant.inOrder || !state.anonymous || !space.isFree)
+    return std::nullopt;
+  bool isShared = space.distribute || space.wsloop;
+  if (!isShared && !isa<omp::SimdOp>(nest->getParentOp()))
+    return std::nullopt;
+  SmallVector<Operation *> scopes = threadScopes(nest);
+  // An orphaned loop's pointers may lead to its caller's private variables.
+  if (isShared && !isa<omp::ParallelOp, omp::TeamsOp>(scopes.back()))
+    return std::nullopt;
+  for (Operation *scope : scopes)
+    if (reducesIntoSharedMemory(state, scope) || mayAskForOneThread(scope))
+      return std::nullopt;
+  auto parallel = dyn_cast<omp::ParallelOp>(scopes.back());
+  return parallel ? state.idOf(parallel) : 0;
+}
+
+SmallVector<ReductionItem> findAccumulators(State &state, omp::LoopNestOp nest,
+                                            const IterationSpace &space) {
+  SmallVector<ReductionItem> accumulators;
+  for (Operation *scope : threadScopes(nest))
+    for (ReductionItem item : reductionsOf(scope))
+      if (llvm::any_of(item.copy.getUsers(),
+                       [&](Operation *user) { return nest->isAncestor(user); }) &&
+          isSelfContained(item.declaration.getReductionRegion()) &&
+          // The accumulators of an array take too long to fold for a mere `simd` loop.
+          (isPlainValue(state, item) || ((space.distribute || space.wsloop) && isSmall(item))))
+        accumulators.push_back(item);
+  return accumulators;
+}
+
+void withLaneAccumulators(State &state, Builder &builder, ArrayRef<ReductionItem> accumulators,
+                          function_ref<void()> loop, StringRef start) {
+  if (accumulators.empty())
+    return loop();
+  ReductionItem item = accumulators.front();
+  std::optional<Elementwise> array = Elementwise::match(item);
+  Type type = array ? array->type : item.declaration.getType();
+  unsigned id = state.newId();
+  auto mark = [&](StringRef prefix, ValueRange arguments) {
+    return builder.call((prefix + Twine(id)).str(), arguments, array ? Type() : type);
+  };
+
+  auto combine =
+      state.addFunction(builder.getLoc(), markers::combinerPrefix, id, {type, type}, type);
+  Builder inside(builder.getLoc(), &combine.front());
+  inside.make<LLVM::ReturnOp>(
+      array ? array->combine(inside, combine.getArgument(0), combine.getArgument(1))
+            : inside.copy(item.declaration.getReductionRegion(), combine.getArguments())[0]);
+  Value combiner = builder.make<LLVM::AddressOfOp>(combine);
+
+  if (array) {
+    Value elements = array->elementsOf(builder, item.copy);
+    mark(markers::arrayReductionStart,
+         {elements, builder.i64(array->count), array->identity(builder)});
+    withLaneAccumulators(state, builder, accumulators.drop_front(), loop, start);
+    mark(markers::arrayReductionEnd, {elements, combiner});
+    return;
+  }
+  Value soFar = builder.load(type, item.copy);
+  Value identity = builder.copy(item.declaration.getInitializerRegion(), soFar)[0];
+  builder.store(mark(start, {soFar, identity}), item.copy);
+  withLaneAccumulators(state, builder, accumulators.drop_front(), loop, start);
+  builder.store(mark(markers::reductionEnd, {builder.load(type, item.copy), combiner}), item.copy);
+}
+
+void markInnerAccumulation(State &state, omp::LoopNestOp nest,
+                           ArrayRef<ReductionItem> accumulators) {
+  struct Inner {
+    Operation *entry, *after;
+    SmallVector<ReductionItem> items;
+  };
+  SmallVector<Inner> found;
+  withSerialLoops(nest.getRegion(), [&](ArrayRef<CFGLoop *> outermost) {
+    for (CFGLoop *outer : outermost)
+      for (CFGLoop *loop : outer->getLoopsInPreorder()) {
+        std::optional<SerialBounds> bounds = SerialBounds::match(*loop);
+        Block *exit = loop->getExitBlock();
+        if (!loop->isInnermost() || !bounds || !exit ||
+            exit->getSinglePredecessor() != loop->getHeader() ||
+            (matchPattern(bounds->first, m_Constant()) &&
+             matchPattern(bounds->limit, m_Constant())))
+          continue;
+        found.push_back({loop->getLoopPredecessor()->getTerminator(), &exit->front(),
+                         llvm::filter_to_vector(accumulators, [&](ReductionItem item) {
+                           return isPlainValue(state, item) &&
+                                  llvm::any_of(item.copy.getUsers(), [&](Operation *user) {
+                                    return loop->contains(user->getBlock());
+                                  });
+                         })});
+      }
+  });
+  for (const Inner &inner : found) {
+    Builder builder(inner.entry);
+    withLaneAccumulators(
+        state, builder, inner.items, [&] { builder.setInsertionPoint(inner.after); },
+        markers::serialReductionStart);
+  }
+}
+
+} // namespace ompjit::lowering::constructs

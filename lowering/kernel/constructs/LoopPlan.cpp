@@ -1,0 +1,41 @@
+#include "lowering/kernel/constructs/LoopPlan.h"
+
+#include "lowering/ir/Markers.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr std::pair<StringLiteral, unsigned LoopPlan::*> numbers[] = {
+    {markers::planBatch, &LoopPlan::batch}, {markers::planTileWidth, &LoopPlan::tileWidth}};
+
+} // namespace
+
+LoopPlan LoopPlan::of(omp::LoopNestOp nest) {
+  auto order = nest->getParentOp()->getAttrOfType<DenseI32ArrayAttr>(markers::planOrder);
+  if (!order)
+    return {};
+  LoopPlan plan{.order = SmallVector<int>(order.asArrayRef())};
+  for (auto [name, field] : numbers)
+    plan.*field = nest->getParentOp()->getAttrOfType<IntegerAttr>(name).getInt();
+  return plan;
+}
+
+void LoopPlan::attachTo(omp::LoopNestOp nest) const {
+  mlir::Builder builder(nest.getContext());
+  nest->getParentOp()->setAttr(markers::planOrder, builder.getDenseI32ArrayAttr(order));
+  for (auto [name, field] : numbers)
+    nest->getParentOp()->setAttr(name, builder.getI64IntegerAttr(this->*field));
+}
+
+void setProbed(omp::LoopNestOp nest, unsigned id) {
+  nest->setAttr(markers::probed, mlir::Builder(nest.getContext()).getI64IntegerAttr(id));
+}
+
+std::optional<unsigned> probedAs(omp::LoopNestOp nest) {
+  auto id = nest->getAttrOfType<IntegerAttr>(markers::probed);
+  return id ? std::optional<unsigned>(id.getInt()) : std::nullopt;
+}
+
+} // namespace ompjit::lowering

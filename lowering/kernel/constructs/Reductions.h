@@ -1,0 +1,64 @@
+#pragma once
+
+#include "lowering/kernel/constructs/Elementwise.h"
+#include "lowering/kernel/constructs/State.h"
+#include "lowering/support/Reduce.h"
+
+namespace ompjit::lowering::constructs {
+
+constexpr uint64_t partialSize = 16;
+
+/// Lets a construct that runs on one thread accumulate straight into the originals.
+void reduceInPlace(mlir::Operation *construct);
+
+/// The private copies of a construct's reduction variables, and their way back to the originals.
+///
+/// Threads and teams exchange a *partial* of at most 16 bytes for each: a small value itself, or
+/// else the addresses of a copy and of the heap block that holds it, which any thread can reach. On
+/// a GPU, a small array stays on the stack, and each of its elements is a partial.
+class Reductions {
+public:
+  /// Makes and initialises the copies, in place of the clause's block arguments.
+  Reductions(State &state, Builder &builder, mlir::Operation *construct);
+
+  /// Every thread of the region calls this. Thread 0 updates the originals.
+  void finishInTeam(Builder &builder);
+  /// Every team calls this. The last to arrive folds all teams' partials, in a fixed order.
+  void finishInLeague(Builder &builder);
+
+private:
+  struct Variable : ReductionItem {
+    mlir::Value block; ///< On the heap; null if the partial is the value.
+    bool sharedByTeams;
+    uint64_t descriptorSize = 0; ///< Of `copy`, if that is a descriptor that moves to `block` last.
+    std::optional<Elementwise> array; ///< If its elements are partials.
+
+    unsigned partials() const { return array ? array->count : 1; }
+  };
+
+  void initialise(Builder &builder, Variable &variable);
+  static void initialiseOnStack(Builder &builder, Variable &variable);
+  static void release(Builder &builder, const Variable &variable, mlir::Value copy,
+                      mlir::Value block);
+
+  static void forEachPartial(Builder &builder, const Variable &variable,
+                             llvm::function_ref<void(mlir::Value)> body);
+  static mlir::Type partialType(Builder &builder, const Variable &variable);
+  static mlir::Value makePartial(Builder &builder, Variable &variable, mlir::Value index);
+  /// The part of the original or of a copy that partial `index` stands for.
+  static mlir::Value partOf(Builder &builder, const Variable &variable, mlir::Value whole,
+                            mlir::Value index);
+  static void combineParts(Builder &builder, const Variable &variable, mlir::Value into,
+                           mlir::Value from);
+
+  /// Folds one partial of all threads, or of all teams, into the original.
+  void fold(Builder &builder, const Variable &variable, mlir::Value index, llvm::StringRef routine,
+            mlir::Value partial, mlir::ValueRange more = {});
+  /// In the last team's region. The variable's partials start at `first`.
+  void foldLeague(Builder &builder, const Variable &variable, unsigned first);
+
+  State &state;
+  llvm::SmallVector<Variable> variables;
+};
+
+} // namespace ompjit::lowering::constructs

@@ -1,0 +1,178 @@
+#include "lowering/kernel/constructs/Schedules.h"
+
+#include "lowering/devicelib/Chunks.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/kernel/constructs/GridLoops.h"
+#include "lowering/kernel/constructs/Odometer.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using LLVM::ICmpPredicate;
+
+namespace ompjit::lowering::constructs {
+namespace {
+
+using device::Schedule;
+
+/// Each worker takes a rectangular block, and runs it as a nest.
+void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, Body body) {
+  Type i64 = builder.getI64Type();
+  Value block = builder.allocate(i64, sizeof(device::Block) / 8);
+  auto field = [&](int offset) { return builder.element(builder.getI8Type(), block, offset); };
+  builder.store(workers.self, field(offsetof(device::Block, self)));
+  builder.store(workers.count, field(offsetof(device::Block, workers)));
+
+  SmallVector<std::pair<Value, Value>> ranges;
+  for (auto [index, extent] : llvm::enumerate(space.extents)) {
+    // A few components inside a long dimension stay whole, so that they can be unrolled.
+    Value inside = builder.i64(1);
+    for (Value later : ArrayRef(space.extents).drop_front(index + 1))
+      inside = builder.make<LLVM::MulOp>(inside, later);
+    Value isLast = builder.make<LLVM::AndOp>(
+        builder.compare(ICmpPredicate::ule, inside, builder.i64(8)),
+        builder.compare(ICmpPredicate::uge, extent,
+                        builder.i64(index + 1 < space.extents.size() ? 256 : 0)));
+    builder.call("ompjit_cut_block", {block, extent, isLast});
+    Value begin = builder.load(i64, field(offsetof(device::Block, begin)));
+    Value end = builder.load(i64, field(offsetof(device::Block, end)));
+    // The minima change nothing, but show the optimiser the range of the counter.
+    begin = builder.make<LLVM::UMinOp>(begin, extent);
+    ranges.emplace_back(begin, builder.make<LLVM::UMinOp>(end, extent));
+  }
+
+  SmallVector<Value> counters;
+  std::function<void()> nest = [&] {
+    if (counters.size() == ranges.size())
+      return body(counters);
+    auto [begin, end] = ranges[counters.size()];
+    Operation *latch = builder.loop(begin, end, builder.i64(1), [&](Value counter) {
+      counters.push_back(counter);
+      nest();
+    });
+    if (space.independentIn) {
+      Builder atLatch(latch);
+      atLatch.call(markers::independentLoop, atLatch.i32(*space.independentIn));
+    }
+  };
+  nest();
+}
+
+/// Runs `body` on each chunk of [begin, end) that the schedule gives to this worker.
+void forEachChunk(Builder &builder, Schedule schedule, Value chunk, Value begin, Value end,
+                  function_ref<void(Value, Value)> body) {
+  Type i64 = builder.getI64Type();
+  Value chunks = builder.allocate(i64, sizeof(device::Chunks) / 8);
+  Value kind = builder.i32(static_cast<int>(schedule));
+  builder.call("ompjit_start_chunks",
+               {chunks, kind, begin, end, chunk ? builder.resize(chunk, i64) : builder.i64(0)});
+  auto field = [&](int offset) {
+    return builder.load(i64, builder.element(builder.getI8Type(), chunks, offset));
+  };
+  builder.whileTrue(
+      [&] { return builder.call("ompjit_next_chunk", {chunks, kind}, builder.getI1Type()); },
+      [&] {
+        Value first = field(offsetof(device::Chunks, begin));
+        body(first, field(offsetof(device::Chunks, end)));
+      });
+}
+
+/// Nothing where the clause leaves the choice to the implementation.
+std::optional<Schedule> scheduleOf(omp::WsloopOp wsloop) {
+  if (!wsloop)
+    return std::nullopt;
+  if (wsloop.getOrdered())
+    return Schedule::Ordered;
+  switch (wsloop.getScheduleKind().value_or(omp::ClauseScheduleKind::Auto)) {
+  case omp::ClauseScheduleKind::Static:
+    return Schedule::Static;
+  case omp::ClauseScheduleKind::Dynamic:
+    return Schedule::Dynamic;
+  case omp::ClauseScheduleKind::Guided:
+    return Schedule::Guided;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// Whether a program that cannot tell its threads apart may still know, from the schedule, two
+/// iterations that one thread runs: of one chunk, of two loops, or a known number of threads apart.
+bool promisesAnything(const State &state, omp::WsloopOp wsloop) {
+  Value chunk = wsloop.getScheduleChunk();
+  if (wsloop.getOrdered() || (chunk && !matchPattern(chunk, m_One())))
+    return true;
+  return scheduleOf(wsloop) == Schedule::Static &&
+         (state.staticLoops > 1 || (chunk && state.knowsThreadCount));
+}
+
+void emitScheduled(State &state, Builder &builder, const IterationSpace &space, Body body) {
+  auto run = [&](Value begin, Value end) {
+    walk(builder, space.extents, begin, end, builder.i64(1), body);
+  };
+  auto shareInTeam = [&](Value begin, Value end) {
+    omp::WsloopOp wsloop = space.wsloop;
+    if (!wsloop)
+      return run(begin, end);
+    std::optional<Schedule> schedule = scheduleOf(wsloop);
+    Value chunk = wsloop.getScheduleChunk();
+    if (!schedule)
+      chunk = builder.i64(state.options.gpu ? 1 : 0);
+    forEachChunk(builder, schedule.value_or(Schedule::Static), chunk, begin, end, run);
+  };
+  omp::DistributeOp distribute = space.distribute;
+  if (!distribute)
+    return shareInTeam(builder.i64(0), space.total);
+  forEachChunk(builder, Schedule::Distribute, distribute.getDistScheduleChunkSize(), builder.i64(0),
+               space.total, shareInTeam);
+}
+
+} // namespace
+
+Workers workersOf(Builder &builder, const IterationSpace &space, Type type) {
+  Workers workers{builder.constant(type, 0), builder.constant(type, 1)};
+  auto include = [&](StringRef self, StringRef count) {
+    auto flags = LLVM::IntegerOverflowFlags::nuw | LLVM::IntegerOverflowFlags::nsw;
+    Value size = builder.resize(query(builder, count), type, /*isSigned=*/false);
+    Value position = builder.resize(query(builder, self), type, /*isSigned=*/false);
+    workers.self = builder.make<LLVM::AddOp>(builder.make<LLVM::MulOp>(workers.self, size, flags),
+                                             position, flags);
+    workers.count = builder.make<LLVM::MulOp>(workers.count, size, flags);
+  };
+  if (space.distribute)
+    include("ompjit_team", "ompjit_teams");
+  if (space.wsloop)
+    include("ompjit_thread", "ompjit_threads");
+  return workers;
+}
+
+bool hasFreeSchedule(const State &state, const IterationSpace &space) {
+  omp::DistributeOp distribute = space.distribute;
+  bool teamsFixed = distribute && distribute.getDistScheduleStatic();
+  bool threadsFixed = scheduleOf(space.wsloop).has_value();
+  if (state.anonymous && threadsFixed)
+    threadsFixed = promisesAnything(state, space.wsloop);
+  if (state.anonymous && distribute && space.wsloop)
+    return !teamsFixed || !threadsFixed;
+  return !teamsFixed && !threadsFixed;
+}
+
+void forEachIteration(State &state, Builder &builder, const IterationSpace &space, Body body) {
+  bool isShared = space.distribute || space.wsloop;
+  // One thread runs a worksharing loop in order under any schedule.
+  bool isTrivial = !isShared || (!space.distribute && state.options.variant.maxThreads == 1);
+  if (!space.isFree && !isTrivial)
+    return emitScheduled(state, builder, space, body);
+  if (state.options.gpu && !isTrivial)
+    return emitGridLoop(state, builder, space, body);
+
+  Workers workers = workersOf(builder, space, builder.getI64Type());
+  std::optional<Schedule> schedule = scheduleOf(space.wsloop);
+  if (isTrivial || (schedule != Schedule::Dynamic && schedule != Schedule::Guided))
+    return emitBlock(builder, space, workers, body);
+  // The clause warns of uneven iterations, which small blocks dealt in turn even out.
+  Value blocks = builder.make<LLVM::MulOp>(workers.count, builder.i64(32));
+  builder.loop(workers.self, blocks, workers.count,
+               [&](Value block) { emitBlock(builder, space, {block, blocks}, body); });
+}
+
+} // namespace ompjit::lowering::constructs

@@ -1,0 +1,111 @@
+#include "lowering/kernel/constructs/State.h"
+
+#include "abi/KernelAbi.h"
+
+#include "llvm/Support/DJB.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering::constructs {
+namespace {
+
+bool tellsThreadsApart(Operation *op) {
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op)) {
+    StringRef name = function.getName().rtrim('_');
+    return name == "omp_get_thread_num" || name == "omp_get_team_num" ||
+           name == "omp_get_ancestor_thread_num" || name == "omp_set_num_threads" ||
+           (name.starts_with("omp_") && name.ends_with("_lock"));
+  }
+  // A change that orders nothing shows no thread to another. A mere read may be waiting for one.
+  if (isa<omp::AtomicUpdateOp, omp::AtomicWriteOp, omp::AtomicCaptureOp>(op)) {
+    auto order = dyn_cast_if_present<omp::ClauseMemoryOrderKindAttr>(
+        op->getInherentAttr("memory_order").value_or(nullptr));
+    return order && order.getValue() != omp::ClauseMemoryOrderKind::Relaxed;
+  }
+  if (isa<omp::AtomicReadOp>(op))
+    return !isa<omp::AtomicCaptureOp>(op->getParentOp());
+  return isa<omp::CriticalOp, omp::FlushOp, omp::OrderedOp, omp::OrderedRegionOp, LLVM::AtomicRMWOp,
+             LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
+}
+
+} // namespace
+
+State::State(ModuleOp module, const ConstructOptions &options, Image &image)
+    : module(module), options(options), image(image) {
+  module.walk([&](Operation *op) {
+    anonymous &= !tellsThreadsApart(op);
+    if (auto wsloop = dyn_cast<omp::WsloopOp>(op))
+      staticLoops += wsloop.getScheduleKind() == omp::ClauseScheduleKind::Static;
+    if (auto parallel = dyn_cast<omp::ParallelOp>(op))
+      knowsThreadCount |= static_cast<bool>(parallel.getNumThreads());
+    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+      knowsThreadCount |= function.getName().starts_with("omp_get_");
+  });
+}
+
+uint64_t State::sizeOf(Type type) {
+  return options.layout.getTypeAllocSize(types.translateType(type));
+}
+
+LLVM::LLVMFuncOp State::addFunction(Location location, StringRef prefix, unsigned id,
+                                    ArrayRef<Type> parameters, Type result) {
+  Builder builder(location, module.getBody());
+  auto type = LLVM::LLVMFunctionType::get(
+      result ? result : LLVM::LLVMVoidType::get(module.getContext()), parameters);
+  auto function =
+      builder.make<LLVM::LLVMFuncOp>((prefix + Twine(id)).str(), type, LLVM::Linkage::Internal);
+  function.addEntryBlock(builder);
+  return function;
+}
+
+unsigned State::idOf(omp::ParallelOp region) {
+  unsigned &id = regionIds[region];
+  if (id == 0)
+    id = newId();
+  return id;
+}
+
+unsigned State::lockFor(StringRef name) {
+  constexpr unsigned count = std::extent_v<decltype(abi::DeviceState::locks)>;
+  if (auto found = locks.find(name); found != locks.end())
+    return found->second;
+  unsigned index = llvm::djbHash(name) % count;
+  while (llvm::any_of(locks, [&](const auto &lock) { return lock.second == index; }))
+    index = (index + 1) % count;
+  return locks[name] = index;
+}
+
+Value query(Builder &builder, StringRef routine) {
+  return builder.call(routine, {}, builder.getI32Type());
+}
+
+void ifThreadIs(Builder &builder, Value thread, function_ref<void()> then) {
+  builder.ifThen(builder.compare(LLVM::ICmpPredicate::eq, query(builder, "ompjit_thread"), thread),
+                 then);
+}
+
+void barrier(Builder &builder) { builder.call("ompjit_barrier", {}); }
+
+void closingBarrier(Builder &builder, Operation *construct) {
+  bool endsRegion = isa<omp::ParallelOp>(construct->getParentOp()) &&
+                    isa<omp::TerminatorOp>(construct->getNextNode());
+  if (!endsRegion)
+    barrier(builder);
+}
+
+bool copiesNeedBarrier(Operation *construct) {
+  return static_cast<bool>(construct->getInherentAttr("private_needs_barrier").value_or(nullptr));
+}
+
+void underLock(State &state, Builder &builder, StringRef name, function_ref<void()> body) {
+  Value lock = builder.i32(state.lockFor(name));
+  builder.loop(
+      builder.i32(0), query(builder, "ompjit_lock_turns"), builder.i32(1), [&](Value turn) {
+        builder.ifThen(builder.call("ompjit_lock", {lock, turn}, builder.getI1Type()), [&] {
+          body();
+          builder.call("ompjit_unlock", lock);
+        });
+      });
+}
+
+} // namespace ompjit::lowering::constructs
