@@ -12,9 +12,7 @@ static Result<Library> openRuntime() {
   for (const std::string &folder : {std::string(), concat(root ? root : "/opt/rocm", "/lib/")})
     for (int major : {7, 6, 5})
       names.push_back(concat(folder, "libamdhip64.so.", major));
-  Result<Library> library = Library::open(names);
-  if (!library && library.error().cause.ends_with("was not found"))
-    library.error().cause = "libamdhip64.so of ROCm 5, 6 or 7 was not found";
+  Result<Library> library = Library::open(names, "libamdhip64.so of ROCm 5, 6 or 7");
   // The runtime's static objects are younger than the application's, so they are destroyed first.
   if (library && library->isNew)
     std::atexit([] { ended = true; });

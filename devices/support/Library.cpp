@@ -2,7 +2,7 @@
 
 namespace ompjit::devices {
 
-Result<Library> Library::open(std::span<const std::string> names) {
+Result<Library> Library::open(std::span<const std::string> names, std::string_view wanted) {
   std::string problem;
   for (const std::string &name : names) {
     bool isNew = !dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD);
@@ -12,8 +12,9 @@ Result<Library> Library::open(std::span<const std::string> names) {
     if (problem.empty() && !reason.starts_with(name + ": cannot open shared object file"))
       problem = concat(name, " does not load: ", reason);
   }
-  return makeError(ErrorKind::Environment,
-                   problem.empty() ? names.front() + " was not found" : problem);
+  if (problem.empty())
+    problem = concat(wanted.empty() ? names.front() : wanted, " was not found");
+  return makeError(ErrorKind::Environment, problem);
 }
 
 Status Library::complete() const {

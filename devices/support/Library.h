@@ -12,8 +12,8 @@ namespace ompjit::devices {
 class Library {
 public:
   /// Opens the first of `names` that loads. The error is the loader's word on the first that
-  /// exists.
-  static Result<Library> open(std::span<const std::string> names);
+  /// exists, or else says that `wanted` was not found, which is by default the first name.
+  static Result<Library> open(std::span<const std::string> names, std::string_view wanted = {});
 
   /// Null if there is no such symbol.
   void *find(const char *symbol) const { return dlsym(handle, symbol); }

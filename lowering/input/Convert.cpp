@@ -4,6 +4,7 @@
 #include "lowering/input/Fortran.h"
 #include "lowering/input/Memrefs.h"
 #include "lowering/input/ParallelLoops.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -147,9 +148,10 @@ LogicalResult checkConverted(ModuleOp module) {
   if (!left)
     return success();
   if (isa<UnrealizedConversionCastOp>(left))
-    return left->emitError("a cast from ")
+    return emitUnsupported(left->getLoc(), "a cast from ")
            << left->getOperandTypes() << " to " << left->getResultTypes() << " is not supported";
-  return left->emitError("'") << left->getName() << "' is not supported in this form";
+  return emitUnsupported(left->getLoc(), "'")
+         << left->getName() << "' is not supported in this form";
 }
 
 bool needsConversion(ModuleOp module) {

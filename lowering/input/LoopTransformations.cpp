@@ -1,6 +1,7 @@
 #include "lowering/input/LoopTransformations.h"
 
 #include "lowering/support/LoopNests.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
@@ -87,17 +88,19 @@ LogicalResult apply(omp::TileOp op) {
   for (Value handle : op.getApplyees()) {
     auto loop = cast<omp::CanonicalLoopOp>(generatorOf(handle));
     if (!loops.empty() && !isPerfectlyNested(loop, loops.back(), loops.front()))
-      return op.emitError("tiling loops that are not a rectangular, perfect nest is not supported");
+      return emitUnsupported(
+          op.getLoc(), "tiling loops that are not a rectangular, perfect nest is not supported");
     loops.push_back(loop);
   }
   if (loops.front()->isAncestor(op))
-    return op.emitError("tiling a loop from inside it is not supported");
+    return emitUnsupported(op.getLoc(), "tiling a loop from inside it is not supported");
   SmallVector<Value> sizes;
   for (Value size : op.getSizes()) {
     if (matchPattern(size, m_Constant()))
       size = Builder(loops.front()).clone(*size.getDefiningOp())->getResult(0);
     else if (!DominanceInfo().properlyDominates(size, loops.front()))
-      return op.emitError("a tile size that is computed after its loop is not supported");
+      return emitUnsupported(op.getLoc(),
+                             "a tile size that is computed after its loop is not supported");
     sizes.push_back(size);
   }
   Loops made = tile(loops, sizes, llvm::any_of(op.getGeneratees(), isTiledAgain));

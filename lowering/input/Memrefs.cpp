@@ -1,6 +1,7 @@
 #include "lowering/input/Memrefs.h"
 
 #include "lowering/input/Conversions.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -48,7 +49,7 @@ public:
         continue;
       Operation *op = operand.getOwner();
       if (!types.convertType(type) || (!arguments.empty() && !isPlain(type)))
-        return op->emitError("a variable of type ")
+        return emitUnsupported(op->getLoc(), "a variable of type ")
                << type << " is not supported on '" << op->getName() << "'";
       Builder builder(op);
       // Nothing may stand between the wrappers of one loop.

@@ -5,6 +5,7 @@
 #include "lowering/input/RecordTypes.h"
 #include "lowering/input/Spellings.h"
 #include "lowering/ir/Markers.h"
+#include "lowering/support/Unsupported.h"
 #include "support/Try.h"
 
 #include "mlir/IR/Verifier.h"
@@ -151,7 +152,8 @@ OwningOpRef<ModuleOp> readModule(const SourcePart &part, MLIRContext &context) {
   if (!module || failed(verify(*module)))
     return nullptr;
   auto refuse = [](ModuleOp inner) -> WalkResult {
-    return inner.emitError("a module inside or beside other ops is not supported; a line of "
+    return emitUnsupported(inner.getLoc(),
+                           "a module inside or beside other ops is not supported; a line of "
                            "'// -----' separates modules");
   };
   if (module->getBody()->walk(refuse).wasInterrupted())

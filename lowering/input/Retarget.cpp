@@ -1,6 +1,7 @@
 #include "lowering/input/Retarget.h"
 
 #include "lowering/support/Builder.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -65,7 +66,7 @@ LogicalResult retarget(ModuleOp module, const llvm::TargetMachine &machine) {
     // Flang has already fixed the width of sizes, and the bytes of some constants.
     if (module->hasAttr("fir.defaultkind") && triple.getArch() != llvm::Triple::UnknownArch &&
         (!triple.isArch64Bit() || !triple.isLittleEndian()))
-      return emitError(module.getLoc(), "Fortran compiled for ")
+      return emitUnsupported(module.getLoc(), "Fortran compiled for ")
              << name.getValue() << " is not supported: it must be 64-bit and little-endian";
     if (triple.isGPU())
       useGenericAddresses(module);

@@ -1,6 +1,7 @@
 #include "lowering/input/Storage.h"
 
 #include "lowering/support/Builder.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/Matchers.h"
@@ -39,8 +40,8 @@ LogicalResult align(omp::AllocateDirOp directive, SymbolTableCollection &symbols
     else if (address && address.getGlobal(symbols))
       raise(address.getGlobal(symbols));
     else if (directive.getAlign())
-      return directive.emitError(
-          "aligning what is not a local or global variable is not supported");
+      return emitUnsupported(directive.getLoc(),
+                             "aligning what is not a local or global variable is not supported");
   }
   directive.erase();
   return success();

@@ -1,6 +1,7 @@
 #include "lowering/input/Supported.h"
 
 #include "lowering/support/Reduce.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -16,14 +17,18 @@ bool isAddress(Value value) { return isa<LLVM::LLVMPointerType>(value.getType())
 
 InFlightDiagnostic refuse(Operation *op) { return op->emitError("'") << op->getName() << "' "; }
 
+InFlightDiagnostic unsupported(Operation *op) {
+  return emitUnsupported(op->getLoc(), "'") << op->getName() << "' ";
+}
+
 LogicalResult checkPlace(Operation *op) {
   bool isDeclaration = isa<SymbolOpInterface, omp::PrivateClauseOp, LLVM::GlobalCtorsOp,
                            LLVM::GlobalDtorsOp, LLVM::LinkerOptionsOp>(op);
   if (isa<ModuleOp>(op->getParentOp()) != isDeclaration)
-    return refuse(op) << (isDeclaration ? "is not supported inside another op"
-                                        : "is not supported outside a function");
+    return unsupported(op) << (isDeclaration ? "is not supported inside another op"
+                                             : "is not supported outside a function");
   if (isa<LLVM::ReturnOp>(op) && isOpenMP(op->getParentOp()))
-    return refuse(op) << "is not supported inside an OpenMP region";
+    return unsupported(op) << "is not supported inside an OpenMP region";
   if (!isOpenMP(op) || isDeclaration)
     return success();
 
@@ -36,7 +41,7 @@ LogicalResult checkPlace(Operation *op) {
   if (op->hasTrait<OpTrait::IsTerminator>())
     return success();
   if (op->getParentOfType<LLVM::GlobalOp>() || isa<omp::AtomicUpdateOp>(parent))
-    return refuse(op) << "is not supported inside '" << parent->getName() << "'";
+    return unsupported(op) << "is not supported inside '" << parent->getName() << "'";
   for (Region &region : op->getRegions())
     if (region.empty())
       return refuse(op) << "has no body";
@@ -150,7 +155,7 @@ private:
   LogicalResult checkOp(omp::ThreadprivateOp op) {
     auto address = op.getSymAddr().getDefiningOp<LLVM::AddressOfOp>();
     if (!address || !symbols.lookup<LLVM::GlobalOp>(address.getGlobalName()))
-      return refuse(op) << "is not supported for anything but a global variable";
+      return unsupported(op) << "is not supported for anything but a global variable";
     return success();
   }
 
@@ -160,7 +165,7 @@ private:
       if (index.getType() != upper.getType() || index.getType() != step.getType())
         return refuse(nest) << "must have bounds and a step of its index's type";
       if (index.getType().getIntOrFloatBitWidth() > 64)
-        return refuse(nest) << "is not supported with an index of more than 64 bits";
+        return unsupported(nest) << "is not supported with an index of more than 64 bits";
     }
     for (int64_t size : nest.getTileSizes().value_or(ArrayRef<int64_t>()))
       if (size <= 0)
@@ -197,7 +202,7 @@ private:
     for (Operation *at = nest->getParentOp(); isa<omp::LoopWrapperInterface>(at);
          at = at->getParentOp())
       if (llvm::any_of(reductionsOf(at), [](ReductionItem item) { return item.byReference; }))
-        return refuse(scan) << "is not supported with a 'byref' reduction";
+        return unsupported(scan) << "is not supported with a 'byref' reduction";
     return success();
   }
 

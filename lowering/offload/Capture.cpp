@@ -5,6 +5,7 @@
 #include "lowering/offload/HostValues.h"
 #include "lowering/offload/Layout.h"
 #include "lowering/offload/Privates.h"
+#include "lowering/support/Unsupported.h"
 
 using namespace mlir;
 using omp::ClauseMapFlags;
@@ -58,7 +59,8 @@ public:
       if (!argument.use_empty()) {
         std::optional<uint32_t> map = maps.indexOf(cast<MapInfoOp>(op));
         if (!map)
-          return op->emitError("a use of this member apart from its parent is not supported");
+          return emitUnsupported(op->getLoc(),
+                                 "a use of this member apart from its parent is not supported");
         passAddress(argument, *map, {});
         isFlat = false;
       }

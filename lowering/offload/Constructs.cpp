@@ -4,6 +4,7 @@
 #include "lowering/offload/Layout.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Outline.h"
+#include "lowering/support/Unsupported.h"
 #include "support/Try.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -174,7 +175,8 @@ LogicalResult lowerTargetData(Offloading &offloading, omp::TargetDataOp construc
        llvm::concat<Value>(construct.getUseDeviceAddrVars(), construct.getUseDevicePtrVars())) {
     arguments.push_back(replacements.lookup(map));
     if (!arguments.back())
-      return map.getDefiningOp()->emitError("the device address of a member is not supported");
+      return emitUnsupported(map.getDefiningOp()->getLoc(),
+                             "the device address of a member is not supported");
   }
   builder.move(construct.getRegion(), arguments);
   offloading.callEngine(builder, abi::endDataSymbol, region);

@@ -3,6 +3,7 @@
 #include "lowering/ir/Markers.h"
 #include "lowering/offload/Layout.h"
 #include "lowering/offload/Notes.h"
+#include "lowering/support/Unsupported.h"
 
 using namespace mlir;
 using omp::ClauseMapFlags;
@@ -84,7 +85,7 @@ LogicalResult gather(Operation *construct, Value value, SetVector<MapInfoOp> &fa
   if (!isSized(op.getVarType()))
     return op.emitError("cannot map ") << op.getVarType() << ", which has no size";
   if (op.getMapCaptureType() == omp::VariableCaptureKind::VLAType)
-    return op.emitError("capture(VLAType) is not supported");
+    return emitUnsupported(op.getLoc(), "capture(VLAType) is not supported");
   for (Value bound : op.getBounds())
     if (!bound.getDefiningOp<omp::MapBoundsOp>())
       return op.emitError("a bound of a map must come from 'omp.map.bounds'");

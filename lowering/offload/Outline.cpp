@@ -4,6 +4,7 @@
 #include "lowering/offload/Capture.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Grid.h"
+#include "lowering/support/Unsupported.h"
 #include "support/Try.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -129,13 +130,13 @@ OwningOpRef<ModuleOp> buildModule(Offloading &offloading, omp::TargetOp target, 
 LogicalResult outlineKernel(SiteBuilder &site, omp::TargetOp target) {
   Offloading &offloading = site.offloading;
   if (!target.getInReductionVars().empty())
-    return target.emitError("'in_reduction' on 'target' is not supported");
+    return emitUnsupported(target.getLoc(), "'in_reduction' on 'target' is not supported");
   if (target.getBare())
     runOnAllThreads(target);
   Closure closure = offloading.graph.closureOf(target.getRegion(), target);
   if (closure.behaviour.offloads)
-    return emitError(closure.behaviour.offloads,
-                     "an offloading construct that a target region reaches is not supported");
+    return emitUnsupported(closure.behaviour.offloads,
+                           "an offloading construct that a target region reaches is not supported");
 
   Kernel kernel{.name = nameKernel(site, target), .location = site.site.location};
   Entry entry(site, target.getRegion().front());

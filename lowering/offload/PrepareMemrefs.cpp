@@ -8,6 +8,7 @@
 #include "lowering/input/Conversions.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/offload/Notes.h"
+#include "lowering/support/Unsupported.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -42,9 +43,11 @@ LogicalResult prepare(omp::MapInfoOp map, const LLVMTypeConverter &types) {
   auto type = dyn_cast<MemRefType>(map.getVarPtr().getType());
   Type descriptorType = type ? types.convertType(type) : Type();
   if (!descriptorType || map.getType() != type || type.getMemorySpace())
-    return map.emitError("a map of ") << map.getVarPtr().getType() << " is not supported";
+    return emitUnsupported(map.getLoc(), "a map of ")
+           << map.getVarPtr().getType() << " is not supported";
   if (map.getVarPtrPtr() || !map.getMembers().empty() || map.getMapperId())
-    return map.emitError("members, mappers and 'var_ptr_ptr' are not supported on a memref");
+    return emitUnsupported(map.getLoc(),
+                           "members, mappers and 'var_ptr_ptr' are not supported on a memref");
   if (auto count = std::ssize(map.getBounds()); count > 1 && count != type.getRank())
     return map.emitError("a map of ")
            << type << " needs a bound for each dimension, one for all elements, or none";

@@ -1,6 +1,7 @@
 #include "lowering/support/Compilation.h"
 
 #include "lowering/support/CrashGuard.h"
+#include "lowering/support/Unsupported.h"
 #include "support/Try.h"
 
 #include "mlir/IR/Verifier.h"
@@ -48,8 +49,7 @@ void onLlvmDiagnostic(const llvm::DiagnosticInfo *info, void *compilation) {
 
 Error toError(mlir::Diagnostic &diagnostic) {
   Error error{ErrorKind::Input, diagnostic.str(), toSourceLocation(diagnostic.getLocation())};
-  llvm::StringRef cause = error.cause;
-  if (cause.contains("not supported") || cause.contains("not yet implemented"))
+  if (isUnsupported(diagnostic))
     error.kind = ErrorKind::Unsupported;
   for (mlir::Diagnostic &note : diagnostic.getNotes())
     error.notes.push_back(note.str());

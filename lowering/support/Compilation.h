@@ -10,8 +10,7 @@ namespace ompjit::lowering {
 
 /// The contexts of one run of a pipeline, and the first error reported in either.
 ///
-/// A pass reports with `mlir::emitError` or `report`, and fails. A message that says "not
-/// supported" becomes an `ErrorKind::Unsupported`.
+/// A pass reports with `mlir::emitError`, `emitUnsupported` or `report`, and fails.
 class Compilation {
 public:
   /// Runs `pipeline` in new contexts. An LLVM fatal error abandons them and becomes an error.

@@ -86,9 +86,16 @@ Result<Module> Library::define(const Definition &definition) {
 }
 
 Result<AnyFunction> Library::find(std::string_view name) const {
+  auto hasName = [&](const Export &function) {
+    std::string_view procedure = function.name;
+    procedure.remove_prefix(procedure.rfind(':') + 1);
+    auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return function.fromFortran && std::ranges::equal(procedure, name, {}, lower, lower);
+  };
   for (const Module &module : modules()) {
     Result<AnyFunction> function = module.find(name);
-    if (function || function.error().cause.find("ambiguous") != std::string::npos)
+    // A module that has the name and still fails has it twice, which its error explains.
+    if (function || std::ranges::any_of(module.functions(), hasName))
       return function;
   }
   if (name.find('(') != name.npos)

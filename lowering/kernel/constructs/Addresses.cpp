@@ -2,6 +2,7 @@
 
 #include "lowering/ir/Markers.h"
 #include "lowering/support/Builder.h"
+#include "lowering/support/Unsupported.h"
 
 using namespace mlir;
 
@@ -72,7 +73,7 @@ FailureOr<SmallVector<unsigned>> lowerAddresses(ModuleOp module, bool gpu) {
     if (auto holder = use->getParentOfType<LLVM::GlobalOp>()) {
       if (module.lookupSymbol<LLVM::LLVMFuncOp>(use.getGlobalName()))
         continue;
-      return emitError(holder.getLoc())
+      return emitUnsupported(holder.getLoc())
              << "a constant that holds the address of '" << use.getGlobalName()
              << "' is not supported in a target region";
     }

@@ -1,5 +1,7 @@
 #include "lowering/kernel/constructs/Constructs.h"
 
+#include "lowering/support/Unsupported.h"
+
 #include "abi/KernelAbi.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -63,7 +65,7 @@ LogicalResult checkKernel(ModuleOp module) {
       obstacle = "a critical name past the first " + std::to_string(maxCriticalNames);
     if (obstacle.empty())
       return success();
-    return emitError(op->getLoc()) << obstacle << " is not supported in a target region";
+    return emitUnsupported(op->getLoc()) << obstacle << " is not supported in a target region";
   });
   return failure(result.wasInterrupted());
 }
