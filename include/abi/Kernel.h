@@ -65,8 +65,16 @@ struct Variant {
   unsigned maxThreads = 0; ///< No team has more threads; 0 for any number. 1 removes the barriers.
   bool narrow = false;     ///< The host-evaluated loop and the grid each count less than 2^31.
   bool disjoint = false;   ///< Memory that is written is reached through one address slot only.
-  bool inOrder = false;    ///< A clause asked for one thread, so iterations may depend on others.
   bool anyLeague = false;  ///< The launch can have a thread for each iteration of that loop.
+  /// The program can rely on one thread running a shared loop, or its team's part of one, because
+  /// of a clause, a control variable or the nesting level. So an iteration may depend on earlier
+  /// ones. False where one thread is only the launch's choice.
+  bool inOrder = false;
+  /// A clause or control variable fixes the number of teams, or of threads in a team. So the
+  /// program could work out which iterations a static schedule gives to one thread or team.
+  bool knownThreads = false;
+  /// For a parallel region without `num_threads`, if that is less than the whole team. Else 0.
+  unsigned defaultThreads = 0;
   LoopShape shape;
 
   bool operator==(const Variant &) const = default;

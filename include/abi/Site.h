@@ -83,11 +83,12 @@ struct Map {
 /// Where one of a kernel's slots comes from.
 struct Parameter {
   enum Source : uint8_t {
-    Value,     ///< `operand`.
-    Word,      ///< The word at `index` of the object at `operand`, or 0 if that is null.
-    Address,   ///< Where the data of `maps[index]` starts on the device.
-    HasBuffer, ///< 1 if the accumulator `maps[index]` is in a buffer, else 0.
-    Initial,   ///< Its value on the host.
+    Value,        ///< `operand`.
+    Word,         ///< The word at `index` of the object at `operand`, or 0 if that is null.
+    Address,      ///< Where the data of `maps[index]` starts on the device.
+    HasBuffer,    ///< 1 if the accumulator `maps[index]` is in a buffer, else 0.
+    Initial,      ///< Its value on the host.
+    BoundsDiffer, ///< 1 if one of `GridClauses::boundSources` was on the device already, else 0.
   };
   Source source = Value;
   Operand operand;
@@ -109,6 +110,11 @@ struct GridClauses {
   bool defaultThreads = false;       ///< Some parallel region is not among them.
   std::optional<Operand> parallelIf; ///< Of the only parallel region.
   std::vector<LoopBounds> loop;      ///< The nest that the grid shares; empty if it is not known.
+  /// The addresses of mapped data that the host read for `loop`. If any is present before the
+  /// construct, the device may hold other values, and `loop` says nothing.
+  std::vector<Operand> boundSources;
+  bool distSchedule = false; ///< A clause says which iterations of some loop go to one team.
+  bool onlyOnHost = false;   ///< Its `if` is always false, as for a parallel region of the host.
 };
 
 struct Site {

@@ -42,7 +42,7 @@ constexpr Name addressSlot = "ompjit.slot";
 /// On the `omp.loop_nest` whose iteration count the host computes for the launch.
 constexpr Name countedByHost = "ompjit.counted";
 /// On an `omp.parallel` whose `if` and `num_threads` the host evaluates, such that the kernel gets
-/// a variant of its own if they leave it one thread in all.
+/// an `inOrder` variant if the program can rely on the one thread that they leave it.
 constexpr Name sizedByHost = "ompjit.sized";
 /// On an `omp.loop_nest`: its `LoopFacts`.
 constexpr Name loopFacts = "ompjit.facts";
@@ -69,6 +69,9 @@ constexpr Name atomicLock = "ompjit.atomic", reductionLock = "ompjit.reduction";
 /// In host code: the body of a task, a thread's task reductions, and libomp's source location.
 constexpr Name taskBody = "ompjit.task", taskReductions = "ompjit.reductions",
                libompLocation = "ompjit.ident";
+/// In a target region until it is outlined. `i64 (i64 n)` is its `n`th `host_eval` operand.
+/// `i64 (i64 host, i64 device)` is a loop's bound: the host's, unless the device's may differ.
+constexpr Name hostValue = "ompjit.host_value", loopBound = "ompjit.loop_bound";
 /// The two functions of devicelib/Heap.cpp that are never inlined.
 constexpr Name arenaAllocate = "__ompjit_arena_allocate", arenaRelease = "__ompjit_arena_release";
 
