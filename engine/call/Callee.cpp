@@ -1,5 +1,6 @@
 #include "engine/call/Callee.h"
 
+#include "abi/Descriptor.h"
 #include "engine/Boundary.h"
 #include "engine/ModuleState.h"
 #include "engine/call/Registers.h"
@@ -21,9 +22,10 @@ using Route = Callee::Route;
 bool isComplex(Element element) { return element >= Element::C32; }
 bool isReal(Element element) { return element >= Element::F32; }
 
-constexpr size_t wordsOfDescriptor(size_t rank) {
-  return (offsetof(CFI_cdesc_t, dim) + rank * sizeof(CFI_dim_t)) / sizeof(uint64_t);
-}
+static_assert(abi::DescriptorHeader::currentVersion == CFI_VERSION &&
+              sizeof(abi::DescriptorHeader) == offsetof(CFI_cdesc_t, dim) &&
+              offsetof(abi::DescriptorHeader, type) == offsetof(CFI_cdesc_t, type) &&
+              offsetof(abi::DescriptorDimension, stride) == offsetof(CFI_dim_t, sm));
 
 template <typename T>
 T load(const void *address, size_t index = 0) {
@@ -96,22 +98,22 @@ const char *passDescriptor(const ValueType &type, const Argument &array, uint64_
   size_t rank = type.shape.size();
   if (type.contiguous && !isPacked(array, rank, Order::ColumnMajor))
     return "declared contiguous, so the array must be contiguous and column-major";
-  auto *descriptor = reinterpret_cast<CFI_cdesc_t *>(room);
-  room += wordsOfDescriptor(rank);
+  auto *descriptor = reinterpret_cast<abi::DescriptorHeader *>(room);
+  room += abi::descriptor::wordsOfRank(rank);
   auto bytes = static_cast<int64_t>(sizeOf(type.element));
   // An empty span may have no address, which Fortran would take for an absent array.
-  descriptor->base_addr = array.data ? const_cast<void *>(array.data) : descriptor;
-  descriptor->elem_len = bytes;
-  descriptor->version = CFI_VERSION;
-  descriptor->rank = rank;
-  descriptor->type = codes[static_cast<size_t>(type.element)];
-  descriptor->attribute = CFI_attribute_other;
-  descriptor->extra = 0;
-  auto *dimensions = reinterpret_cast<CFI_dim_t *>(&descriptor->dim);
+  *descriptor = {.base =
+                     static_cast<char *>(array.data ? const_cast<void *>(array.data) : descriptor),
+                 .elementBytes = static_cast<uint64_t>(bytes),
+                 .version = abi::DescriptorHeader::currentVersion,
+                 .rank = static_cast<uint8_t>(rank),
+                 .type = codes[static_cast<size_t>(type.element)],
+                 .attribute = CFI_attribute_other,
+                 .extra = 0};
   for (size_t d = 0; d < rank; ++d) {
     if (array.sizes[d] < 0)
       return "but the array has a negative size";
-    dimensions[d] = {1, array.sizes[d], array.strides[d] * bytes};
+    descriptor->dimensions()[d] = {1, array.sizes[d], array.strides[d] * bytes};
   }
   words.addAddress(descriptor);
   return nullptr;
@@ -182,7 +184,7 @@ Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
     routes.push_back(routeOf(parameter));
     argumentWords += 3 + 2 * parameter.shape.size();
     if (parameter.form == Form::Descriptor)
-      descriptorWords += wordsOfDescriptor(parameter.shape.size());
+      descriptorWords += abi::descriptor::wordsOfRank(parameter.shape.size());
   }
 
   size_t offset = 0;

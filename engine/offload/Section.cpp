@@ -1,23 +1,11 @@
 #include "engine/offload/Section.h"
 
+#include "abi/Descriptor.h"
+
 #include <algorithm>
 
 namespace ompjit::engine {
 namespace {
-
-struct FortranDescriptor {
-  char *base;
-  uint64_t elementLength;
-  int32_t version;
-  uint8_t rank, type, attribute, extra;
-
-  struct Dimension {
-    int64_t lower, extent, stride;
-  };
-  std::span<const Dimension> dimensions() const {
-    return {reinterpret_cast<const Dimension *>(this + 1), rank};
-  }
-};
 
 /// Indices `first`, `first + step` and so on.
 struct Indices {
@@ -122,21 +110,22 @@ void shapeArray(const Map &map, const uint64_t *values, Extent extent, Section &
 }
 
 void shapeDescriptor(const Map &map, const uint64_t *values, Extent extent, Section &section) {
-  const auto &descriptor = *reinterpret_cast<FortranDescriptor *>(map.address.address(values));
+  const auto &descriptor = *reinterpret_cast<abi::DescriptorHeader *>(map.address.address(values));
+  std::span dimensions(descriptor.dimensions(), descriptor.rank);
   size_t bounds = extent == Extent::Whole ? 0 : map.bounds.size(), index = 0;
   // All of a contiguous array is by far the most common section.
-  uint64_t bytes = descriptor.elementLength;
-  if (!bounds && std::ranges::all_of(descriptor.dimensions(), [&](const auto &dimension) {
+  uint64_t bytes = descriptor.elementBytes;
+  if (!bounds && std::ranges::all_of(dimensions, [&](const auto &dimension) {
         return uint64_t(dimension.stride) == bytes && dimension.extent > 0 &&
                !__builtin_mul_overflow(bytes, dimension.extent, &bytes);
       })) {
-    section.elementSize = descriptor.elementLength;
+    section.elementSize = descriptor.elementBytes;
     section.size = section.run = bytes;
     return;
   }
 
-  Shaper shaper(section, descriptor.base, descriptor.elementLength);
-  for (const auto &dimension : descriptor.dimensions()) {
+  Shaper shaper(section, descriptor.base, descriptor.elementBytes);
+  for (const auto &dimension : dimensions) {
     Indices indices{0, dimension.extent};
     if (index < bounds) {
       const Bound &bound = map.bounds[index++];

@@ -1,5 +1,6 @@
 #include "lowering/offload/ByValue.h"
 
+#include "abi/Descriptor.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Layout.h"
 #include "support/Try.h"
@@ -46,15 +47,16 @@ void rebuild(Entry &entry, Value variable, Type type, ValueRange words, Value pr
 }
 
 Slot descriptorSlot(unsigned word, unsigned rank, uint64_t elementSize) {
-  if (word < 3)
-    return {SlotRole::Type, 0, word == 1 ? "element length" : "type"};
-  unsigned dimension = (word - 3) / 3;
+  using namespace abi::descriptor;
+  if (word < headerWords)
+    return {SlotRole::Type, 0, word == elementBytesWord ? "element length" : "type"};
+  unsigned dimension = (word - headerWords) / dimensionWords;
   if (dimension >= rank)
     return {SlotRole::Data, 0, "type information"};
-  switch ((word - 3) % 3) {
-  case 0:
+  switch ((word - headerWords) % dimensionWords) {
+  case Lower:
     return {SlotRole::Class, 1, concat("lower bound ", dimension + 1)};
-  case 1:
+  case Extent:
     return {SlotRole::Integer, 0, concat("extent ", dimension + 1)};
   default:
     return {dimension ? SlotRole::Integer : SlotRole::Class, dimension ? 0 : elementSize,
@@ -152,7 +154,8 @@ Value passDescriptor(Entry &entry, Value variable, const MapItem &item, MapWrite
     words.push_back(entry.add(slot, [=] { return parameter; }));
   }
   // The type word of a descriptor is never 0.
-  rebuild(entry, variable, type, words, rank && item.isOptional() ? words[2] : Value(), map.name);
+  rebuild(entry, variable, type, words,
+          rank && item.isOptional() ? words[abi::descriptor::typeWord] : Value(), map.name);
   return words[0];
 }
 

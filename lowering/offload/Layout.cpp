@@ -6,26 +6,6 @@ using namespace mlir;
 
 namespace ompjit::lowering {
 
-std::optional<unsigned> descriptorRank(Type type) {
-  auto record = dyn_cast<LLVM::LLVMStructType>(type);
-  if (!record || record.getBody().size() < 7)
-    return std::nullopt;
-  ArrayRef<Type> fields = record.getBody();
-  if (!isa<LLVM::LLVMPointerType>(fields[0]) || !fields[1].isInteger(64) ||
-      !fields[2].isInteger(32) ||
-      !llvm::all_of(fields.slice(3, 4), [](Type field) { return field.isInteger(8); }))
-    return std::nullopt;
-  auto dimensions = fields.size() > 7 ? dyn_cast<LLVM::LLVMArrayType>(fields[7]) : nullptr;
-  return dimensions ? dimensions.getNumElements() : 0;
-}
-
-std::optional<unsigned> typeTableWord(Type descriptor) {
-  std::optional<unsigned> rank = descriptorRank(descriptor);
-  if (!rank || cast<LLVM::LLVMStructType>(descriptor).getBody().size() <= (*rank ? 8U : 7U))
-    return std::nullopt;
-  return 3 + 3 * *rank;
-}
-
 Type innermostElement(Type type) {
   while (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
     type = array.getElementType();

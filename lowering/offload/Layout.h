@@ -1,15 +1,11 @@
 // Questions about `llvm` types and addresses.
 #pragma once
 
+#include "lowering/support/Descriptors.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace ompjit::lowering {
-
-/// The rank of a Fortran descriptor's type; none for any other type.
-std::optional<unsigned> descriptorRank(mlir::Type type);
-
-/// The word at which a Fortran descriptor points to the table of its derived type, if it has one.
-std::optional<unsigned> typeTableWord(mlir::Type descriptor);
 
 /// Whether `type` is a pointer, or an aggregate with one inside.
 bool holdsPointers(mlir::Type type);

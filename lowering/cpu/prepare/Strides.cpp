@@ -1,5 +1,6 @@
 #include "lowering/cpu/prepare/Strides.h"
 
+#include "abi/Descriptor.h"
 #include "lowering/cpu/analysis/Accesses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -13,7 +14,8 @@ namespace ompjit::lowering::cpu {
 namespace {
 
 /// From a descriptor's base address.
-constexpr int64_t strideOffset = 40;
+constexpr int64_t strideOffset =
+    int64_t{abi::descriptor::wordOf(0, abi::descriptor::Stride)} * abi::descriptor::wordBytes;
 
 using Place = std::pair<const Value *, int64_t>;
 

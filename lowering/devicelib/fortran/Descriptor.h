@@ -1,6 +1,7 @@
 // Flang's array descriptors, and access to their elements.
 #pragma once
 
+#include "abi/Descriptor.h"
 #include "lowering/devicelib/Context.h"
 
 #include <flang/ISO_Fortran_binding.h>
@@ -17,19 +18,10 @@ constexpr int maxRank = CFI_MAX_RANK;
 
 struct DerivedType;
 
-struct Dimension {
-  int64_t lower, extent, stride;
-};
+using Dimension = abi::DescriptorDimension;
 
 /// In memory it is only as long as its rank and addendum need.
-struct Descriptor {
-  char *base;
-  uint64_t elementBytes;
-  int32_t version;
-  uint8_t rank;
-  int8_t type;
-  uint8_t attribute;
-  uint8_t extra; ///< Bit 0 says that the address of a `DerivedType` follows the dimensions.
+struct Descriptor : abi::DescriptorHeader {
   Dimension dim[maxRank];
   char roomForAddendum[16];
 
@@ -77,7 +69,6 @@ struct Descriptor {
                                        : 4 * (type == CFI_type_char32_t);
   }
 
-  bool hasAddendum() const { return extra & 1; }
   const DerivedType *derivedType() const {
     return hasAddendum() ? *reinterpret_cast<const DerivedType *const *>(dim + rank) : nullptr;
   }

@@ -2,6 +2,7 @@
 
 #include "lowering/ir/Markers.h"
 #include "lowering/kernel/constructs/Regions.h"
+#include "lowering/support/Descriptors.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -32,10 +33,7 @@ SmallVector<LLVM::CallOp> cloneWithCalls(Region &source, Region &clone, StringRe
 
 /// Whether `variable` holds a Fortran descriptor, which means the same wherever it is copied.
 bool holdsDescriptor(LLVM::AllocaOp variable) {
-  auto record = variable ? dyn_cast<LLVM::LLVMStructType>(variable.getElemType()) : nullptr;
-  ArrayRef<Type> fields = record ? record.getBody() : ArrayRef<Type>();
-  return fields.size() >= 7 && isa<LLVM::LLVMPointerType>(fields[0]) && fields[1].isInteger(64) &&
-         fields[2].isInteger(32) && fields[3].isInteger(8);
+  return variable && descriptorRank(variable.getElemType());
 }
 
 /// Whether other teams may update `original` too, with no reduction on `teams` to order them.
