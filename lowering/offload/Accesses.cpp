@@ -1,5 +1,6 @@
 #include "lowering/offload/Accesses.h"
 
+#include "abi/LibraryFunctions.h"
 #include "lowering/offload/Layout.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -11,11 +12,8 @@ namespace {
 
 /// Whether a function of Fortran's runtime leaves alone a descriptor that is this argument.
 bool keepsDescriptor(StringRef function, unsigned argument) {
-  if (!function.consume_front("_FortranA"))
-    return false;
-  // Results come first, and so does whatever is allocated, associated or assigned.
-  return function.starts_with("PointerIsAssociated") || function.starts_with("IsContiguous") ||
-         (argument > 0 && !function.starts_with("MoveAlloc"));
+  return function.starts_with(abi::fortranPrefix) &&
+         abi::findLibraryFunction(function).onlyReads(argument);
 }
 
 class Follower {

@@ -1,6 +1,7 @@
 #include "lowering/offload/Globals.h"
 
 #include "abi/HostAbi.h"
+#include "abi/LibraryFunctions.h"
 
 using namespace mlir;
 
@@ -10,10 +11,7 @@ namespace {
 bool readsTypes(Operation *symbol) {
   StringRef name = SymbolTable::getSymbolName(symbol);
   return isTypeTable(symbol) ||
-         (name.consume_front("_FortranA") &&
-          llvm::any_of(std::array{"Allocatable", "Assign", "ClassIs", "Copy", "Destroy", "Extends",
-                                  "Finalize", "Initialize", "MoveAlloc", "Pointer", "SameType"},
-                       [&](StringRef prefix) { return name.starts_with(prefix); }));
+         abi::findLibraryFunction(name).has(abi::LibraryFunction::ReadsTypes);
 }
 
 /// A variable of another module is made resident by that one.

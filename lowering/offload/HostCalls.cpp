@@ -1,8 +1,7 @@
 #include "lowering/offload/HostCalls.h"
 
 #include "abi/HostAbi.h"
-
-#include "llvm/ADT/StringSet.h"
+#include "abi/LibraryFunctions.h"
 
 using namespace mlir;
 
@@ -69,40 +68,21 @@ void lowerAllocation(Offloading &offloading, omp::TargetAllocMemOp op) {
   op.erase();
 }
 
-bool isLibm(StringRef name) {
-  static const llvm::StringSet<> names{
-      "acos",     "acosh",   "asin",      "asinh",  "atan", "atan2", "atanh",    "cabs",
-      "cbrt",     "ccos",    "ceil",      "cexp",   "clog", "cos",   "cosh",     "cpow",
-      "csin",     "csqrt",   "erf",       "erfc",   "exp",  "exp2",  "expm1",    "fabs",
-      "floor",    "fma",     "fmax",      "fmin",   "fmod", "frexp", "hypot",    "j0",
-      "j1",       "jn",      "ldexp",     "lgamma", "log",  "log10", "log1p",    "log2",
-      "pow",      "rint",    "nextafter", "round",  "sin",  "sinh",  "sqrt",     "tan",
-      "tanh",     "tgamma",  "trunc",     "y0",     "y1",   "yn",    "__divdc3", "__divsc3",
-      "__muldc3", "__mulsc3"};
-  return names.contains(name) ||
-         ((name.ends_with("f") || name.ends_with("l")) && names.contains(name.drop_back()));
-}
-
-/// Whether an external function neither shows the passing of time nor reaches a device.
-bool isPure(StringRef name) {
-  if (name.consume_front("_FortranA"))
-    return llvm::none_of(std::array{"ioBegin", "CpuTime", "SystemClock", "DateAndTime", "Etime",
-                                    "Stop", "Pause", "Exit", "Abort", "Execute", "ProgramEnd"},
-                         [&](StringRef prefix) { return name.starts_with(prefix); });
-  if (name.starts_with("omp_"))
-    return !name.starts_with("omp_get_wtime");
-  return name.starts_with("__ompjit_") || onlyComputes(name);
+/// Whether a caller of an external function could tell that a kernel is still running.
+bool observesKernels(StringRef name) {
+  return !name.starts_with("__ompjit_") && !name.starts_with("llvm.") &&
+         abi::findLibraryFunction(name).has(abi::LibraryFunction::Observes);
 }
 
 } // namespace
 
 bool onlyComputes(StringRef name) {
-  static const llvm::StringSet<> memory{"malloc", "calloc",  "realloc", "aligned_alloc", "free",
-                                        "memcpy", "memmove", "memset",  "memcmp",        "strlen"};
-  if (name.consume_front("_FortranA"))
-    return llvm::any_of(std::array{"Mod", "Norm2", "cpow", "zpow", "Exponent", "Fraction", "Scale"},
-                        [&](StringRef prefix) { return name.starts_with(prefix); });
-  return name.starts_with("llvm.") || memory.contains(name) || isLibm(name);
+  using enum abi::Effect;
+  const abi::LibraryFunction &function = abi::findLibraryFunction(name);
+  if (name.starts_with(abi::fortranPrefix))
+    return function.has(abi::LibraryFunction::Inlined);
+  return name.starts_with("llvm.") ||
+         llvm::is_contained({Pure, Arguments, Allocates, Frees}, function.effect);
 }
 
 LogicalResult defineDeviceRoutines(Offloading &offloading) {
@@ -132,7 +112,7 @@ void drainBeforeUnknownCalls(Offloading &offloading) {
   offloading.module.walk([&](LLVM::CallOp call) {
     if (call.getCallee()) {
       auto callee = offloading.graph.table.lookup<LLVM::LLVMFuncOp>(*call.getCallee());
-      if (!callee || !callee.isExternal() || isPure(callee.getName()))
+      if (!callee || !callee.isExternal() || !observesKernels(callee.getName()))
         return;
     }
     if (isa<omp::AtomicUpdateOp>(call->getParentOp()))

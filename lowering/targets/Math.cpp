@@ -1,5 +1,7 @@
 #include "lowering/targets/Math.h"
 
+#include "abi/LibraryFunctions.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -9,12 +11,11 @@ using namespace llvm;
 namespace ompjit::lowering {
 namespace {
 
-constexpr StringLiteral inLibrary[] = {
-    "acos",  "acosh", "asin", "asinh",  "atan",  "atan2",     "atanh",     "cbrt",   "cos",
-    "cosh",  "erf",   "erfc", "exp",    "exp10", "exp2",      "expm1",     "fdim",   "fmod",
-    "hypot", "ilogb", "j0",   "j1",     "jn",    "ldexp",     "lgamma",    "log",    "log10",
-    "log1p", "log2",  "logb", "pow",    "sin",   "nextafter", "remainder", "scalbn", "sinh",
-    "tan",   "tanh",  "y0",   "tgamma", "y1",    "yn"};
+/// Whether `name` is that of a function on doubles which a GPU takes from its math library.
+bool isInLibrary(StringRef name) {
+  const abi::LibraryFunction &function = abi::findLibraryFunction(name);
+  return function.has(abi::LibraryFunction::OnGpus) && function.name.size() == name.size();
+}
 
 constexpr std::pair<StringLiteral, Intrinsic::ID> inHardware[] = {
     {"sqrt", Intrinsic::sqrt},   {"fabs", Intrinsic::fabs},           {"fma", Intrinsic::fma},
@@ -81,8 +82,7 @@ Value *rewriteMath(Instruction &instruction) {
   if (name == "lrint" || name == "llrint")
     return builder.CreateFPToSI(builder.CreateUnaryIntrinsic(Intrinsic::rint, arguments[0]),
                                 call->getType());
-  return is_contained(inLibrary, name) ? callOnElements(*call, arguments, name + "f", name)
-                                       : nullptr;
+  return isInLibrary(name) ? callOnElements(*call, arguments, name + "f", name) : nullptr;
 }
 
 Value *rewriteRuntimeCall(Instruction &instruction) {
@@ -107,9 +107,7 @@ void rewriteAll(Module &module, Value *(*rewrite)(Instruction &)) {
 } // namespace
 
 std::optional<MathFunction> findMathFunction(const Function &function) {
-  auto isKnown = [](StringRef name) {
-    return is_contained(inLibrary, name) || findInstruction(name);
-  };
+  auto isKnown = [](StringRef name) { return isInLibrary(name) || findInstruction(name); };
   StringRef name = function.getName();
   if (!function.isDeclaration())
     return std::nullopt;
@@ -122,7 +120,7 @@ std::optional<MathFunction> findMathFunction(const Function &function) {
 
 bool isMathRoutine(const CallInst &call) {
   const Function *callee = call.getCalledFunction();
-  return callee && (callee->isIntrinsic() ? is_contained(inLibrary, intrinsicName(call))
+  return callee && (callee->isIntrinsic() ? isInLibrary(intrinsicName(call))
                                           : findMathFunction(*callee).has_value());
 }
 

@@ -1,5 +1,6 @@
 #include "lowering/cpu/math/Math.h"
 
+#include "abi/LibraryFunctions.h"
 #include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -11,15 +12,6 @@ using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 namespace {
-
-/// What glibc's libmvec has had since 2.35.
-constexpr StringLiteral unary[] = {"acos",  "acosh", "asin",  "asinh", "atan",  "atanh",
-                                   "cbrt",  "cos",   "cosh",  "erf",   "erfc",  "exp",
-                                   "exp10", "exp2",  "expm1", "log",   "log10", "log1p",
-                                   "log2",  "sin",   "sinh",  "tan",   "tanh"};
-constexpr StringLiteral binary[] = {"atan2", "hypot", "pow"};
-/// These run lane by lane, but need not keep a loop from having lanes.
-constexpr StringLiteral scalarOnly[] = {"tgamma", "lgamma", "j0", "j1", "y0", "y1", "fmod"};
 
 /// The name of a C function or an intrinsic over floats or doubles, as it is for doubles.
 StringRef plainName(const CallInst &call) {
@@ -119,8 +111,10 @@ void claimMathCalls(Function &function, const Processor &processor) {
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<CallInst>(&instruction);
     StringRef name = call ? plainName(*call) : StringRef();
-    bool hasRoutine = call && is_contained(call->arg_size() == 1 ? ArrayRef(unary) : binary, name);
-    if (!hasRoutine && !is_contained(scalarOnly, name))
+    const abi::LibraryFunction &math = abi::findLibraryFunction(name);
+    bool hasRoutine = math.has(abi::LibraryFunction::HasVectorForm);
+    // The others run lane by lane, but need not keep a loop from having lanes.
+    if (!math.has(abi::LibraryFunction::OnGpus))
       continue;
     const Loop *nest = markers::outermostIndependent(loops.getLoopFor(call->getParent()));
     if (const Loop *loop = loops.getLoopFor(call->getParent()); !nest && loop && onlyCounts(*loop))

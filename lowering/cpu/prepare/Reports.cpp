@@ -1,5 +1,6 @@
 #include "lowering/cpu/prepare/Reports.h"
 
+#include "abi/LibraryFunctions.h"
 #include "lowering/ir/Analyses.h"
 #include "lowering/ir/LoopMarkers.h"
 
@@ -19,11 +20,8 @@ bool onlyReports(const Instruction &instruction) {
   const Function *callee = call ? call->getCalledFunction() : nullptr;
   if (!callee || !callee->isDeclaration())
     return false;
-  StringRef name = callee->getName();
-  if (!name.consume_front("_FortranA"))
-    return is_contained({"printf", "puts", "abort", "exit"}, name);
-  return name.starts_with("Stop") || name.starts_with("ioOutput") || name == "ioEndIoStatement" ||
-         name == "ioBeginExternalListOutput" || name == "ioBeginExternalFormattedOutput";
+  abi::Effect effect = abi::findLibraryFunction(callee->getName()).effect;
+  return effect == abi::Effect::Reports || effect == abi::Effect::Stops;
 }
 
 /// What follows the last such call of a block.

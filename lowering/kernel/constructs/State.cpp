@@ -1,6 +1,7 @@
 #include "lowering/kernel/constructs/State.h"
 
 #include "abi/KernelAbi.h"
+#include "abi/LibraryFunctions.h"
 
 #include "llvm/Support/DJB.h"
 
@@ -11,10 +12,8 @@ namespace {
 
 bool tellsThreadsApart(Operation *op) {
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op)) {
-    StringRef name = function.getName().rtrim('_');
-    return name == "omp_get_thread_num" || name == "omp_get_team_num" ||
-           name == "omp_get_ancestor_thread_num" || name == "omp_set_num_threads" ||
-           (name.starts_with("omp_") && name.ends_with("_lock"));
+    abi::Effect effect = abi::findLibraryFunction(function.getName()).effect;
+    return effect == abi::Effect::NamesThread || effect == abi::Effect::Synchronises;
   }
   // A change that orders nothing shows no thread to another. A mere read may be waiting for one.
   if (isa<omp::AtomicUpdateOp, omp::AtomicWriteOp, omp::AtomicCaptureOp>(op)) {
