@@ -38,6 +38,7 @@ struct Kernel {
   KernelMode mode = KernelMode::Serial;
   std::vector<Slot> slots; ///< The kernel's own, without the header's.
   std::string bytecode;    ///< Its MLIR module; lowering/offload/Outline.h gives the form.
+  bool watchesFloatingPoint = false; ///< As its program does.
 };
 
 /// The value of each `Class` slot in most launches, as `Variant::slots` takes them.

@@ -35,14 +35,14 @@ struct LibraryFunction {
     ReadsTypes = 1 << 1,
     /// Leaves the address of one argument's data in another argument.
     Associates = 1 << 2,
-    /// Of Fortran's runtime, but the device library has a copy that a CPU's kernels inline.
+    /// The device library has a copy that a CPU's kernels inline.
     Inlined = 1 << 3,
     /// Of libm, and in the math library of every GPU.
     OnGpus = 1 << 4,
     /// Of libm, and a CPU has a routine that works on vectors.
     HasVectorForm = 1 << 5,
-    /// Reads or sets floating-point flags, or what they halt on, or the rounding mode.
-    FloatingPointState = 1 << 6,
+    /// Reads the floating-point flags, or may turn halting on or change the rounding mode.
+    WatchesFloatingPoint = 1 << 6,
   };
   static constexpr uint8_t allArguments = UINT8_MAX;
 
@@ -104,12 +104,17 @@ inline constexpr LibraryFunction math[] = {
   {"fmax", Pure}, {"fmin", Pure}, {"nearbyint", Pure}, {"rint", Pure}, {"round", Pure},
   {"sqrt", Pure}, {"trunc", Pure}, {"frexp", Arguments, writes<1>},
 
-  {"cabs", Pure}, {"ccos", Pure}, {"cexp", Pure}, {"clog", Pure}, {"cpow", Pure}, {"csin", Pure},
-  {"csqrt", Pure}, {"ctan", Pure}, {"ccosh", Pure}, {"csinh", Pure}, {"ctanh", Pure},
+  {"cabs", Pure, none, Inlined},  {"carg", Pure, none, Inlined},   {"cexp", Pure, none, Inlined},
+  {"clog", Pure, none, Inlined},  {"cpow", Pure, none, Inlined},   {"csqrt", Pure, none, Inlined},
+  {"ccos", Pure, none, Inlined},  {"csin", Pure, none, Inlined},   {"ctan", Pure, none, Inlined},
+  {"ccosh", Pure, none, Inlined}, {"csinh", Pure, none, Inlined},  {"ctanh", Pure, none, Inlined},
+  {"cacos", Pure, none, Inlined}, {"casin", Pure, none, Inlined},  {"catan", Pure, none, Inlined},
+  {"cacosh", Pure, none, Inlined}, {"casinh", Pure, none, Inlined}, {"catanh", Pure, none, Inlined},
 };
 
 inline constexpr LibraryFunction c[] = {
-  {"__divdc3", Pure}, {"__divsc3", Pure}, {"__muldc3", Pure}, {"__mulsc3", Pure},
+  {"__divdc3", Pure, none, Inlined}, {"__divsc3", Pure, none, Inlined},
+  {"__muldc3", Pure, none, Inlined}, {"__mulsc3", Pure, none, Inlined},
   {"malloc", Allocates}, {"calloc", Allocates}, {"aligned_alloc", Allocates},
   {"realloc", Allocates, writes<0>}, {"free", Frees, writes<0>},
   {"memcpy", Arguments, writes<0>}, {"memmove", Arguments, writes<0>},
@@ -117,14 +122,12 @@ inline constexpr LibraryFunction c[] = {
   {"printf", Reports, none, Observes}, {"puts", Reports, none, Observes},
   {"abort", Stops, none, Observes}, {"exit", Stops, none, Observes},
 
-  {"feclearexcept", Stateful, none, FloatingPointState},
-  {"fedisableexcept", Stateful, none, FloatingPointState},
-  {"feenableexcept", Stateful, none, FloatingPointState},
-  {"feraiseexcept", Stateful, none, FloatingPointState},
-  {"fetestexcept", Stateful, none, FloatingPointState},
-  {"feget*", Stateful, all, FloatingPointState}, {"feset*", Stateful, none, FloatingPointState},
-  {"feholdexcept", Stateful, all, FloatingPointState},
-  {"feupdateenv", Stateful, none, FloatingPointState},
+  {"fetestexcept", Stateful, none, WatchesFloatingPoint},
+  {"fegetexceptflag", Stateful, writes<0>, WatchesFloatingPoint},
+  {"feenableexcept", Stateful, none, WatchesFloatingPoint},
+  {"fesetround", Stateful, none, WatchesFloatingPoint},
+  {"feclearexcept", Stateful}, {"fedisableexcept", Stateful}, {"feraiseexcept", Stateful},
+  {"feget*", Stateful, all}, {"feset*", Stateful},
 };
 
 /// Fortran without `omp_lib` calls these with `_` at the end.
@@ -158,8 +161,8 @@ inline constexpr LibraryFunction fortran[] = {
   {"Fraction*", Pure, none, Inlined}, {"Scale*", Pure, none, Inlined},
   {"cpow*", Pure, none, Inlined}, {"zpow*", Pure, none, Inlined},
   {"Ceiling*", Pure}, {"Floor*", Pure}, {"Nint*", Pure}, {"Nearest*", Pure}, {"Spacing*", Pure},
-  {"RRSpacing*", Pure}, {"SetExponent*", Pure}, {"ErfcScaled*", Pure}, {"FPow*", Pure},
-  {"UPow*", Pure}, {"IsFinite*", Pure}, {"IsNaN*", Pure}, {"MapException", Pure},
+  {"RRSpacing*", Pure}, {"SetExponent*", Pure}, {"ErfcScaled*", Pure, none, Inlined},
+  {"FPow*", Pure}, {"UPow*", Pure}, {"IsFinite*", Pure}, {"IsNaN*", Pure}, {"MapException", Pure},
   {"SupportHalting", Pure}, {"Selected*", Arguments},
 
   // Reductions along a dimension allocate their result. The others return it, or if it is complex
@@ -228,9 +231,9 @@ inline constexpr LibraryFunction fortran[] = {
   {"Stop*", Stops, none, Observes}, {"Exit", Stops, none, Observes},
   {"Abort", Stops, none, Observes}, {"ReportFatalUserError", Stops, none, Observes},
   {"Random*", Stateful, all},
-  {"fe*", Stateful, none, FloatingPointState},
-  {"GetUnderflowMode", Stateful, none, FloatingPointState},
-  {"SetUnderflowMode", Stateful, none, FloatingPointState},
+  {"fetestexcept", Stateful, none, WatchesFloatingPoint},
+  {"feenableexcept", Stateful, none, WatchesFloatingPoint},
+  {"fe*", Stateful}, {"GetUnderflowMode", Stateful}, {"SetUnderflowMode", Stateful},
 };
 // clang-format on
 

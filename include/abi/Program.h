@@ -19,6 +19,9 @@ struct Program {
   std::vector<Import> imports;
   std::vector<Kernel> kernels;
   std::vector<Site> sites;
+  /// It reads floating-point flags, halts on them or sets the rounding mode. Its code then raises
+  /// just the exceptions that the source does.
+  bool watchesFloatingPoint = false;
 };
 
 } // namespace ompjit

@@ -21,6 +21,8 @@ struct Options {
   int optLevel = 2;
   bool debugInfo = false; ///< Give host code and CPU kernels line tables.
   bool verify = false;    ///< Check the IR and its invariants after every step.
+  /// The caller halts on floating-point exceptions, whatever the program itself does.
+  bool haltsOnExceptions = false;
   /// Told of each step of a pipeline once it has run, with its duration in seconds and a function
   /// that prints the IR.
   std::function<void(std::string_view step, double seconds, const std::function<std::string()> &)>
