@@ -29,6 +29,9 @@ lowering::Options makeLoweringOptions(const EngineOptions &options) {
   lowering::Options result{.optLevel = options.compile.optLevel,
                            .verify = environment("OMPJIT_VERIFY") == "1"};
   result.debugInfo = options.compile.debugInfo;
+  std::string skipped = environment("OMPJIT_SKIP");
+  for (llvm::StringRef step : llvm::split(skipped, ','))
+    result.skippedSteps.push_back(step.str());
   std::string dump = environment("OMPJIT_DUMP");
   if (dump.empty() && !options.observer)
     return result;
@@ -76,7 +79,7 @@ private:
 
 Compiler::Compiler(const EngineOptions &options)
     : options(options), loweringOptions(makeLoweringOptions(options)) {
-  if (options.cache && environment("OMPJIT_DUMP").empty())
+  if (options.cache && environment("OMPJIT_DUMP").empty() && environment("OMPJIT_SKIP").empty())
     cache.emplace(options.cacheDirectory);
   if (cache)
     loweringOptions.reuse = [this](std::string_view piece, const auto &compile) {

@@ -51,6 +51,7 @@ struct Image {
   bool unboundedStack = false; ///< It recurses.
   bool callsHost = false;      ///< It calls functions outside the image whose effects are unknown.
   bool gathersAtomics = false; ///< Each team adds up its own first, so few teams are best.
+  uint32_t lanes = 0;          ///< On a CPU, the most iterations that any loop runs at once.
   std::optional<NoLoopGrid> noLoop; ///< If absent, any number of teams will do.
 };
 

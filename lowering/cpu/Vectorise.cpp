@@ -39,28 +39,25 @@ void hideDivisions(Function &function) {
   }
 }
 
+/// Higher for the loop of a nest that should be the inner one.
+int suitsLanes(Loop &loop, const PerfectNest &nest, Analyses &analyses) {
+  if (expectedTrips(loop, analyses) < 8)
+    return 0;
+  Shapes shapes(loop, analyses);
+  int score = 1;
+  for (Instruction *access : accessesOf(*nest.inner.loop))
+    if (Layout layout = layoutOf(*access, shapes);
+        layout != Layout::Scattered && layout != Layout::Uniform)
+      score += isa<StoreInst>(access) ? 3 : 2;
+  return score;
+}
+
 class Vectoriser {
 public:
   Vectoriser(Function &function, const Processor &processor)
       : function(function), processor(processor), analyses(std::in_place, function) {}
 
-  void run() {
-    for (Loop *loop : analyses->loops.getLoopsInPreorder())
-      if (markers::isIndependent(*loop))
-        CountedLoop::normalise(*loop, *analyses);
-    for (Loop *loop : analyses->loops.getLoopsInPreorder())
-      adoptIfIndependent(*loop);
-    extendIndices(function, &analyses->evolution);
-    refresh();
-
-    // From the outside in, so that the best loop can sink through several others.
-    for (Loop *loop : analyses->loops.getLoopsInPreorder())
-      if (std::optional<PerfectNest> nest = PerfectNest::match(*loop, *analyses);
-          nest && suitsLanes(*nest->outer.loop, *nest) > suitsLanes(*nest->inner.loop, *nest)) {
-        interchange(*nest);
-        analyses->evolution.forgetAllLoops();
-      }
-
+  unsigned run() {
     SmallVector<BasicBlock *> chosen;
     for (Loop *nest : analyses->loops)
       append_range(chosen, chooseLoops(*nest, processor, *analyses));
@@ -69,38 +66,22 @@ public:
       if (unrollAlongLanes(loopAt(header), *analyses))
         refresh();
     }
+    unsigned most = 0;
     for (BasicBlock *header : chosen) {
       Loop &loop = loopAt(header);
       // Widening an earlier loop may have hidden what this one's stack variables are used for.
-      if (std::optional<Candidate> best = planLanes(loop, processor, *analyses))
+      if (std::optional<Candidate> best = planLanes(loop, processor, *analyses)) {
+        most = std::max({most, best->plan.lanes, best->plan.tailLanes});
         widenLoop(*CountedLoop::match(loop), best->needs, best->plan, processor, *analyses);
+      }
       refresh();
     }
+    return most;
   }
 
 private:
   void refresh() { analyses.emplace(function); }
   Loop &loopAt(BasicBlock *header) { return *analyses->loops.getLoopFor(header); }
-
-  void adoptIfIndependent(Loop &loop) {
-    if (!markers::isIndependent(loop) && provesIndependent(loop, *analyses) &&
-        CountedLoop::normalise(loop, *analyses))
-      markers::setProperty(*loop.getLoopLatch()->getTerminator(), markers::independentLoop,
-                           markers::provenRegion);
-  }
-
-  /// Higher for the loop of a nest that should be the inner one.
-  int suitsLanes(Loop &loop, const PerfectNest &nest) {
-    if (expectedTrips(loop, *analyses) < 8)
-      return 0;
-    Shapes shapes(loop, *analyses);
-    int score = 1;
-    for (Instruction *access : accessesOf(*nest.inner.loop))
-      if (Layout layout = layoutOf(*access, shapes);
-          layout != Layout::Scattered && layout != Layout::Uniform)
-        score += isa<StoreInst>(access) ? 3 : 2;
-    return score;
-  }
 
   /// Lets the loop around the lanes reuse what they load, in registers and in the cache. Gives the
   /// header of the loop that is then to have the lanes.
@@ -157,9 +138,45 @@ private:
 
 } // namespace
 
-void vectorise(Function &function, const Processor &processor) {
+void protectMarkedLoops(Function &function) {
+  constexpr unsigned fewestForLanes = 6;
+  Analyses analyses(function);
+  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    // The header runs once more than the body.
+    unsigned tests = analyses.evolution.getSmallConstantTripCount(loop);
+    if (markers::isIndependent(*loop) && loop->getLoopLatch() && (!tests || tests > fewestForLanes))
+      markers::setProperty(*loop->getLoopLatch()->getTerminator(), "llvm.loop.unroll.disable");
+  }
+}
+
+void countLoops(Function &function) {
   hideDivisions(function);
-  Vectoriser(function, processor).run();
+  Analyses analyses(function);
+  for (Loop *loop : analyses.loops.getLoopsInPreorder())
+    if (markers::isIndependent(*loop))
+      CountedLoop::normalise(*loop, analyses);
+  for (Loop *loop : analyses.loops.getLoopsInPreorder())
+    if (!markers::isIndependent(*loop) && provesIndependent(*loop, analyses) &&
+        CountedLoop::normalise(*loop, analyses))
+      markers::setProperty(*loop->getLoopLatch()->getTerminator(), markers::independentLoop,
+                           markers::provenRegion);
+  extendIndices(function, &analyses.evolution);
+}
+
+void interchangeLoops(Function &function) {
+  Analyses analyses(function);
+  // From the outside in, so that the best loop can sink through several others.
+  for (Loop *loop : analyses.loops.getLoopsInPreorder())
+    if (std::optional<PerfectNest> nest = PerfectNest::match(*loop, analyses);
+        nest && suitsLanes(*nest->outer.loop, *nest, analyses) >
+                    suitsLanes(*nest->inner.loop, *nest, analyses)) {
+      interchange(*nest);
+      analyses.evolution.forgetAllLoops();
+    }
+}
+
+unsigned vectorise(Function &function, const Processor &processor) {
+  return Vectoriser(function, processor).run();
 }
 
 } // namespace ompjit::lowering::cpu

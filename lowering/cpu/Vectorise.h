@@ -1,3 +1,4 @@
+// The steps that give loops SIMD lanes, in their order.
 #pragma once
 
 #include "lowering/cpu/analysis/Processor.h"
@@ -6,8 +7,20 @@
 
 namespace ompjit::lowering::cpu {
 
-/// Gives SIMD lanes to the marked loops that gain most from them, after reordering and blocking
-/// their nests. Loops must be rotated and in LCSSA form, and there must be no switches.
-void vectorise(llvm::Function &function, const Processor &processor);
+/// Keeps LLVM from unrolling a marked loop that has enough iterations for lanes.
+void protectMarkedLoops(llvm::Function &function);
+
+/// Brings each marked loop into the form of a `CountedLoop`. It also marks, and counts, each other
+/// loop whose iterations `provesIndependent` shows not to meet. Loops must be rotated and in LCSSA
+/// form, and there must be no switches.
+void countLoops(llvm::Function &function);
+
+/// Reorders each nest of counted loops so that the innermost one walks along memory. That is sound
+/// as each loop's iterations are independent for all iterations of the other.
+void interchangeLoops(llvm::Function &function);
+
+/// Gives lanes to the counted loops that gain most from them, after blocking their nests. Tells the
+/// most lanes that any got.
+unsigned vectorise(llvm::Function &function, const Processor &processor);
 
 } // namespace ompjit::lowering::cpu

@@ -10,6 +10,7 @@ namespace ompjit::lowering {
 /// Where a module first uses each symbol, so that an unresolved one can be reported at its line.
 class FirstUses {
 public:
+  FirstUses() = default;
   explicit FirstUses(mlir::ModuleOp module);
 
   /// The symbols that the module's translation still needs from outside.

@@ -79,6 +79,10 @@ constexpr Name arenaAllocate = "__ompjit_arena_allocate", arenaRelease = "__ompj
 
 /// The attribute of a function whose first parameter is a `device::Context`.
 constexpr Name takesContext = "ompjit.context";
+/// The attribute of the body that lists, with commas, the slot of each of `Context::addresses`.
+constexpr Name addressTable = "ompjit.addresses";
+/// The attribute of an entry whose threads read one another's private variables.
+constexpr Name sharesStacks = "ompjit.shares_stacks";
 /// The attribute of a parallel region that the whole team runs.
 constexpr Name teamWide = "ompjit.wide";
 /// A call that ends the code that every thread runs for itself. What follows is the team's
@@ -146,7 +150,8 @@ constexpr Name accumulators = "ompjit.accumulators";
 constexpr Name copyIndex = "ompjit.copy_index";
 /// Followed by a name and a type: a math function that LLVM may neither fold nor rewrite.
 constexpr Name mathPrefix = "ompjit.math.";
-/// Metadata on an atomic addition: the number of the cache that is to gather it.
+/// Metadata on an atomic addition, and on the variables of the cache that is to gather it: the
+/// number of that cache.
 constexpr Name atomicCache = "ompjit.cache";
 /// The attribute of a function that holds a loop's conditional `PRINT` or `STOP`.
 constexpr Name report = "ompjit.report";

@@ -12,6 +12,7 @@ namespace ompjit::lowering {
 /// Where a kernel first uses each symbol, and a floating-point type that no GPU has.
 class SymbolUses {
 public:
+  SymbolUses() = default;
   explicit SymbolUses(mlir::ModuleOp module);
 
   /// Refuses the first thing left in `module` that a GPU can neither call nor compute.

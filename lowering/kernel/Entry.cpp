@@ -5,6 +5,7 @@
 #include "lowering/kernel/Library.h"
 #include "lowering/kernel/Translate.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -40,8 +41,7 @@ void markSequential(IRBuilder<> &builder, Value *thread, Value *context) {
 
 } // namespace
 
-Function *buildEntry(Module &module, StringRef name, Target &target, const Variant &variant,
-                     ArrayRef<unsigned> addressSlots) {
+Function *buildEntry(Module &module, StringRef name, Target &target, const Variant &variant) {
   Function &body = *module.getFunction(markers::body);
   IRBuilder<> builder(module.getContext());
   Type *pointer = builder.getPtrTy(), *word = builder.getInt64Ty();
@@ -72,11 +72,14 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
     variable->setMetadata(markers::ownAlloca, MDNode::get(module.getContext(), {}));
     return variable;
   };
+  SmallVector<StringRef> addressSlots;
+  SplitString(body.getFnAttribute(markers::addressTable).getValueAsString(), addressSlots, ",");
   Value *addresses = Constant::getNullValue(pointer);
   if (!addressSlots.empty())
     addresses = allocateOwn(addressSlots.size(), "addresses");
   for (auto [index, slot] : enumerate(addressSlots))
-    builder.CreateStore(slots[slot], builder.CreateConstInBoundsGEP1_64(word, addresses, index));
+    builder.CreateStore(slots[std::stoul(slot.str())],
+                        builder.CreateConstInBoundsGEP1_64(word, addresses, index));
 
   bool alone = variant.maxThreads == 1;
   Target::Grid grid = target.readGrid(builder, place);

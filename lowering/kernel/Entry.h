@@ -6,10 +6,9 @@
 namespace ompjit::lowering {
 
 /// Builds the function that makes the context and calls the body with the variant's constants. It
-/// takes the thread's place and then each slot, the header's first. `addressSlots` go in the
-/// context.
+/// takes the thread's place and then each slot, the header's first.
 llvm::Function *buildEntry(llvm::Module &module, llvm::StringRef name, Target &target,
-                           const Variant &variant, llvm::ArrayRef<unsigned> addressSlots);
+                           const Variant &variant);
 
 /// Gives the entry the signature that KernelAbi.h promises. A slot that then lies in memory is
 /// loaded once, at the start.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ompjit/Error.h"
+#include "ompjit/Remark.h"
 #include "ompjit/Signature.h"
 
 #include <functional>
@@ -23,6 +24,11 @@ struct Options {
   bool verify = false;    ///< Check the IR and its invariants after every step.
   /// The caller halts on floating-point exceptions, whatever the program itself does.
   bool haltsOnExceptions = false;
+  bool debugInfo = false;                ///< Give host code and CPU kernels line tables.
+  bool verify = false;                   ///< Check the IR and its invariants after every step.
+  std::vector<std::string> skippedSteps; ///< Optional steps to switch off.
+  /// If set, it is told what was done with each loop, and why not more.
+  std::function<void(Remark)> explain;
   /// Told of each step of a pipeline once it has run, with its duration in seconds and a function
   /// that prints the IR.
   std::function<void(std::string_view step, double seconds, const std::function<std::string()> &)>

@@ -1,6 +1,5 @@
 // The targets whose code runs on this machine's CPU: `cpu`, libomptarget's host device and `sim`.
 #include "abi/KernelAbi.h"
-#include "lowering/cpu/Optimise.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/targets/SharedObject.h"
@@ -9,6 +8,7 @@
 #include "support/Try.h"
 
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -67,7 +67,9 @@ public:
   }
 
   Status prepare(Function &, unsigned) override { return {}; }
-  void optimise(Module &module) override { optimiseForCpu(module, *machine, optLevel); }
+  void optimise(Module &module) override {
+    runPasses(module, *machine, concat("default<O", optLevel, ">"));
+  }
 
   Status emit(Module &module, Stage stage, Image &image) override {
     image.teamMemory = teamMemory;
@@ -127,7 +129,10 @@ public:
 Result<std::unique_ptr<Target>> createHostTarget(const TargetDescription &description,
                                                  int optLevel) {
   bool isSim = description.kind == TargetKind::Sim;
-  OMPJIT_ASSIGN(machine, createHostMachine(isSim ? 0 : optLevel));
+  OMPJIT_ASSIGN(machine,
+                description.arch.empty() || isSim
+                    ? createHostMachine(isSim ? 0 : optLevel)
+                    : createMachine(sys::getProcessTriple(), description.arch, "", optLevel));
   Target::Traits traits{.gpu = isSim, .hostEntry = true, .sourceLines = isSim};
   if (description.kind == TargetKind::HostOffload)
     return std::make_unique<HostOffloadTarget>(traits, optLevel, std::move(machine));

@@ -1,6 +1,3 @@
-add_executable(ompjit-lanes LanesOpt.cpp)
-target_link_libraries(ompjit-lanes PRIVATE ompjit_lowering)
-
 add_executable(lanes-tests DifferentialTest.cpp RandomLoop.cpp Runner.cpp)
 target_link_libraries(lanes-tests PRIVATE ompjit_lowering GTest::gtest_main)
 add_test(NAME lanes COMMAND lanes-tests)

@@ -1,11 +1,11 @@
 #include "Runner.h"
 
-#include "lowering/cpu/Optimise.h"
+#include "lowering/KernelPipeline.h"
 #include "lowering/ir/Machine.h"
 
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -26,25 +26,32 @@ std::vector<std::string> runnableCpus() {
 
 Runner::Runner(Module &module, const std::string &cpu, int optLevel)
     : loaded(std::make_shared<Loaded>()) {
-  std::unique_ptr<TargetMachine> machine =
-      std::move(*lowering::createMachine("x86_64-unknown-linux-gnu", cpu, "", optLevel));
-  module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
-  // What a kernel goes through before it reaches the lane passes.
-  if (optLevel > 0) {
-    lowering::prepareForCpu(module, *machine);
-    lowering::runPasses(
-        module, *machine,
-        "function(early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)");
-  }
-  lowering::optimiseForCpu(module, *machine, optLevel);
-  if (verifyModule(module, &errs()))
-    reportFatalInternalError("the optimised module is invalid");
+  using namespace lowering;
+  std::unique_ptr<lowering::Target> target =
+      std::move(*lowering::Target::create({.arch = cpu}, optLevel));
+  TargetMachine &machine = *target->machine;
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  std::string object;
+  Status status = Compilation::run({.verify = true}, [&](Compilation &compilation) -> Status {
+    Kernel kernel;
+    Variant variant;
+    Image image;
+    KernelJob job(compilation, kernel, variant, *target, machine, image);
+    job.module = CloneModule(module);
+    // What a kernel goes through before it reaches the lane passes.
+    if (optLevel > 0)
+      OMPJIT_TRY(runSteps(stepsBetween(cpuSteps(), "inline", "simplify"), job));
+    OMPJIT_TRY(runSteps(stepsBetween(cpuSteps(), "reports", cpuSteps().back().name), job));
+    object = emitCode(*job.module, machine, CodeGenFileType::ObjectFile);
+    return {};
+  });
+  if (!status)
+    reportFatalInternalError(status.error().str().c_str());
 
   sys::DynamicLibrary::LoadLibraryPermanently("libmvec.so.1");
   loaded->jit = cantFail(orc::LLJITBuilder().create());
-  cantFail(loaded->jit->addObjectFile(MemoryBuffer::getMemBufferCopy(
-      lowering::emitCode(module, *machine, CodeGenFileType::ObjectFile))));
+  cantFail(loaded->jit->addObjectFile(MemoryBuffer::getMemBufferCopy(object)));
 }
 
 void *Runner::address(StringRef name) const {

@@ -4,16 +4,24 @@
 //   ompjit-opt FILE... --target=sm_90 --after=STEP     a step of compileKernel, for each kernel
 //   ompjit-opt FILE... --target=sm_90 --stage=asm      each kernel's image
 //   ompjit-opt FILE... [--target=T] --steps            the steps' names and times
+//   ompjit-opt FILE... [--target=T] --skip=STEP        without an optional step
+//   ompjit-opt IR [--target=T] --run=FIRST[,LAST]      those steps alone, on what precedes them
+//   ompjit-opt [--target=T] --list                     the steps, and which are optional
 //
 // An error goes to standard error, with status 1.
 
+#include "lowering/KernelPipeline.h"
 #include "lowering/Lowering.h"
+#include "lowering/ProgramPipeline.h"
+#include "lowering/ir/Machine.h"
 #include "support/Try.h"
 
+#include "llvm/AsmParser/Parser.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
 
 #include <mutex>
 #include <set>
@@ -24,9 +32,13 @@ namespace cl = llvm::cl;
 
 namespace {
 
-cl::list<std::string> files(cl::Positional, cl::OneOrMore, cl::desc("FILE..."));
+cl::list<std::string> files(cl::Positional, cl::desc("FILE..."));
 cl::list<std::string> after("after", cl::CommaSeparated,
                             cl::desc("Print the IR after these steps"));
+cl::list<std::string> skipped("skip", cl::CommaSeparated, cl::desc("Switch these steps off"));
+cl::list<std::string> range("run", cl::CommaSeparated, cl::desc("Run one step, or a range, alone"));
+cl::opt<bool> listSteps("list", cl::desc("List the steps"));
+cl::opt<std::string> cpu("cpu", cl::desc("The processor of --target=cpu, if not this machine's"));
 cl::opt<std::string> targetName("target", cl::desc("Compile the kernels for this, not the host"));
 cl::opt<Stage>
     stage("stage", cl::desc("Stop the kernels here and print them"), cl::init(Stage::Binary),
@@ -62,20 +74,106 @@ void printSymbols(const Program &program) {
     llvm::outs() << "import " << entry.symbol << " at " << entry.location.str() << "\n";
 }
 
-Status compileKernels(const Program &program, const Options &options) {
+Result<TargetDescription> chosenTarget() {
   OMPJIT_ASSIGN(target, parseTarget(targetName.getValue()));
+  if (!cpu.empty())
+    target.arch = cpu;
+  return target;
+}
+
+Variant chosenVariant() {
   Variant variant{.maxThreads = maxThreads,
                   .narrow = narrow,
                   .disjoint = disjoint,
                   .anyLeague = anyLeague || large};
   if (large)
     variant.shape = {.threads = 256, .manyWaves = true, .roundLoops = ~0U, .alignedSlots = ~0UL};
+  return variant;
+}
+
+std::vector<ProgramStep> allProgramSteps() {
+  std::vector<ProgramStep> steps;
+  for (auto table : {unitSteps(), programSteps(), hostSteps(), pieceSteps()})
+    llvm::append_range(steps, table);
+  return steps;
+}
+
+/// Reads `input` as the IR that the first step of the range takes. Every pipeline's own first step
+/// reads MLIR.
+template <typename JobType>
+Status runAlone(llvm::ArrayRef<Step<JobType>> all, JobType &job, const Source &input,
+                const llvm::TargetMachine &machine) {
+  if (listSteps) {
+    for (const Step<JobType> &step : all)
+      llvm::outs() << step.name << (step.isOptional ? " (optional)\n" : "\n");
+    return {};
+  }
+  auto steps = stepsBetween(all, range.front(), range.end()[-1]);
+  if (steps.empty())
+    return makeError(ErrorKind::Input, "there is no such range of steps; --list shows them");
+  if (steps.front().input == Form::Llvm) {
+    llvm::SMDiagnostic problem;
+    job.module = llvm::parseAssemblyString(input.bytes, problem, job.compilation.llvm);
+    if (!job.module)
+      return Error{
+          ErrorKind::Input,
+          problem.getMessage().str(),
+          {input.name, unsigned(problem.getLineNo()), unsigned(problem.getColumnNo() + 1)}};
+    if (job.module->getTargetTriple().empty()) {
+      job.module->setTargetTriple(machine.getTargetTriple());
+      job.module->setDataLayout(machine.createDataLayout());
+    }
+  } else if (steps.begin() != all.begin()) {
+    OMPJIT_TRY(runSteps(all.take_front(), job));
+  }
+  OMPJIT_TRY(runSteps(steps, job));
+  if (job.module)
+    llvm::outs() << *job.module;
+  else
+    llvm::outs() << *job.source << "\n";
+  return {};
+}
+
+Status runAlone(Compilation &compilation, const Source &input) {
+  OMPJIT_ASSIGN(host, createHostMachine(optLevel));
+  if (targetName.empty()) {
+    Program program;
+    ProgramJob job(compilation, *host, program);
+    if (!listSteps) {
+      OMPJIT_ASSIGN(parts, splitSource(input));
+      job.part = parts.front();
+    }
+    return runAlone<ProgramJob>(allProgramSteps(), job, input, *host);
+  }
+  OMPJIT_ASSIGN(description, chosenTarget());
+  OMPJIT_ASSIGN(target, Target::create(description, optLevel));
+  Kernel kernel{.name = "kernel", .bytecode = input.bytes};
+  Variant variant = chosenVariant();
+  Image image;
+  KernelJob job(compilation, kernel, variant, *target,
+                target->traits.hostEntry ? *target->machine : *host, image);
+  return runAlone(stepsFor(*target), job, input, job.host);
+}
+
+Status compileKernels(const Program &program, const Options &options) {
+  OMPJIT_ASSIGN(target, chosenTarget());
+  Variant variant = chosenVariant();
   for (const Kernel &kernel : program.kernels) {
     if (usual)
       variant.slots = usualSlots(kernel);
     OMPJIT_ASSIGN(image, compileKernel(kernel, target, variant, options, stage));
     if (stage != Stage::Binary)
       llvm::outs() << image.bytes << "\n";
+  }
+  return {};
+}
+
+Status checkOptional(llvm::ArrayRef<std::string> names) {
+  for (const std::string &name : names) {
+    auto isIt = [&](const auto &step) { return step.isOptional && step.name == name; };
+    if (llvm::none_of(allProgramSteps(), isIt) && llvm::none_of(cpuSteps(), isIt) &&
+        llvm::none_of(gpuSteps(), isIt))
+      return makeError(ErrorKind::Input, "no optional step is named '", name, "'");
   }
   return {};
 }
@@ -90,7 +188,7 @@ Status run() {
   }
 
   std::set<std::string, std::less<>> unseen(after.begin(), after.end());
-  Options options{.optLevel = optLevel, .verify = !noVerify};
+  Options options{.optLevel = optLevel, .verify = !noVerify, .skippedSteps = skipped};
   std::mutex mutex;
   options.observer = [&](std::string_view step, double seconds, const auto &print) {
     std::lock_guard lock(mutex);
@@ -100,6 +198,13 @@ Status run() {
       llvm::outs() << print() << "\n";
     unseen.erase(std::string(step));
   };
+  OMPJIT_TRY(checkOptional(skipped));
+  if (!range.empty() && sources.size() != 1)
+    return makeError(ErrorKind::Input, "--run takes one file");
+  if (listSteps || !range.empty())
+    return Compilation::run(options, [&](Compilation &compilation) {
+      return runAlone(compilation, listSteps ? Source() : sources.front());
+    });
   OMPJIT_ASSIGN(program, lowerProgram(sources, options, /*withHost=*/targetName.empty()));
   if (showSymbols)
     printSymbols(program);

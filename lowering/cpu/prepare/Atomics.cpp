@@ -49,12 +49,20 @@ SmallVector<AtomicRMWInst *> findDeferrable(Loop &loop, Analyses &analyses) {
 
 class Cache {
 public:
-  Cache(Function &function, Type *type) : builder(&function.getEntryBlock().front()), type(type) {
+  /// Its four variables carry `tag`, by which the second step finds them again.
+  Cache(Function &function, Type *type, MDNode *tag)
+      : builder(&function.getEntryBlock().front()), type(type) {
     addresses = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), slotCount));
     sums = builder.CreateAlloca(ArrayType::get(type, slotCount));
     used = builder.CreateAlloca(ArrayType::get(builder.getInt16Ty(), slotCount));
     usedCount = builder.CreateAlloca(builder.getInt64Ty());
+    for (AllocaInst *variable : {addresses, sums, used, usedCount})
+      variable->setMetadata(markers::atomicCache, tag);
   }
+
+  explicit Cache(ArrayRef<AllocaInst *> variables)
+      : builder(variables[0]), type(elementOf(variables[1])), addresses(variables[0]),
+        sums(variables[1]), used(variables[2]), usedCount(variables[3]) {}
 
   void clear(Instruction *before) {
     builder.SetInsertPoint(before);
@@ -133,6 +141,11 @@ struct Site {
   Type *type;
 };
 
+MDNode *tagOf(size_t cache, LLVMContext &context) {
+  return MDNode::get(context,
+                     ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), cache)));
+}
+
 void findSites(Loop &loop, Analyses &analyses, SmallVectorImpl<Site> &sites) {
   SmallVector<AtomicRMWInst *> updates;
   if (loop.isLoopSimplifyForm() && loop.getUniqueExitBlock())
@@ -153,16 +166,13 @@ void findSites(Loop &loop, Analyses &analyses, SmallVectorImpl<Site> &sites) {
       continue;
     if (number == sites.size())
       sites.push_back({loop.getLoopPreheader(), loop.getUniqueExitBlock(), update->getType()});
-    update->setMetadata(
-        markers::atomicCache,
-        MDNode::get(update->getContext(), ConstantAsMetadata::get(ConstantInt::get(
-                                              Type::getInt32Ty(update->getContext()), number))));
+    update->setMetadata(markers::atomicCache, tagOf(number, update->getContext()));
   }
 }
 
 } // namespace
 
-void combineAtomics(Function &function, function_ref<void()> meanwhile) {
+void planAtomicCaches(Function &function) {
   SmallVector<Site> sites;
   if (any_of(instructions(function), isCombinable)) {
     Analyses analyses(function);
@@ -171,19 +181,24 @@ void combineAtomics(Function &function, function_ref<void()> meanwhile) {
   }
   std::deque<Cache> caches;
   for (const Site &site : sites)
-    caches.emplace_back(function, site.type).clear(site.preheader->getTerminator());
+    caches.emplace_back(function, site.type, tagOf(caches.size(), function.getContext()))
+        .clear(site.preheader->getTerminator());
   for (auto [cache, site] : zip(caches, sites))
     cache.flush(site.exit->getFirstInsertionPt());
+}
 
-  meanwhile();
-
-  SmallVector<std::pair<AtomicRMWInst *, uint64_t>> tagged;
+void cacheAtomics(Function &function) {
+  DenseMap<MDNode *, SmallVector<AllocaInst *>> caches;
+  SmallVector<AtomicRMWInst *> additions;
   for (Instruction &instruction : instructions(function))
-    if (MDNode *tag = instruction.getMetadata(markers::atomicCache))
-      tagged.emplace_back(cast<AtomicRMWInst>(&instruction),
-                          mdconst::extract<ConstantInt>(tag->getOperand(0))->getZExtValue());
-  for (auto [update, number] : tagged)
-    caches[number].replace(*update);
+    if (MDNode *tag = instruction.getMetadata(markers::atomicCache)) {
+      if (auto *variable = dyn_cast<AllocaInst>(&instruction))
+        caches[tag].push_back(variable);
+      else
+        additions.push_back(cast<AtomicRMWInst>(&instruction));
+    }
+  for (AtomicRMWInst *addition : additions)
+    Cache(caches.at(addition->getMetadata(markers::atomicCache))).replace(*addition);
 }
 
 } // namespace ompjit::lowering::cpu

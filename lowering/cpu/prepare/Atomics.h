@@ -13,8 +13,11 @@ namespace ompjit::lowering::cpu {
 ///                                     slot.sum += x
 ///                                   for each slot in use: atomic *slot.address += slot.sum
 ///
-/// Nothing in the loop may observe the sums or synchronise. The additions stay single instructions
-/// while `meanwhile` runs, which may copy them.
-void combineAtomics(llvm::Function &function, llvm::function_ref<void()> meanwhile);
+/// Nothing in the loop may observe the sums or synchronise.
+///
+/// The first step makes the caches and tags the additions, which stay single instructions that the
+/// vectoriser can copy. The second replaces them.
+void planAtomicCaches(llvm::Function &function);
+void cacheAtomics(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

@@ -42,8 +42,8 @@ void devirtualise(LLVM::CallOp call, ArrayRef<LLVM::LLVMFuncOp> candidates, bool
 
 } // namespace
 
-FailureOr<SmallVector<unsigned>> lowerAddresses(ModuleOp module, bool gpu) {
-  SmallVector<unsigned> slots;
+LogicalResult lowerAddresses(ModuleOp module, bool gpu) {
+  SmallVector<std::string> slots;
   llvm::StringMap<unsigned> indices;
   SmallVector<LLVM::LLVMFuncOp> candidates;
   for (Operation &symbol : module.getOps()) {
@@ -51,7 +51,7 @@ FailureOr<SmallVector<unsigned>> lowerAddresses(ModuleOp module, bool gpu) {
     if (!slot)
       continue;
     indices[SymbolTable::getSymbolName(&symbol)] = slots.size();
-    slots.push_back(slot.getValue().getZExtValue());
+    slots.push_back(std::to_string(slot.getValue().getZExtValue()));
     if (auto function = dyn_cast<LLVM::LLVMFuncOp>(symbol); function && !function.isExternal())
       candidates.push_back(function);
   }
@@ -82,7 +82,12 @@ FailureOr<SmallVector<unsigned>> lowerAddresses(ModuleOp module, bool gpu) {
                                         builder.pointerType()));
     use.erase();
   }
-  return slots;
+  mlir::Builder attributes(module);
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (function->hasAttr(markers::kernelEntry))
+      function.setPassthroughAttr(attributes.getArrayAttr(
+          attributes.getStrArrayAttr({markers::addressTable, llvm::join(slots, ",")})));
+  return success();
 }
 
 } // namespace ompjit::lowering

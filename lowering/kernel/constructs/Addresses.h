@@ -10,7 +10,7 @@ namespace ompjit::lowering {
 ///   call %p(%x)    =>    if (%p == <host address of @f>) call @f(%x)
 ///                        else if ... else <call %p on a CPU, a fault on a GPU>
 ///
-/// Gives the slots, in the order of `Context::addresses`.
-mlir::FailureOr<llvm::SmallVector<unsigned>> lowerAddresses(mlir::ModuleOp module, bool gpu);
+/// The entry function gets a `markers::addressTable`.
+mlir::LogicalResult lowerAddresses(mlir::ModuleOp module, bool gpu);
 
 } // namespace ompjit::lowering

@@ -1,6 +1,6 @@
 ; Each layout of an access gets its own kind of vector access.
-; RUN: ompjit-lanes %s | FileCheck %s
-; RUN: ompjit-lanes --cpu=x86-64-v3 %s | FileCheck %s --check-prefix=AVX2
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v3 %s | FileCheck %s --check-prefix=AVX2
 
 ; CHECK-LABEL: @contiguous(
 ; CHECK-DAG: load <32 x double>

@@ -1,5 +1,5 @@
 ; Relaxed additions gather in a cache, unless the loop could see them.
-; RUN: ompjit-lanes %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 
 ; CHECK-LABEL: @combined(
 ; CHECK: alloca [2048 x ptr]

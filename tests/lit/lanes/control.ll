@@ -1,5 +1,5 @@
 ; Branches and inner loops under lanes.
-; RUN: ompjit-lanes %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 
 ; CHECK-LABEL: @divergent_branch(
 ; CHECK: fcmp ogt <{{[0-9]+}} x double>

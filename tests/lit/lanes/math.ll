@@ -1,6 +1,6 @@
 ; One routine serves the body, the tail and a loop without lanes.
-; RUN: ompjit-lanes %s | FileCheck %s
-; RUN: ompjit-lanes --cpu=x86-64-v3 %s | FileCheck %s --check-prefix=AVX2
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v3 %s | FileCheck %s --check-prefix=AVX2
 
 ; CHECK-LABEL: @vector(
 ; CHECK-NOT: @erf

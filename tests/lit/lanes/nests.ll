@@ -1,5 +1,5 @@
 ; The order and the blocking of a nest.
-; RUN: ompjit-lanes %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 
 ; CHECK-LABEL: @interchanged(
 ; CHECK-NOT: gather

@@ -1,5 +1,5 @@
 ; A scratch array gets a copy for each lane. One that outlives the loop forbids lanes.
-; RUN: ompjit-lanes %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 
 ; CHECK-LABEL: @scratch(
 ; CHECK: %copies = alloca

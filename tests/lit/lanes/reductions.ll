@@ -1,5 +1,5 @@
 ; A sum has the same accumulators whether or not its loop gets lanes.
-; RUN: ompjit-lanes %s | FileCheck %s
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 
 ; CHECK-LABEL: @in_registers(
 ; CHECK-NOT: alloca

@@ -11,6 +11,6 @@ namespace ompjit::lowering::cpu {
 ///
 /// Any iteration could be its thread's first, so none may rely on what is left in `t`, unless other
 /// state tells it so. A nest with any other state is left alone.
-void dropLeftovers(llvm::Function &function);
+void resetScratchScalars(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

@@ -1,4 +1,4 @@
-#include "lowering/cpu/prepare/Leftovers.h"
+#include "lowering/cpu/prepare/Scratch.h"
 
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/ir/Analyses.h"
@@ -48,7 +48,7 @@ std::optional<SmallVector<PHINode *>> findLeftovers(Loop &nest, ScalarEvolution 
 
 } // namespace
 
-void dropLeftovers(Function &function) {
+void resetScratchScalars(Function &function) {
   Analyses analyses(function);
   for (Loop *nest : analyses.loops.getLoopsInPreorder()) {
     std::optional<SmallVector<PHINode *>> leftovers = findLeftovers(*nest, analyses.evolution);

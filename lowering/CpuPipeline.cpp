@@ -1,0 +1,183 @@
+// The steps of a kernel for `cpu` and for libomptarget's host device.
+
+#include "lowering/KernelSteps.h"
+#include "lowering/cpu/Explain.h"
+#include "lowering/cpu/Vectorise.h"
+#include "lowering/cpu/analysis/CopyIndex.h"
+#include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Atomics.h"
+#include "lowering/cpu/prepare/Calls.h"
+#include "lowering/cpu/prepare/Copies.h"
+#include "lowering/cpu/prepare/Elements.h"
+#include "lowering/cpu/prepare/Heap.h"
+#include "lowering/cpu/prepare/Reductions.h"
+#include "lowering/cpu/prepare/Reports.h"
+#include "lowering/cpu/prepare/Scratch.h"
+#include "lowering/cpu/prepare/Strides.h"
+#include "lowering/cpu/prepare/Updates.h"
+#include "lowering/cpu/widen/Arithmetic.h"
+#include "lowering/ir/Indices.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/Machine.h"
+#include "lowering/ir/MarkerCheck.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+/// Leaves what the vectoriser expects, with short inner loops unrolled and invariants hoisted. It
+/// has no partial redundancy elimination, which would carry loads from one iteration to the next.
+constexpr StringLiteral beforeLanes =
+    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
+    "simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),"
+    "sroa,early-cse<memssa>,dse,instcombine<no-verify-fixpoint>,simplifycfg,lower-switch,"
+    "loop-mssa(licm),adce,loop-simplify,lcssa)";
+
+/// Tidies the vector loops, and gives LLVM's own vectoriser the loops that are left.
+constexpr StringLiteral afterLanes =
+    "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,"
+    "jump-threading,gvn,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "loop(indvars,loop-deletion),loop-vectorize)";
+
+constexpr StringLiteral finishing =
+    "function(instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg),globaldce";
+
+bool wantsLanes(const KernelJob &job) { return job.target.optLevel >= 2; }
+bool wantsNoLanes(const KernelJob &job) { return !wantsLanes(job); }
+
+/// Runs a pass on each function, with the processor if it takes one. Tells whether any said that it
+/// had changed something.
+template <auto pass>
+bool runOnFunctions(KernelJob &job) {
+  cpu::Processor processor(job.host);
+  bool changed = false;
+  for (Function &function : *job.module) {
+    if (function.isDeclaration())
+      continue;
+    if constexpr (std::is_invocable_r_v<bool, decltype(pass), Function &>)
+      changed |= pass(function);
+    else if constexpr (std::is_invocable_v<decltype(pass), Function &>)
+      pass(function);
+    else
+      pass(function, processor);
+  }
+  return changed;
+}
+
+template <auto pass>
+void eachFunction(KernelJob &job) {
+  // A pass that says so has left variables on the stack, or moved loops.
+  if (runOnFunctions<pass>(job))
+    runPasses(*job.module, job.host, "function(mem2reg,loop-mssa(licm),loop-simplify,lcssa)");
+}
+
+template <void (*action)(KernelJob &)>
+constexpr KernelStep forLanes(StringLiteral name) {
+  return KernelStep::onLlvm<action>(name).when(wantsLanes);
+}
+
+void inlineCalls(KernelJob &job) {
+  runPasses(*job.module, job.host, "globaldce,function(sroa)");
+  eachFunction<cpu::inlineIntoMarkedLoops>(job);
+}
+
+void claimMath(KernelJob &job) {
+  runPasses(*job.module, job.host, "inferattrs,function(loop-simplify)");
+  eachFunction<cpu::claimMathCalls>(job);
+}
+
+void extend(Function &function) { extendIndices(function); }
+
+void endReductions(KernelJob &job) {
+  eachFunction<extend>(job);
+  eachFunction<cpu::protectMarkedLoops>(job);
+  markers::removeReductions(*job.module);
+  runPasses(*job.module, job.host, "function(adce)");
+}
+
+void canonicalise(KernelJob &job) { runPasses(*job.module, job.host, beforeLanes); }
+
+void expectStrides(KernelJob &job) {
+  eachFunction<extend>(job);
+  eachFunction<cpu::expectUnitStrides>(job);
+}
+
+void giveLanes(KernelJob &job) {
+  for (Function &function : *job.module)
+    if (!function.isDeclaration())
+      job.image.lanes =
+          std::max(job.image.lanes, cpu::vectorise(function, cpu::Processor(job.host)));
+}
+
+Status lowerMarkers(KernelJob &job) {
+  cpu::lowerCopyIndices(*job.module);
+  cpu::lowerMathCalls(*job.module, cpu::Processor(job.host));
+  markers::removeAll(*job.module);
+  return checkMarkersAreGone(*job.module);
+}
+
+void runLlvmVectoriser(KernelJob &job) {
+  runPasses(*job.module, job.host, afterLanes);
+  job.image.lanes = std::max(job.image.lanes, cpu::explainLlvmLanes(*job.module));
+}
+
+void finish(KernelJob &job) { runPasses(*job.module, job.host, finishing); }
+void optimise(KernelJob &job) { job.target.optimise(*job.module); }
+
+} // namespace
+
+ArrayRef<KernelStep> cpuSteps() {
+  static constexpr KernelStep table[] = {
+      steps::readKernel,
+      steps::constructs,
+      steps::translate,
+      steps::contract,
+      steps::entry,
+      steps::forks,
+      KernelStep::onLlvm<inlineCalls>("inline").optional(),
+      steps::indices,
+      steps::simplify,
+
+      // From code for a team's leader to code for all its threads.
+      steps::captures,
+      steps::spmdise,
+      steps::merge,
+      steps::needs,
+      steps::aliases,
+      steps::target,
+
+      // These come first, as they fix the arithmetic for every variant of the kernel.
+      forLanes<eachFunction<cpu::outlineReports>>("reports").optional(),
+      forLanes<claimMath>("math"),
+      forLanes<eachFunction<cpu::expandCopies>>("copies").optional(),
+      forLanes<eachFunction<cpu::spreadReductions>>("accumulators").optional(),
+      forLanes<endReductions>("end-reductions"),
+
+      // Remove what would keep a loop from having lanes, or slow them.
+      forLanes<eachFunction<cpu::moveBlocksToStack>>("heap-to-stack").optional(),
+      forLanes<eachFunction<cpu::resetScratchScalars>>("scratch").optional(),
+      forLanes<canonicalise>("canonicalise"),
+      forLanes<eachFunction<cpu::keepElementsInRegisters>>("elements").optional(),
+      forLanes<eachFunction<cpu::sinkUpdatingLoops>>("sink-updates").optional(),
+      forLanes<expectStrides>("strides").optional(),
+      forLanes<eachFunction<cpu::planAtomicCaches>>("plan-atomics").optional(),
+
+      forLanes<eachFunction<cpu::countLoops>>("count-loops").optional(),
+      forLanes<eachFunction<cpu::interchangeLoops>>("interchange").optional(),
+      forLanes<giveLanes>("vectorise").optional(),
+
+      // After the lanes, which copy each addition as one instruction.
+      forLanes<eachFunction<cpu::cacheAtomics>>("atomics"),
+      forLanes<eachFunction<cpu::speedUpConversions>>("conversions").optional(),
+      KernelStep::onLlvm<lowerMarkers>("lower-markers"),
+      forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),
+      forLanes<finish>("optimise"),
+      KernelStep::onLlvm<optimise>("optimise-plainly").when(wantsNoLanes),
+  };
+  return table;
+}
+
+} // namespace ompjit::lowering

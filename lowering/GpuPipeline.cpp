@@ -1,0 +1,98 @@
+// The steps of a kernel for NVPTX, AMDGPU and `sim`.
+
+#include "lowering/KernelSteps.h"
+#include "lowering/gpu/Batches.h"
+#include "lowering/gpu/HeapBlocks.h"
+#include "lowering/gpu/Histograms.h"
+#include "lowering/gpu/Planning.h"
+#include "lowering/gpu/Spill.h"
+#include "lowering/gpu/TeamMemory.h"
+#include "lowering/ir/Machine.h"
+#include "lowering/ir/Markers.h"
+#include "lowering/ir/Simplify.h"
+
+namespace ompjit::lowering {
+namespace {
+
+bool optimises(const KernelJob &job) { return job.target.optLevel > 0; }
+
+mlir::LogicalResult plan(KernelJob &job) {
+  return planLoops(*job.source, job.kernel, job.compilation.llvm, job.host);
+}
+
+void placeVariables(KernelJob &job) {
+  llvm::Function &entry = job.entry();
+  spillVariables(entry, placeTeamVariables(entry, job.target),
+                 entry.hasFnAttribute(markers::sharesStacks));
+}
+
+void emptyHeap(KernelJob &job) {
+  if (moveBlocksOffHeap(job.entry()))
+    simplify(*job.module, job.host);
+}
+
+void batchLoads(KernelJob &job) { gatherLoads(job.entry(), job.host); }
+
+void gatherAtomics(KernelJob &job) {
+  job.image.gathersAtomics = gatherHistogram(job.entry(), job.target);
+}
+
+bool mayGatherHistogram(const KernelJob &job) {
+  return optimises(job) && job.variant.shape.manyWaves && job.variant.disjoint &&
+         !job.image.usesLog;
+}
+
+/// The heap has no room for a temporary in every thread of a full GPU, and a team must run many
+/// iterations to have atomics to gather.
+void checkGrid(KernelJob &job) {
+  job.stopped = job.image.noLoop && (job.image.usesHeap || job.image.gathersAtomics);
+}
+
+/// LLVM keeps a GPU's 32-bit loop variables narrow, and then multiplies in 64 bits at every access.
+/// Extended as for the host, they turn into pointers that advance.
+void extendCounters(KernelJob &job) {
+  runPasses(*job.module, job.host,
+            "function(loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,loop(indvars))");
+}
+
+bool optimisesForHardware(const KernelJob &job) {
+  return optimises(job) && !job.target.traits.hostEntry;
+}
+
+void optimise(KernelJob &job) { job.target.optimise(*job.module); }
+
+} // namespace
+
+llvm::ArrayRef<KernelStep> gpuSteps() {
+  using S = KernelStep;
+  static constexpr S table[] = {
+      steps::readKernel,
+      S::onMlir<plan>("plan-loops").optional().when(optimises),
+      steps::constructs,
+      steps::translate,
+      steps::contract,
+      steps::entry,
+      steps::forks,
+      steps::indices,
+      steps::simplify,
+
+      // From code for a team's leader to code for all its threads.
+      steps::captures,
+      S::onLlvm<placeVariables>("team-memory").when(steps::hasLeader),
+      steps::spmdise,
+      steps::merge,
+      S::onLlvm<emptyHeap>("heap-to-stack").optional(),
+
+      steps::needs,
+      steps::aliases,
+      S::onLlvm<batchLoads>("batches"),
+      S::onLlvm<gatherAtomics>("atomics").optional().when(mayGatherHistogram),
+      S::onLlvm<checkGrid>("check-grid"),
+      S::onLlvm<extendCounters>("counters").optional().when(optimisesForHardware),
+      steps::target,
+      S::onLlvm<optimise>("optimise"),
+  };
+  return table;
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,127 @@
+#include "lowering/ProgramPipeline.h"
+
+#include "lowering/host/Compile.h"
+#include "lowering/host/Mend.h"
+#include "lowering/host/Pieces.h"
+#include "lowering/input/Convert.h"
+#include "lowering/input/Descriptive.h"
+#include "lowering/input/Exports.h"
+#include "lowering/input/Link.h"
+#include "lowering/input/LoopTransformations.h"
+#include "lowering/input/Retarget.h"
+#include "lowering/input/Storage.h"
+#include "lowering/input/Supported.h"
+#include "lowering/ir/Machine.h"
+#include "lowering/offload/Offload.h"
+#include "lowering/offload/hostloops/HostLoops.h"
+#include "lowering/support/Lines.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering {
+namespace {
+
+using S = ProgramStep;
+
+/// Runs a pass that needs nothing but the module.
+template <auto pass>
+auto onModule(ProgramJob &job) {
+  return pass(*job.source);
+}
+
+LogicalResult read(ProgramJob &job) {
+  job.source = readModule(job.part, job.compilation.mlir);
+  return success(bool(job.source));
+}
+
+LogicalResult retargetModule(ProgramJob &job) { return retarget(*job.source, job.machine); }
+void findExports(ProgramJob &job) { describeExports(*job.source, job.program.exports); }
+
+LogicalResult link(ProgramJob &job) {
+  // Run alone, the step has just the module that was read.
+  if (job.source)
+    job.units.push_back(std::move(job.source));
+  if (failed(linkIntoFirst(job.units)))
+    return failure();
+  job.source = std::move(job.units.front());
+  bindExports(*job.source, job.program.exports);
+  return success();
+}
+
+void divideWork(ProgramJob &job) {
+  chooseWorkDivision(*job.source);
+  serialiseScans(*job.source);
+}
+
+bool wantsLanes(const ProgramJob &job) { return job.compilation.options.optLevel >= 2; }
+LogicalResult offload(ProgramJob &job) { return lowerOffloading(*job.source, job.program); }
+
+LogicalResult translate(ProgramJob &job) {
+  job.uses = FirstUses(*job.source);
+  if (job.compilation.options.debugInfo && failed(keepSourceLines(*job.source)))
+    return failure();
+  job.module = translateHost(*job.source, job.compilation.llvm);
+  return success(job.module != nullptr);
+}
+
+void weigh(ProgramJob &job) {
+  if (job.compilation.options.optLevel > 0 && isWorthOptimising(*job.module, job.machine))
+    job.pieces = cutIntoPieces(*job.module);
+  else
+    job.machine.setOptLevel(llvm::CodeGenOptLevel::None);
+}
+
+void optimise(ProgramJob &job) {
+  runPasses(*job.module, job.machine, concat("default<O", int(job.machine.getOptLevel()), ">"));
+}
+
+void emit(ProgramJob &job) {
+  job.program.hostObject = emitCode(*job.module, job.machine, llvm::CodeGenFileType::ObjectFile);
+}
+
+} // namespace
+
+ArrayRef<ProgramStep> unitSteps() {
+  static constexpr S table[] = {
+      S::onMlir<read>("read"),
+      S::onMlir<retargetModule>("retarget"),
+      // These two need the source's types.
+      S::onMlir<findExports>("exports"),
+      S::onMlir<onModule<prepareMaps>>("prepare-maps"),
+      S::onMlir<onModule<convertToLlvm>>("convert"),
+  };
+  return table;
+}
+
+ArrayRef<ProgramStep> programSteps() {
+  static constexpr S table[] = {
+      S::onMlir<link>("link"),
+      S::onMlir<onModule<checkSupported>>("supported"),
+      // Host and kernels alike are spared these constructs.
+      S::onMlir<onModule<settleStorage>>("storage"),
+      S::onMlir<divideWork>("divide-work"),
+      S::onMlir<onModule<applyLoopTransformations>>("transform-loops"),
+      S::onMlir<onModule<runHostLoopsAsKernels>>("host-loops").optional().when(wantsLanes),
+      S::onMlir<offload>("offload"),
+  };
+  return table;
+}
+
+ArrayRef<ProgramStep> hostSteps() {
+  static constexpr S table[] = {
+      S::onMlir<onModule<mendHostConstructs>>("mend-host"),
+      S::toLlvm<translate>("translate-host"),
+      S::onLlvm<weigh>("weigh-host").optional(),
+  };
+  return table;
+}
+
+ArrayRef<ProgramStep> pieceSteps() {
+  static constexpr S table[] = {
+      S::onLlvm<optimise>("optimise-host"),
+      S::onLlvm<emit>("emit-host"),
+  };
+  return table;
+}
+
+} // namespace ompjit::lowering

@@ -1,0 +1,27 @@
+#include "lowering/support/Remarks.h"
+
+#include <utility>
+
+namespace ompjit::lowering {
+namespace {
+
+thread_local Remarks *current = nullptr;
+
+} // namespace
+
+Remarks::Remarks() : outer(std::exchange(current, this)) {}
+Remarks::~Remarks() { current = outer; }
+
+bool Remarks::areWanted() { return current != nullptr; }
+
+void Remarks::done(SourceLocation place, const llvm::Twine &text) {
+  if (current && place.line)
+    current->gathered.push_back({std::move(place), Remark::Done, text.str()});
+}
+
+void Remarks::missed(SourceLocation place, const llvm::Twine &text, SourceLocation blame) {
+  if (current && place.line)
+    current->gathered.push_back({std::move(place), Remark::Missed, text.str(), std::move(blame)});
+}
+
+} // namespace ompjit::lowering
