@@ -98,8 +98,7 @@ void writeAliases(Draft &draft) {
     leaveOneThread(draft);
     draft.isInOrder = true;
   } else {
-    chooseNest(draft,
-               {[](const Form &form) { return form.hasPlainThreads() && !form.isShared(); }});
+    chooseNest(draft, {isSerial});
   }
   draft.pick({addRecurrenceThroughCall, addRecurrenceThroughCall, addOverlap})(draft);
 }

@@ -106,10 +106,9 @@ void addOwnAtomics(Draft &draft) {
 
 void writeAtomics(Draft &draft) {
   if (draft.oneIn(4)) {
-    chooseNest(draft,
-               {[](const Form &form) { return form.hasPlainThreads() && !form.isShared(); }});
+    chooseNest(draft, {isSerial});
   } else {
-    chooseNest(draft, {[](const Form &form) { return form.hasPlainThreads() && form.isShared(); }});
+    chooseNest(draft, {isWorksharing});
     draft.isInOrder = draft.oneIn(3);
     if (draft.isInOrder)
       leaveOneThread(draft);

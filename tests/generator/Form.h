@@ -31,6 +31,9 @@ struct Form {
   Directive inner;              ///< On the inner loop of two; it may have no name.
 };
 
+inline bool isWorksharing(const Form &form) { return form.hasPlainThreads() && form.isShared(); }
+inline bool isSerial(const Form &form) { return form.hasPlainThreads() && !form.isShared(); }
+
 /// The usual forms. The commonest are listed more than once.
 std::span<const Form> allForms();
 

@@ -27,9 +27,9 @@ Counter chooseCounter(Draft &draft, bool nearHuge) {
                               {"3, 3*$trips, 3", "$j/3 - 1"}});
 }
 
-Counter declareCounter(Draft &draft, const char *trips, bool nearHuge) {
+Counter declareCounter(Draft &draft, const char *trips, bool nearHuge, Sharing sharing) {
   bool isWide = !nearHuge && draft.oneIn(6);
-  draft.declare({"j", Sharing::Implicit, isWide ? "integer(8)" : integerType});
+  draft.declare({"j", sharing, isWide ? "integer(8)" : integerType});
   draft.bind("trips", trips);
   Counter counter = chooseCounter(draft, nearHuge);
   return {draft.expand("do $j = " + counter.range),
@@ -56,14 +56,16 @@ void bindNeighbours(Draft &draft) {
     end function)");
 }
 
-} // namespace
-
+/// Loops with the trip counts of the draft's nest.
 Loops chooseLoops(Draft &draft, bool countsNearHuge) {
   const Nest &nest = draft.nest;
-  Counter outer = declareCounter(draft, "n", countsNearHuge);
+  Counter outer = declareCounter(draft, "n", countsNearHuge, Sharing::Implicit);
   Loops loops{.outer = outer.range, .place = outer.place, .distance = outer.distance};
   if (nest.hasTwoLoops) {
-    Counter inner = declareCounter(draft, "m", countsNearHuge && draft.oneIn(2));
+    // Neither `simd` nor `loop` makes the counter of an ordinary loop inside it private.
+    bool isOrdinary = !nest.isCollapsed && draft.form.inner.name.empty();
+    Counter inner = declareCounter(draft, "m", countsNearHuge && draft.oneIn(2),
+                                   isOrdinary ? Sharing::Scratch : Sharing::Implicit);
     loops.inner = inner.range;
     loops.place = concat("(", outer.place, "*m + ", inner.place, ")");
     if (nest.layout == Nest::Layout::Transposed)
@@ -76,13 +78,15 @@ Loops chooseLoops(Draft &draft, bool countsNearHuge) {
   return loops;
 }
 
+} // namespace
+
 void chooseNest(Draft &draft, NestNeeds needs) {
   std::span<const Form> forms = allForms();
   do
     draft.form = forms[draft.between(0, int(forms.size()) - 1)];
   while (!needs.accepts(draft.form) ||
          (needs.scheduleCoversNest && !draft.form.inner.name.empty()));
-  draft.isInOrder = !draft.form.isShared() && draft.form.hasPlainThreads();
+  draft.isInOrder = isSerial(draft.form);
 
   Nest &nest = draft.nest;
   bool hasInnerDirective = !draft.form.inner.name.empty();
@@ -97,9 +101,12 @@ void chooseNest(Draft &draft, NestNeeds needs) {
 
   bool countsElements = !nest.hasTwoLoops && nest.layout == Nest::Layout::Forward &&
                         !needs.countsNearHuge && !draft.oneIn(3);
-  draft.variables.push_back({"i", countsElements ? Sharing::Implicit : Sharing::Scratch});
+  bool isOnlyCounter = countsElements && !needs.hasSecondLoop;
+  draft.variables.push_back({"i", isOnlyCounter ? Sharing::Implicit : Sharing::Scratch});
   draft.loops = countsElements ? Loops{.outer = "do i = 1, n", .place = "(i - 1)"}
                                : chooseLoops(draft, needs.countsNearHuge);
+  if (needs.hasSecondLoop)
+    draft.secondLoops = chooseLoops(draft, false);
   draft.bind("at", draft.loops.place);
   bindNeighbours(draft);
 }

@@ -9,12 +9,10 @@ struct NestNeeds {
   bool (*accepts)(const Form &) = [](const Form &) { return true; };
   bool scheduleCoversNest = false; ///< No loop of the nest is left out of `collapse`.
   bool countsNearHuge = false;
+  bool hasSecondLoop = false;
 };
 
 /// Sets the draft's form, nest and loops, and binds the placeholders for them.
 void chooseNest(Draft &draft, NestNeeds needs = {});
-
-/// Loops with the trip counts of the draft's nest.
-Loops chooseLoops(Draft &draft, bool countsNearHuge = false);
 
 } // namespace ompjit::generator

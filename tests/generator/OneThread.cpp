@@ -71,7 +71,7 @@ void addRecurrence(Draft &draft) {
 }
 
 void writeOneThread(Draft &draft) {
-  chooseNest(draft, {[](const Form &form) { return form.hasPlainThreads() && form.isShared(); }});
+  chooseNest(draft, {isWorksharing});
   bool varies = draft.oneIn(3);
   leaveOneThread(draft, varies);
   if (draft.form.has("do") && draft.oneIn(3))

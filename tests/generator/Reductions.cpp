@@ -94,7 +94,7 @@ void addRunningReduction(Draft &draft) {
 }
 
 void writeRunningReduction(Draft &draft) {
-  chooseNest(draft, {[](const Form &form) { return form.hasPlainThreads() && form.isShared(); }});
+  chooseNest(draft, {isWorksharing});
   addRunningReduction(draft);
 }
 

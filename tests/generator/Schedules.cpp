@@ -89,7 +89,7 @@ void addRoundRobin(Draft &draft) {
 } // namespace
 
 void writeSchedule(Draft &draft) {
-  chooseNest(draft, {[](const Form &form) { return form.hasPlainThreads() && form.isShared(); },
+  chooseNest(draft, {isWorksharing,
                      /*scheduleCoversNest=*/true});
   draft.output("out");
   if (!draft.form.has("teams") && draft.oneIn(5))
@@ -98,10 +98,10 @@ void writeSchedule(Draft &draft) {
 }
 
 void writeTwoLoops(Draft &draft) {
-  chooseNest(draft, {[](const Form &form) {
-               return form.opens("parallel") || (form.opens("teams") && !form.has("parallel"));
-             }});
-  draft.secondLoops = chooseLoops(draft);
+  auto hasRoomForTwo = [](const Form &form) {
+    return form.opens("parallel") || (form.opens("teams") && !form.has("parallel"));
+  };
+  chooseNest(draft, {.accepts = hasRoomForTwo, .hasSecondLoop = true});
   draft.output("first");
   draft.output("second");
   addPiece(draft, "$first(i) = $first(i) + $value");

@@ -203,7 +203,7 @@ void addPrivateState(Draft &draft) {
 }
 
 void writePrivateState(Draft &draft) {
-  chooseNest(draft, {[](const Form &form) { return form.hasPlainThreads() && form.isShared(); }});
+  chooseNest(draft, {isWorksharing});
   if (draft.form.has("do") && draft.oneIn(5))
     draft.addClause("do", draft.pick({"schedule(dynamic, 16)", "schedule(static, 3)"}));
   addPrivateState(draft);
@@ -217,7 +217,7 @@ void writeOwnedMemory(Draft &draft) {
     draft.add(draft.opening["parallel"], drawTicket(draft));
     return addState(draft, Storage::Owned);
   }
-  chooseNest(draft, {[](const Form &form) { return form.hasPlainThreads() && form.isShared(); }});
+  chooseNest(draft, {isWorksharing});
   if (!draft.form.has("target") && draft.oneIn(2))
     return addState(draft, Storage::ThreadPrivate);
   if (draft.oneIn(2)) {
