@@ -33,10 +33,26 @@ Header *pop(abi::DeviceState &state, uint64_t *stack) {
   return nullptr;
 }
 
+/// Takes a block from the arena's unused end, and leaves the arena as it was if that is too short.
+///
+/// An addition never has to be repeated, as a compare-and-swap would among a GPU's threads. Several
+/// threads may add past the end together. The first of them puts the count back, which undoes the
+/// others' additions too, and they try again. All of that lies within one trip of the loop, so
+/// lanes in lockstep never wait for one that has left it.
 Header *cut(abi::DeviceState &state, uint32_t sizeClass) {
   uint64_t size = sizeof(Header) + (uint64_t(16) << sizeClass);
-  uint64_t offset = __atomic_fetch_add(&state.heapUsed, size, __ATOMIC_RELAXED);
-  return offset + size > state.heapSize ? nullptr : reinterpret_cast<Header *>(state.heap + offset);
+  for (;;) {
+    uint64_t used = __atomic_load_n(&state.heapUsed, __ATOMIC_RELAXED);
+    if (used > state.heapSize)
+      continue;
+    if (used + size > state.heapSize)
+      return nullptr;
+    uint64_t offset = __atomic_fetch_add(&state.heapUsed, size, __ATOMIC_RELAXED);
+    if (offset + size <= state.heapSize)
+      return reinterpret_cast<Header *>(state.heap + offset);
+    if (offset <= state.heapSize)
+      __atomic_store_n(&state.heapUsed, offset, __ATOMIC_RELAXED);
+  }
 }
 
 } // namespace
