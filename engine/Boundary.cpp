@@ -1,5 +1,6 @@
 #include "engine/Boundary.h"
 
+#include "engine/link/FortranRuntime.h"
 #include "support/Try.h"
 
 #include <cstdarg>
@@ -15,6 +16,13 @@ void __kmpc_fork_call_if(void *place, int32_t count, Microtask, int32_t conditio
 void __kmpc_fork_teams(void *place, int32_t count, Microtask, ...);
 int __kmp_invoke_microtask(Microtask, int global, int local, int count, void **, void **frame);
 int omp_in_explicit_task();
+void __kmpc_barrier(void *place, int32_t thread);
+int32_t __kmpc_cancel_barrier(void *place, int32_t thread);
+void __kmpc_omp_wait_deps(void *place, int32_t thread, int32_t count, void *list,
+                          int32_t noAliasCount, void *noAliasList);
+void __kmpc_end_taskgroup(void *place, int32_t thread);
+int32_t __kmpc_omp_taskwait(void *place, int32_t thread);
+void __kmpc_omp_task_complete_if0(void *place, int32_t thread, void *task);
 }
 
 namespace ompjit::engine {
@@ -29,10 +37,12 @@ namespace {
 std::atomic<FatalHandler> fatalHandler = nullptr;
 
 void record(Error &&error) {
-  if (!currentCall->claimed.exchange(true))
-    currentCall->error = std::move(error);
-  else
+  if (currentCall->claimed.exchange(true)) {
     Error dropped = std::move(error); // Frees its text, which a jump would not.
+    return;
+  }
+  currentCall->error = std::move(error);
+  currentCall->recorded.store(true, std::memory_order_release);
 }
 
 /// A parallel or teams region on its way to the threads of its team.
@@ -62,20 +72,46 @@ Microtask regionMicrotask() {
 
 template <auto Fork>
 void forkRegion(void *place, int32_t count, Microtask body, ...) {
-  Region region(body);
-  va_list arguments;
-  va_start(arguments, body);
-  for (int32_t i = 0; i < count; ++i)
-    region.shared.push_back(va_arg(arguments, void *));
-  va_end(arguments);
-  Fork(place, 1, regionMicrotask(), &region);
+  {
+    Region region(body);
+    va_list arguments;
+    va_start(arguments, body);
+    for (int32_t i = 0; i < count; ++i)
+      region.shared.push_back(va_arg(arguments, void *));
+    va_end(arguments);
+    Fork(place, 1, regionMicrotask(), &region);
+  }
+  endIfFailed();
 }
 
 void forkRegionIf(void *place, int32_t, Microtask body, int32_t condition, void *shared) {
-  Region region(body);
-  if (shared)
-    region.shared.push_back(shared);
-  __kmpc_fork_call_if(place, 1, regionMicrotask(), condition, &region);
+  {
+    Region region(body);
+    if (shared)
+      region.shared.push_back(shared);
+    __kmpc_fork_call_if(place, 1, regionMicrotask(), condition, &region);
+  }
+  endIfFailed();
+}
+
+/// The replacement for `Wait`, one of libomp's routines that return when other work has ended.
+template <auto Wait, typename Outcome, typename... Arguments>
+void *checkedAfter(Outcome (*)(Arguments...)) {
+  return reinterpret_cast<void *>(+[](Arguments... arguments) -> Outcome {
+    if constexpr (std::is_void_v<Outcome>) {
+      Wait(arguments...);
+      endIfFailed();
+    } else {
+      Outcome outcome = Wait(arguments...);
+      endIfFailed();
+      return outcome;
+    }
+  });
+}
+
+template <auto Wait>
+void *checkedAfter() {
+  return checkedAfter<Wait>(Wait);
 }
 
 } // namespace
@@ -86,6 +122,18 @@ void raise(Error &&error) {
   record(std::move(error));
   if (canUnwind())
     _longjmp(serialCall->boundary, 1);
+}
+
+void endIfFailed() {
+  Call *call = currentCall;
+  if (!call || !call->recorded.load(std::memory_order_acquire))
+    return;
+  ErrorKind kind = call->error->kind;
+  bool cannotGoOn = call->isProgram || kind == ErrorKind::Stopped;
+  if ((cannotGoOn || kind == ErrorKind::Fault) && canUnwind())
+    _longjmp(serialCall->boundary, 1);
+  if (cannotGoOn)
+    fatal(*call->error);
 }
 
 void stop(Error &&error) {
@@ -106,6 +154,7 @@ void fatal(const Error &error) {
   static std::atomic<bool> ending = false;
   while (ending.exchange(true))
     pause();
+  flushProgramOutput();
   if (FatalHandler handler = fatalHandler.load())
     handler(error);
   else if (error.kind != ErrorKind::Stopped)
@@ -124,6 +173,19 @@ void *findRegionEntry(std::string_view name) {
     return reinterpret_cast<void *>(&forkRegion<__kmpc_fork_teams>);
   if (name == "__kmpc_fork_call_if")
     return reinterpret_cast<void *>(&forkRegionIf);
+  if (name == "__kmpc_barrier")
+    return checkedAfter<__kmpc_barrier>();
+  if (name == "__kmpc_cancel_barrier")
+    return checkedAfter<__kmpc_cancel_barrier>();
+  if (name == "__kmpc_end_taskgroup")
+    return checkedAfter<__kmpc_end_taskgroup>();
+  if (name == "__kmpc_omp_taskwait")
+    return checkedAfter<__kmpc_omp_taskwait>();
+  // This ends an undeferred task, which has waited for those that it depends on.
+  if (name == "__kmpc_omp_task_complete_if0")
+    return checkedAfter<__kmpc_omp_task_complete_if0>();
+  if (name == "__kmpc_omp_wait_deps")
+    return checkedAfter<__kmpc_omp_wait_deps>();
   return nullptr;
 }
 

@@ -11,7 +11,9 @@ namespace ompjit::engine {
 
 /// One call from the embedder, shared by all the threads that work for it.
 struct Call {
-  std::atomic<bool> claimed = false; ///< A thread has begun to write `error`.
+  std::atomic<bool> claimed = false;  ///< A thread has begun to write `error`.
+  std::atomic<bool> recorded = false; ///< It has finished.
+  bool isProgram = false; ///< It runs a main program, whose process may as well end with it.
   std::optional<Error> error;
   std::jmp_buf boundary;
 };
@@ -38,8 +40,9 @@ bool canUnwind();
 
 /// Runs `body()` as a call, and gives the first error that was raised in it.
 template <typename Body>
-Status runCall(Body &&body) {
+Status runCall(Body &&body, bool isProgram = false) {
   Call call;
+  call.isProgram = isProgram;
   Call *const outer = std::exchange(currentCall, &call);
   Call *const outerSerial = std::exchange(serialCall, &call);
   if (_setjmp(call.boundary) == 0)
@@ -59,6 +62,12 @@ inline bool failed() { return currentCall && currentCall->claimed.load(std::memo
 /// Inside a host parallel region or task it returns. With no call, the fatal handler runs.
 void raise(Error &&error);
 
+/// Called where host code has waited, and might next use what a failed construct did not deliver.
+/// After a STOP, a fault, or any error of a main program, serial code jumps to the boundary. A
+/// parallel region or task cannot: there the fatal handler runs, but a function that the embedder
+/// called outlives a fault until it is in serial code again.
+void endIfFailed();
+
 /// Like `raise`, for code that cannot go on: where that would return, the fatal handler runs.
 [[noreturn]] void stop(Error &&error);
 
@@ -72,7 +81,8 @@ void raise(Error &&error);
 void installFatalHandler(FatalHandler handler);
 
 /// The replacement for one of libomp's entry points, through which a team's threads learn their
-/// call and the boundary learns where it must not unwind; null for any other name.
+/// call, the boundary learns where it must not unwind, and a wait ends a call that has failed; null
+/// for any other name.
 void *findRegionEntry(std::string_view name);
 
 } // namespace ompjit::engine

@@ -174,8 +174,8 @@ Result<int> ModuleState::runMain(std::span<const std::string> arguments) {
 
   auto *entry = reinterpret_cast<int (*)(int64_t, char **, char **)>(linked->find(main->symbol));
   int status = 0;
-  Status ending =
-      engine->finishCall(runCall([&] { status = entry(std::ssize(arguments), words, environ); }));
+  Status ending = engine->finishCall(
+      runCall([&] { status = entry(std::ssize(arguments), words, environ); }, /*isProgram=*/true));
   flushProgramOutput();
   if (!ending && ending.error().kind == ErrorKind::Stopped)
     return ending.error().status;

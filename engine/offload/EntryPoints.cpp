@@ -57,7 +57,7 @@ Status runDataConstruct(ProgramState &program, const Site &site, const uint64_t 
 
 void construct(ProgramState *program, uint32_t index, const uint64_t *values) {
   if (failed())
-    return;
+    return endIfFailed();
   const Site &site = program->program.sites[index];
   perform(*program, site, [&]() -> Status {
     OMPJIT_ASSIGN(device, program->devices.choose(site, values));
@@ -121,6 +121,8 @@ void endData(ProgramState *program, DataRegion *region) {
 }
 
 void drain(ProgramState *program) {
+  if (failed())
+    endIfFailed();
   if (!program->devices.progress->busy())
     return;
   if (Status status = program->devices.drain(); !status)
