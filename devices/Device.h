@@ -12,6 +12,27 @@
 
 namespace ompjit::devices {
 
+/// The grids that suit a device, where the program leaves the choice.
+struct GridPolicy {
+  /// Its threads are libomp's: there are few, and the host's control variables apply to them. Of
+  /// the other fields, such a device gives only `longLoop`.
+  bool hostThreads = false;
+  unsigned launchBound =
+      0;                 ///< Kernels are compiled for teams this large, unless a launch needs more.
+  unsigned loopTeam = 0; ///< The size of a team whose threads all work all the time.
+  unsigned genericTeam = 0; ///< The size of a team that also runs sequential code.
+  unsigned threadsPerUnit = 0, teamsPerUnit = 0; ///< What one compute unit holds at most.
+  /// The largest league that gives each iteration a thread, so that the kernel needs no loop.
+  uint64_t mostNoLoopTeams = 0;
+  /// Starting a team costs less than a trip round the loop, so even a kernel that has the loop
+  /// gets a thread for each iteration.
+  bool teamsAreCheap = false;
+  /// If not 0, a loop of this many iterations gets tiles however many threads they leave idle.
+  unsigned alwaysTiledFrom = 0;
+  /// The iterations from which a kernel that is not timed is taken to repay an exact variant.
+  uint64_t longLoop = 0;
+};
+
 struct DeviceInfo {
   std::string name;  ///< As `--device` takes it: "cpu", "sim:0", "cuda:1".
   std::string model; ///< For people.
@@ -22,6 +43,7 @@ struct DeviceInfo {
   unsigned maxThreads = 1;        ///< In a team.
   uint64_t maxTeams = 1;
   uint64_t memory = 0;
+  GridPolicy grid;
 };
 
 /// A loaded image. Destroying it unloads the image once its launches have ended. It must not

@@ -32,7 +32,7 @@ struct CpuKernel final : LoadedKernel {
   CpuKernel(const Image &image, std::unique_ptr<LinkedObject> linked)
       : LoadedKernel(image), entry(reinterpret_cast<abi::HostEntry>(linked->entry)),
         object(std::move(linked)) {
-    maxThreads = abi::maxTeamThreads;
+    maxThreads = maxTeamThreads;
   }
 
   abi::HostEntry entry;

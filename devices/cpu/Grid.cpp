@@ -3,6 +3,7 @@
 #include "devices/support/Settings.h"
 
 #include <algorithm>
+#include <cpuid.h>
 #include <cstring>
 #include <immintrin.h>
 #include <sched.h>
@@ -191,10 +192,8 @@ unsigned countWorkers() {
 std::string processorName() {
   uint32_t text[13] = {};
   for (uint32_t part = 0; part < 3; ++part)
-    asm("cpuid"
-        : "=a"(text[4 * part]), "=b"(text[4 * part + 1]), "=c"(text[4 * part + 2]),
-          "=d"(text[4 * part + 3])
-        : "a"(0x80000002 + part));
+    __get_cpuid(0x80000002 + part, &text[4 * part], &text[4 * part + 1], &text[4 * part + 2],
+                &text[4 * part + 3]);
   std::string name(reinterpret_cast<char *>(text));
   name.erase(name.find_last_not_of(' ') + 1);
   return name.erase(0, name.find_first_not_of(' '));
@@ -207,14 +206,15 @@ DeviceInfo describeHost() {
           .model = processorName(),
           .reachesHostMemory = true,
           .computeUnits = countWorkers(),
-          .maxThreads = abi::maxTeamThreads,
+          .maxThreads = maxTeamThreads,
           .maxTeams = INT32_MAX,
-          .memory = uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)};
+          .memory = uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+          .grid = {.hostThreads = true, .longLoop = 1 << 16}};
 }
 
 Status runGrid(abi::HostEntry entry, const Launch &launch, unsigned workers) {
   const LoadedKernel &kernel = *launch.kernel;
-  OMPJIT_TRY(launch.check(abi::maxTeamThreads, INT32_MAX));
+  OMPJIT_TRY(launch.check(maxTeamThreads, INT32_MAX));
   Job job{entry, launch.slots.data(), launch.teams, /*threads=*/1, /*groups=*/1};
   if (!launch.onCaller) {
     // libomp would give no more either, but it would print a warning.

@@ -6,6 +6,9 @@
 
 namespace ompjit::devices::cpu {
 
+/// A host region may become a kernel, so a team can be as large as libomp makes one.
+constexpr unsigned maxTeamThreads = 1 << 15;
+
 /// Describes the host's processors, without starting libomp where its settings allow.
 DeviceInfo describeHost();
 

@@ -49,7 +49,8 @@ Result<std::vector<DeviceInfo>> Driver::listDevices() const {
     devices.push_back({.name = concat(plugin(), ":", ordinal),
                        .model = model,
                        .ownsMemory = true,
-                       .memory = memory});
+                       .memory = memory,
+                       .grid = gridPolicy});
     OMPJIT_TRY(describe(device, devices.back()));
   }
   return devices;

@@ -6,6 +6,16 @@
 
 namespace ompjit::devices::gpu {
 
+/// The limits are those of NVIDIA's multiprocessors. AMD's compute units hold about as much.
+constexpr GridPolicy gridPolicy{.launchBound = 256,
+                                .loopTeam = 256,
+                                .genericTeam = 128,
+                                .threadsPerUnit = 2048,
+                                .teamsPerUnit = 32,
+                                .mostNoLoopTeams = INT32_MAX / 2,
+                                .teamsAreCheap = true,
+                                .longLoop = 1 << 16};
+
 using Code = int;      ///< A driver's result. Both vendors use the same numbers.
 using Handle = void *; ///< A context, stream, event, module or function.
 

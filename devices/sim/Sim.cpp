@@ -162,6 +162,19 @@ private:
   KernelResources resources{*this};
 };
 
+/// Every thread is a fiber, so grids stay small. Small programs still get every form of a loop, and
+/// teams of more than one warp.
+GridPolicy smallGrids(unsigned warpWidth) {
+  return {.launchBound = 256,
+          .loopTeam = 2 * warpWidth,
+          .genericTeam = 2 * warpWidth,
+          .threadsPerUnit = abi::maxTeamThreads,
+          .teamsPerUnit = 1,
+          .mostNoLoopTeams = 32,
+          .alwaysTiledFrom = 4,
+          .longLoop = 1 << 10};
+}
+
 } // namespace
 
 Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loader) {
@@ -184,7 +197,8 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loa
                     .computeUnits = 4,
                     .maxThreads = abi::maxTeamThreads,
                     .maxTeams = INT32_MAX,
-                    .memory = capacity};
+                    .memory = capacity,
+                    .grid = smallGrids(warpWidth)};
     devices.push_back(std::make_unique<SimDevice>(std::move(info), seed, loader));
   }
   return devices;

@@ -3,6 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/link/FortranRuntime.h"
 #include "engine/link/RunnerUtils.h"
+#include "engine/offload/HostThreads.h"
 #include "support/Try.h"
 
 #include <dlfcn.h>
@@ -28,6 +29,8 @@ void *findReplacement(const std::string &name) {
     return reinterpret_cast<void *>(&stopWithStatus);
   if (name == "abort")
     return reinterpret_cast<void *>(&abortProgram);
+  if (void *routine = findThreadRoutine(name))
+    return routine;
   return findRegionEntry(name);
 }
 

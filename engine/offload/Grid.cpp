@@ -5,9 +5,6 @@
 namespace ompjit::engine {
 namespace {
 
-/// The launch bound of every GPU kernel whose clauses ask for no more.
-constexpr unsigned usualTeam = 256;
-constexpr uint64_t threadsPerUnit = 2048, teamsPerUnit = 32;
 constexpr uint64_t narrowLimit = uint64_t{1} << 31;
 
 uint64_t tripCount(const LoopBounds &loop, const uint64_t *values) {
@@ -26,129 +23,187 @@ uint64_t tripCount(const LoopBounds &loop, const uint64_t *values) {
 
 uint64_t divideUp(uint64_t total, uint64_t part) { return total / part + (total % part != 0); }
 
-bool isCpu(const devices::DeviceInfo &device) {
-  return device.target.kind == TargetKind::Cpu || device.target.kind == TargetKind::HostOffload;
+/// A value that is not positive asks for nothing, as in `num_teams(n / 128)` for a small `n`.
+uint64_t positive(Operand operand, const uint64_t *values) {
+  return std::max<int64_t>(operand.get(values), 0);
 }
 
-bool isSim(const devices::DeviceInfo &device) { return device.target.kind == TargetKind::Sim; }
-
-/// How many teams of this size the device holds, if registers and team memory are no limit.
-uint64_t fullLeague(const devices::DeviceInfo &device, uint32_t threads) {
-  // `sim` keeps its grids small.
-  return device.computeUnits *
-         (isSim(device) ? 1 : std::min(threadsPerUnit / std::bit_ceil(threads), teamsPerUnit));
+bool opensRegions(KernelMode mode) {
+  return mode != KernelMode::Serial && mode != KernelMode::Teams;
 }
 
 } // namespace
 
-Grid::Grid(KernelMode mode, const GridClauses &clauses, const uint64_t *values,
-           const devices::DeviceInfo &device, const GridSettings &settings)
-    : mode(mode), nest(clauses.loop), values(values), device(device),
-      threadLimit(device.maxThreads) {
-  readClauses(clauses);
-  if (!wantedTeams)
-    wantedTeams = settings.teams.load(std::memory_order_relaxed);
-  if (unsigned limit = settings.threadLimit.load(std::memory_order_relaxed);
-      limit && clauses.threadLimits.empty() && mode != KernelMode::Parallel)
-    threadLimit = std::min<uint64_t>(threadLimit, limit);
-  wantedTeams = std::min(wantedTeams, device.maxTeams);
+Grid::Grid(const GridRequest &request, const devices::DeviceInfo &device)
+    : boundsDiffer(request.boundsDiffer), mode(request.mode), nest(request.clauses.loop),
+      values(request.values), device(device), policy(device.grid), threadLimit(device.maxThreads) {
+  if (!boundsDiffer)
+    countLoop();
+  readTeams(request);
+  readThreads(request);
+  // The teams that share one loop freely have a thread each, whatever libomp says.
+  if (policy.hostThreads && opensRegions(mode) &&
+      (mode != KernelMode::Spmd || wantedTeams || request.clauses.distSchedule))
+    readHostControls(request.askHost(device.computeUnits));
+  inOrder = fixesOrder(request.clauses);
 
-  unsigned defaultThreads = settings.threads.load(std::memory_order_relaxed);
-  if (isCpu(device))
-    chooseForCpu(defaultThreads);
+  if (policy.hostThreads)
+    chooseForCpu();
   else
-    chooseForGpu(defaultThreads);
-  narrow = iterations < narrowLimit && wantedTeams * threads < narrowLimit;
-  if (!isCpu(device) && counted && !wantedTeams)
+    chooseForGpu();
+  narrow = !boundsDiffer && iterations < narrowLimit && wantedTeams * threads < narrowLimit;
+  if (!policy.hostThreads && counted && !wantedTeams)
     describeLoop();
 }
 
-/// A value that is not positive asks for nothing, as in `num_teams(n / 128)` for a small `n`.
-void Grid::readClauses(const GridClauses &clauses) {
-  auto positive = [&](Operand operand) -> uint64_t {
-    return std::max<int64_t>(operand.get(values), 0);
-  };
-  counted = !clauses.loop.empty();
+void Grid::countLoop() {
+  counted = !nest.empty();
   iterations = counted;
-  for (const LoopBounds &loop : clauses.loop)
+  for (const LoopBounds &loop : nest)
     if (__builtin_mul_overflow(iterations, tripCount(loop, values), &iterations))
       iterations = UINT64_MAX;
-
-  if (mode == KernelMode::Serial || mode == KernelMode::Parallel ||
-      (clauses.teamsIf && !clauses.teamsIf->get(values)))
-    wantedTeams = 1;
-  else if (clauses.numTeams)
-    wantedTeams = positive(*clauses.numTeams);
-
-  for (Operand limit : clauses.threadLimits)
-    if (positive(limit))
-      threadLimit = std::min(threadLimit, positive(limit));
-  takesDefaultThreads = clauses.defaultThreads;
-  for (Operand count : clauses.numThreads) {
-    wantedThreads = std::max(wantedThreads, positive(count));
-    takesDefaultThreads |= !positive(count);
-  }
-  if (mode == KernelMode::Serial || mode == KernelMode::Teams ||
-      (clauses.parallelIf && !clauses.parallelIf->get(values)) ||
-      (wantedThreads == 1 && !takesDefaultThreads))
-    threadLimit = 1;
-  inOrder = mode != KernelMode::Serial && wantedTeams == 1 && threadLimit == 1;
 }
 
-void Grid::chooseForCpu(unsigned defaultThreads) {
+void Grid::readTeams(const GridRequest &request) {
+  const GridClauses &clauses = request.clauses;
+  if (mode == KernelMode::Serial || mode == KernelMode::Parallel) {
+    wantedTeams = 1;
+    return;
+  }
+  if (clauses.teamsIf && !clauses.teamsIf->get(values))
+    wantedTeams = 1;
+  else if (clauses.numTeams)
+    wantedTeams = positive(*clauses.numTeams, values);
+  if (!wantedTeams)
+    wantedTeams = request.settings.teams.load(std::memory_order_relaxed);
+  wantedTeams = std::min(wantedTeams, device.maxTeams);
+  knownThreads = wantedTeams != 0;
+}
+
+void Grid::readThreads(const GridRequest &request) {
+  const GridClauses &clauses = request.clauses;
+  if (!opensRegions(mode)) {
+    threadLimit = 1;
+    return;
+  }
+  auto limitTo = [&](uint64_t limit) {
+    if (limit)
+      threadLimit = std::min(threadLimit, limit);
+    knownThreads |= limit != 0;
+  };
+  for (Operand limit : clauses.threadLimits)
+    limitTo(positive(limit, values));
+  if (clauses.threadLimits.empty() && mode != KernelMode::Parallel)
+    limitTo(request.settings.threadLimit.load(std::memory_order_relaxed));
+
+  takesDefaultThreads = clauses.defaultThreads;
+  for (Operand count : clauses.numThreads) {
+    wantedThreads = std::max(wantedThreads, positive(count, values));
+    takesDefaultThreads |= !positive(count, values);
+  }
+  if ((clauses.parallelIf && !clauses.parallelIf->get(values)) ||
+      (wantedThreads == 1 && !takesDefaultThreads))
+    limitTo(1);
+  if (!clauses.onlyOnHost)
+    setThreads = request.settings.threads.load(std::memory_order_relaxed);
+  knownThreads |= wantedThreads || setThreads;
+}
+
+/// A kernel on the host's threads inherits the control variables of the task that launches it.
+/// Those of another device are its own, so OMP_NUM_THREADS=1 does not cripple a GPU.
+void Grid::readHostControls(HostThreads host) {
+  hostThreads = host.wanted;
+  knownDefault = takesDefaultThreads && host.isKnown && !setThreads;
+  knownThreads |= knownDefault || host.limit < threadLimit;
+  threadLimit = std::min<uint64_t>(threadLimit, host.limit);
+}
+
+/// Which team runs which iterations is left to the implementation, unless there is one team or a
+/// `dist_schedule`. A parallel region in a team's own code needs neither to be alone with its loop.
+bool Grid::fixesOrder(const GridClauses &clauses) const {
+  bool oneThread = threadLimit == 1 || (knownDefault && hostThreads == 1);
+  bool knownShares = wantedTeams == 1 || clauses.distSchedule;
+  switch (mode) {
+  case KernelMode::Serial:
+    return false;
+  case KernelMode::Parallel:
+    return oneThread;
+  case KernelMode::Generic:
+    return oneThread || knownShares;
+  case KernelMode::Teams:
+  case KernelMode::Spmd:
+    return oneThread && knownShares;
+  }
+  return true;
+}
+
+void Grid::chooseForCpu() {
+  // A count that was tuned for a GPU would bury a CPU in threads. OpenMP lets the limit be lower.
+  constexpr uint64_t mostInOneTeam = 64, mostInLeague = 16;
   uint64_t units = device.computeUnits;
   uint64_t work = counted ? std::max<uint64_t>(iterations, 1) : UINT64_MAX;
-  // A count that was tuned for a GPU would bury a CPU in threads. OpenMP lets the limit be lower.
   if (mode == KernelMode::Parallel)
-    wantedThreads = std::min(wantedThreads, std::max<uint64_t>(units, 64));
-  else if (wantedThreads > std::max<uint64_t>(units, 16)) {
+    wantedThreads = std::min(wantedThreads, std::max(units, mostInOneTeam));
+  else if (wantedThreads > std::max(units, mostInLeague)) {
     wantedThreads = 0;
     takesDefaultThreads = true;
   }
 
-  uint64_t size = std::max<uint64_t>({wantedThreads, takesDefaultThreads ? defaultThreads : 0, 1});
+  // Without teams, a region gets the very threads that libomp would have given it.
+  uint64_t usual = setThreads || mode != KernelMode::Parallel ? setThreads : hostThreads;
+  uint64_t size = std::max<uint64_t>({wantedThreads, takesDefaultThreads ? usual : 0, 1});
   size = std::min(size, threadLimit);
   uint64_t league = wantedTeams ? wantedTeams : std::clamp<uint64_t>(units / size, 1, work);
-  if (takesDefaultThreads && !defaultThreads && 2 * league <= units) {
+  if (takesDefaultThreads && !usual && 2 * league <= units) {
     uint64_t useful = mode == KernelMode::Generic ? UINT64_MAX : divideUp(work, league);
-    size = std::max(size, std::min({units / league, useful, threadLimit}));
+    size = std::max(size, std::min({units / league, useful, threadLimit,
+                                    knownDefault ? hostThreads : UINT64_MAX}));
   }
   teams = league;
   threads = size;
   maxThreads = threads == 1;
+  if (knownDefault && hostThreads < threads)
+    defaultThreads = hostThreads;
 }
 
-void Grid::chooseForGpu(unsigned defaultThreads) {
+void Grid::chooseForGpu() {
   uint64_t warp = device.target.warpWidth ? device.target.warpWidth : 32;
-  uint64_t size = defaultThreads;
+  uint64_t size = setThreads;
   if (!size) {
-    size = isSim(device) ? 2 * warp : mode == KernelMode::Generic ? usualTeam / 2 : usualTeam;
+    size = mode == KernelMode::Generic ? policy.genericTeam : policy.loopTeam;
     // A short loop is spread over more compute units, in smaller teams.
     if (counted && mode == KernelMode::Spmd && !wantedTeams)
       while (size > warp && iterations < size * device.computeUnits)
         size /= 2;
   }
-  isSizeFree = !defaultThreads && !wantedThreads;
+  isSizeFree = !setThreads && !wantedThreads;
   threads = std::min(std::max(wantedThreads, takesDefaultThreads ? size : 1), threadLimit);
   bool fillsDevice =
       !counted || mode != KernelMode::Spmd || iterations >= uint64_t{threads} * device.computeUnits;
   if (fillsDevice && std::has_single_bit(threads) && threads >= 2 * warp)
     shape.threads = threads;
-  maxThreads = threads == 1 ? 1 : threads <= usualTeam ? usualTeam : std::bit_ceil(threads);
+  maxThreads = threads == 1 ? 1 : std::max(policy.launchBound, std::bit_ceil(threads));
+}
+
+/// How many teams of this size the device holds, if registers and team memory are no limit.
+uint64_t Grid::fullLeague() const {
+  return uint64_t{device.computeUnits} *
+         std::min(policy.threadsPerUnit / std::bit_ceil(threads), policy.teamsPerUnit);
 }
 
 void Grid::describeLoop() {
-  // Tiles add some idle threads. On `sim`, small programs get every form of a loop.
-  constexpr uint64_t tileWidth = 32, mostOnSim = 32;
+  // Tiles add some idle threads: at most one for this many iterations.
+  constexpr uint64_t tileWidth = 32, iterationsPerIdleThread = 8;
   uint64_t needed = teamsFor({});
-  anyLeague =
-      iterations < narrowLimit / 2 && needed <= (isSim(device) ? mostOnSim : device.maxTeams / 2);
+  anyLeague = iterations < narrowLimit / 2 &&
+              needed <= std::min(policy.mostNoLoopTeams, device.maxTeams / 2);
   if (!anyLeague || !shape.threads || mode != KernelMode::Spmd)
     return;
-  shape.manyWaves = needed >= 2 * fullLeague(device, threads);
+  shape.manyWaves = needed >= 2 * fullLeague();
   for (size_t loop = 0; nest.size() > 1 && loop < std::min<size_t>(nest.size(), 32); ++loop) {
     uint64_t trips = tripCount(nest[loop], values);
-    bool isRound = isSim(device) ? trips > 3 : -trips % tileWidth <= trips / 8;
+    bool isRound = policy.alwaysTiledFrom ? trips >= policy.alwaysTiledFrom
+                                          : -trips % tileWidth <= trips / iterationsPerIdleThread;
     shape.roundLoops |= uint32_t{isRound} << loop;
   }
   if (std::popcount(shape.roundLoops) < 2)
@@ -168,7 +223,7 @@ uint64_t Grid::teamsFor(const NoLoopGrid &noLoop) const {
 
 void Grid::fitTo(const devices::LoadedKernel &kernel) {
   threads = std::min(threads, kernel.maxThreads);
-  if (isCpu(device))
+  if (policy.hostThreads)
     return;
   if (wantedTeams) {
     teams = wantedTeams;
@@ -185,14 +240,13 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
 
   // Where each team leaves many results, or each thread takes from the heap, few teams are best.
   constexpr uint64_t manyResults = 512, mostMemory = 256 << 20;
-  uint64_t most = fullLeague(device, threads),
-           few = std::min<uint64_t>(most, 2 * device.computeUnits);
+  uint64_t most = fullLeague(), few = std::min<uint64_t>(most, 2 * device.computeUnits);
   if (kernel.scratchPerTeam)
     most = std::min(kernel.heapPerThread || kernel.scratchPerTeam > manyResults ? few : most,
                     mostMemory / (kernel.scratchPerTeam + threads * kernel.heapPerThread));
   else if (kernel.usesHeap)
     most = few;
-  else if (counted && !isSim(device) && !kernel.gathersAtomics)
+  else if (counted && policy.teamsAreCheap && !kernel.gathersAtomics)
     most = std::min(device.maxTeams, narrowLimit / 2 / std::bit_ceil(threads));
   else if (unsigned resident = kernel.residentTeams(threads))
     most = resident;

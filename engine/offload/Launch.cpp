@@ -19,9 +19,10 @@ class Launcher {
 public:
   /// `mapping` is null if the kernel works on the host's memory.
   Launcher(ProgramState &program, const Site &site, const uint64_t *values, DeviceSlot &slot,
-           const Mapping *mapping)
+           const Mapping *mapping, bool boundsDiffer = false)
       : program(program), site(site), values(values), slot(slot), device(*slot.device),
-        mapping(mapping), isSynchronous(site.rawPointers || program.devices.options.sync) {}
+        mapping(mapping), boundsDiffer(boundsDiffer),
+        isSynchronous(site.rawPointers || program.devices.options.sync) {}
   Launcher(const Launcher &) = delete;
   ~Launcher() {
     for (void *copy : privateCopies)
@@ -39,7 +40,7 @@ public:
     OMPJIT_TRY(pack(own));
 
     const Kernel &kernel = program.program.kernels[site.kernel];
-    Grid grid(kernel.mode, site.grid, values, *slot.info, program.devices.grid);
+    Grid grid({kernel.mode, site.grid, values, program.devices.grid, boundsDiffer}, *slot.info);
     if (grid.shape.manyWaves)
       grid.shape.alignedSlots = findAlignedArrays(own);
     OMPJIT_ASSIGN(variant, program.variantsOf(site, slot).find(own, grid, disjoint));
@@ -153,6 +154,10 @@ private:
         word = parameter.operand.get(values);
         continue;
       }
+      if (parameter.source == Parameter::BoundsDiffer) {
+        word = boundsDiffer;
+        continue;
+      }
       if (parameter.source == Parameter::Word) {
         auto *object = reinterpret_cast<const uint64_t *>(parameter.operand.address(values));
         word = object ? object[parameter.index] : 0;
@@ -233,7 +238,7 @@ private:
   DeviceSlot &slot;
   devices::Device &device;
   const Mapping *mapping;
-  bool isSynchronous, disjoint = false;
+  bool boundsDiffer, isSynchronous, disjoint = false;
   llvm::SmallVector<uint64_t, 256> slots;
   llvm::SmallVector<void *, 8> privateCopies;
   llvm::SmallVector<std::pair<const Map *, void *>, 8>
@@ -257,8 +262,12 @@ Status runTarget(ProgramState &program, const Site &site, const uint64_t *values
 
   Mapping mapping(site, values, program.program.sites);
   devices::DataEnvironment &data = device.device->data();
+  // What this construct is the first to map gets the host's values.
+  bool boundsDiffer = std::ranges::any_of(site.grid.boundSources, [&](Operand source) {
+    return data.find(source.address(values)) != nullptr;
+  });
   OMPJIT_TRY(data.enter(mapping.entries()));
-  Status status = Launcher(program, site, values, device, &mapping).run();
+  Status status = Launcher(program, site, values, device, &mapping, boundsDiffer).run();
   if (status)
     status = data.exit(mapping.entries());
   if (!status)

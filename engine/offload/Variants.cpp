@@ -24,7 +24,8 @@ void appendItem(std::string &list, const std::string &item) {
 
 struct Variants::Class {
   bool matches(const uint64_t *slots, const Grid &grid, bool disjoint) const {
-    if (variant.maxThreads != grid.maxThreads || variant.inOrder != grid.inOrder)
+    if (variant.maxThreads != grid.maxThreads || variant.inOrder != grid.inOrder ||
+        variant.knownThreads != grid.knownThreads || variant.defaultThreads != grid.defaultThreads)
       return false;
     return isCatchAll ||
            (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
@@ -89,7 +90,10 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
 
   auto group = std::make_unique<Class>();
   Variant &variant = group->variant;
-  variant = {.maxThreads = grid.maxThreads, .inOrder = grid.inOrder};
+  variant = {.maxThreads = grid.maxThreads,
+             .inOrder = grid.inOrder,
+             .knownThreads = grid.knownThreads,
+             .defaultThreads = grid.defaultThreads};
   bool hasPins = std::ranges::count(choices, Specialisation::Pinned) > 0;
   group->isCatchAll = classCount >= (hasPins ? mostPinnedClasses : mostClasses);
   std::string reason = classCount == 0 ? "first launch: " : "other arguments: ";
@@ -103,7 +107,7 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
     variant.slots.resize(kernel.slots.size());
     appendItem(reason, disjoint ? "no overlap" : "arrays may overlap");
     if (!grid.narrow)
-      appendItem(reason, "64-bit range");
+      appendItem(reason, grid.boundsDiffer ? "the device's loop bounds" : "64-bit range");
     if (grid.anyLeague)
       appendItem(reason, grid.shape.manyWaves ? "a long loop" : "a thread for each iteration");
     if (grid.shape.manyWaves && !grid.shape.alignedSlots)
@@ -111,7 +115,9 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
     if (grid.shape.roundLoops)
       appendItem(reason, "room for tiles");
     if (grid.inOrder)
-      appendItem(reason, "one thread by a clause");
+      appendItem(reason, "in order");
+    else if (grid.knownThreads)
+      appendItem(reason, "a known number of threads");
     for (uint32_t index = 0; index < kernel.slots.size(); ++index) {
       const Slot &slot = kernel.slots[index];
       bool isPinned = choices[index] == Specialisation::Pinned;
@@ -149,8 +155,10 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
 uint64_t Variants::repeatsThatPay(const CompiledVariant &variant, const Grid &grid) const {
   constexpr uint64_t hot = 16, veryHot = 100'000;
   // A GPU's kernels cannot be timed without waiting for them, so the size of the loop must do.
-  if (TargetKind kind = device.info->target.kind; kind != TargetKind::Cpu) {
-    uint64_t large = kind == TargetKind::Sim || kernel.mode != KernelMode::Spmd ? 1 << 10 : 1 << 16;
+  if (device.info->target.kind != TargetKind::Cpu) {
+    constexpr uint64_t manyTeams = 1
+                                   << 10; // In the other modes, an iteration may be a team's work.
+    uint64_t large = kernel.mode == KernelMode::Spmd ? device.info->grid.longLoop : manyTeams;
     return grid.iterations >= large ? hot : veryHot;
   }
   constexpr double shortest = 0.4e-6;

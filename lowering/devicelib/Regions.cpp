@@ -5,16 +5,17 @@ namespace ompjit::device {
 extern "C" {
 
 INLINE void ROUTINE(ompjit_enter)(Context &context, uint32_t team, uint32_t teams, uint32_t thread,
-                                  uint32_t threads, abi::DeviceState *state, abi::Scratch *scratch,
-                                  uint64_t devices, TeamState *shared,
-                                  const abi::ThreadPlace *place, void *const *addresses) {
+                                  uint32_t threads, uint32_t defaultThreads,
+                                  abi::DeviceState *state, abi::Scratch *scratch, uint64_t devices,
+                                  TeamState *shared, const abi::ThreadPlace *place,
+                                  void *const *addresses) {
   context = {.threads = 1,
              .team = team,
              .teams = teams,
              .teamThread = thread,
              .teamThreads = threads,
              .activeThreads = 1,
-             .defaultThreads = threads,
+             .defaultThreads = defaultThreads,
              .threadLimit = threads,
              .devices = devices,
              .state = state,

@@ -69,9 +69,12 @@ constexpr Name atomicLock = "ompjit.atomic", reductionLock = "ompjit.reduction";
 /// In host code: the body of a task, a thread's task reductions, and libomp's source location.
 constexpr Name taskBody = "ompjit.task", taskReductions = "ompjit.reductions",
                libompLocation = "ompjit.ident";
-/// In a target region until it is outlined. `i64 (i64 n)` is its `n`th `host_eval` operand.
-/// `i64 (i64 host, i64 device)` is a loop's bound: the host's, unless the device's may differ.
-constexpr Name hostValue = "ompjit.host_value", loopBound = "ompjit.loop_bound";
+/// In a target region until it is outlined. `i64 (i64 n)` is its `n`th `host_eval` operand, and
+/// `i1 ()` says whether the device may have other loop bounds than the host.
+constexpr Name hostValue = "ompjit.host_value", boundsDiffer = "ompjit.bounds_differ";
+/// Likewise. `i64 (i64 host, i64 chosen)` is `chosen`, which equals `host` unless the bounds
+/// differ.
+constexpr Name loopBound = "ompjit.loop_bound";
 /// The two functions of devicelib/Heap.cpp that are never inlined.
 constexpr Name arenaAllocate = "__ompjit_arena_allocate", arenaRelease = "__ompjit_arena_release";
 

@@ -88,12 +88,15 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
   Value *shared = alone ? Constant::getNullValue(pointer)
                         : target.reserveTeamMemory(builder, place, sizeof(device::TeamState),
                                                    Align(alignof(device::TeamState)), "team_state");
+  Value *defaultThreads =
+      variant.defaultThreads ? builder.getInt32(variant.defaultThreads) : grid.threads;
   auto enter = [&](Value *thread) {
     auto header = [&](abi::HeaderSlot slot) { return entry->getArg(1 + slot); };
     Value *context = allocateOwn(sizeof(device::Context) / 8, "context");
     callRoutine(builder, "ompjit_enter",
-                {context, grid.team, grid.teams, thread, grid.threads, header(abi::StateSlot),
-                 header(abi::ScratchSlot), header(abi::DevicesSlot), shared, place, addresses});
+                {context, grid.team, grid.teams, thread, grid.threads, defaultThreads,
+                 header(abi::StateSlot), header(abi::ScratchSlot), header(abi::DevicesSlot), shared,
+                 place, addresses});
     return context;
   };
   // The leader's context has nothing in it that differs between threads.

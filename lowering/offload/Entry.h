@@ -23,6 +23,10 @@ public:
   std::optional<Operand> hoist(mlir::Value value);
   /// Tells `hoist` that the host already has the kernel's `value` as `host`.
   void mirror(mlir::Value value, mlir::Value host) { mirrors[value] = host; }
+  /// Tells `hoist` to take the kernel's `standIn` for `value`.
+  void substitute(mlir::Value value, mlir::Value standIn) {
+    mirror(value, computeOnHost(standIn, 0));
+  }
 
   /// Drops the old arguments and the unused ones, and lists the rest in the kernel and the site.
   void finish(Kernel &kernel);

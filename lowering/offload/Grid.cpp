@@ -1,6 +1,7 @@
 #include "lowering/offload/Grid.h"
 
 #include "lowering/ir/Markers.h"
+#include "lowering/offload/Layout.h"
 
 using namespace mlir;
 
@@ -85,6 +86,13 @@ void describeThreads(Entry &entry, bool inCallees) {
     only->setAttr(markers::sizedByHost, UnitAttr::get(only.getContext()));
 }
 
+bool hasDistSchedule(Operation *code) {
+  auto stop = [](omp::DistributeOp distribute) {
+    return distribute.getDistScheduleStatic() ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return code->walk(stop).wasInterrupted();
+}
+
 } // namespace
 
 KernelMode describeGrid(Entry &entry, const Closure &closure, const SymbolGraph &graph) {
@@ -103,6 +111,11 @@ KernelMode describeGrid(Entry &entry, const Closure &closure, const SymbolGraph 
   bool inCallees = llvm::any_of(
       closure.symbols, [&](Operation *symbol) { return graph.behaviourOf(symbol).parallel; });
   describeThreads(entry, inCallees);
+  GridClauses &grid = entry.site.site.grid;
+  Value condition = cast<omp::TargetOp>(body.getParentOp()).getIfExpr();
+  grid.onlyOnHost = condition && constantOf(condition) == 0;
+  grid.distSchedule = hasDistSchedule(body.getParentOp()) ||
+                      (teams && llvm::any_of(closure.symbols, hasDistSchedule));
   if (!teams)
     return closure.behaviour.parallel ? KernelMode::Parallel : KernelMode::Serial;
   auto parallel = dyn_cast_or_null<omp::ParallelOp>(construct);

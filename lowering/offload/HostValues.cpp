@@ -1,5 +1,6 @@
 #include "lowering/offload/HostValues.h"
 
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/Layout.h"
 
 using namespace mlir;
@@ -19,6 +20,46 @@ std::string variableBehind(omp::TargetOp target, Value value) {
   return {};
 }
 
+SmallVector<LLVM::CallOp> callsOf(StringRef marker, omp::TargetOp target, size_t arguments) {
+  SmallVector<LLVM::CallOp> calls;
+  target.walk([&](LLVM::CallOp call) {
+    if (call.getCallee() == marker && call.getNumOperands() == arguments && call.getResult() &&
+        call.getResult().getType().isInteger())
+      calls.push_back(call);
+  });
+  return calls;
+}
+
+void replace(LLVM::CallOp marker, Value value) {
+  marker.getResult().replaceAllUsesWith(
+      Builder(marker).resize(value, marker.getResult().getType()));
+  marker.erase();
+}
+
+void useArguments(omp::TargetOp target, ArrayRef<BlockArgument> evaluated) {
+  for (LLVM::CallOp call : callsOf(markers::hostValue, target, 1)) {
+    uint64_t index = constantOf(call.getOperand(0)).value_or(-1);
+    if (index >= evaluated.size() || !evaluated[index].getType().isInteger())
+      continue;
+    // So that a loop's step is known for one.
+    for (Operation *user : call->getUsers())
+      if (isa<LLVM::TruncOp>(user) && user->getResult(0).getType() == evaluated[index].getType())
+        user->getResult(0).replaceAllUsesWith(evaluated[index]);
+    replace(call, evaluated[index]);
+  }
+}
+
+void chooseBounds(Entry &entry, omp::TargetOp target) {
+  Value differ = entry.add({SlotRole::Type, 0, "loop bounds on the device"},
+                           [] { return Parameter{.source = Parameter::BoundsDiffer}; });
+  for (LLVM::CallOp call : callsOf(markers::boundsDiffer, target, 0))
+    replace(call, differ);
+  for (LLVM::CallOp call : callsOf(markers::loopBound, target, 2)) {
+    entry.substitute(call.getOperand(1), call.getOperand(0));
+    replace(call, call.getOperand(1));
+  }
+}
+
 } // namespace
 
 void captureHostValues(Entry &entry, omp::TargetOp target) {
@@ -26,7 +67,12 @@ void captureHostValues(Entry &entry, omp::TargetOp target) {
   DenseMap<Value, Value> captured;
   // Copied, since parameters are added to the same block.
   SmallVector<BlockArgument> evaluated(clauses.getHostEvalBlockArgs());
+  useArguments(target, evaluated);
   for (auto [host, argument] : llvm::zip(target.getHostEvalVars(), evaluated)) {
+    if (isa<LLVM::LLVMPointerType>(host.getType()) && argument.use_empty()) {
+      entry.site.site.grid.boundSources.push_back(entry.site.add(host));
+      continue;
+    }
     bool isStep = llvm::any_of(argument.getUsers(), [argument = argument](Operation *user) {
       auto loop = dyn_cast<omp::LoopNestOp>(user);
       return loop && llvm::is_contained(loop.getLoopSteps(), argument);
@@ -49,6 +95,7 @@ void captureHostValues(Entry &entry, omp::TargetOp target) {
     }
     argument.replaceAllUsesWith(value);
   }
+  chooseBounds(entry, target);
 }
 
 } // namespace ompjit::lowering

@@ -7,6 +7,7 @@
 #include "lowering/offload/HostCalls.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Notes.h"
+#include "lowering/offload/bounds/DeviceBounds.h"
 
 using namespace mlir;
 
@@ -41,6 +42,7 @@ LogicalResult removeMaps(ModuleOp module) {
 } // namespace
 
 LogicalResult prepareMaps(ModuleOp module) {
+  takeBoundsFromDevice(module);
   completeDeepCopies(module);
   prepareFortranMaps(module);
   return prepareMemrefMaps(module);

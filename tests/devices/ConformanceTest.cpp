@@ -15,7 +15,7 @@ TEST_P(Conformance, DescribesItself) {
   EXPECT_FALSE(info.model.empty());
   EXPECT_EQ(info.ownsMemory, GetParam() != "cpu");
   EXPECT_GE(info.computeUnits, 1U);
-  EXPECT_EQ(info.maxThreads, abi::maxTeamThreads);
+  EXPECT_GE(info.maxThreads, abi::maxTeamThreads);
   EXPECT_GT(info.memory, 0U);
 }
 
@@ -96,7 +96,7 @@ TEST_P(Conformance, EveryThreadOfAGridRunsOnce) {
 
 TEST_P(Conformance, RefusesAnImpossibleGrid) {
   auto kernel = load("add", 3);
-  for (auto [teams, threads] : {std::pair(0U, 1U), {1, 0}, {1, 1025}})
+  for (auto [teams, threads] : {std::pair(0U, 1U), {1, 0}, {1, device().info().maxThreads + 1}})
     EXPECT_ERROR(launch({kernel.get(), teams, threads}, {0, 0, 0}), Device, "cannot launch");
 }
 

@@ -1,4 +1,5 @@
 // The choice of grids, of constants and of whether to wake threads.
+#include "devices/gpu/Driver.h"
 #include "engine/offload/Grid.h"
 #include "engine/offload/ThreadingChoice.h"
 #include "engine/offload/Watch.h"
@@ -11,11 +12,13 @@ namespace {
 
 using Shape = std::pair<uint32_t, uint32_t>;
 
-const devices::DeviceInfo cpu{.computeUnits = 8, .maxThreads = 1024, .maxTeams = INT32_MAX};
+const devices::DeviceInfo cpu{
+    .computeUnits = 8, .maxThreads = 1024, .maxTeams = INT32_MAX, .grid = {.hostThreads = true}};
 const devices::DeviceInfo gpu{.target = {.kind = TargetKind::Nvptx, .warpWidth = 32},
                               .computeUnits = 100,
                               .maxThreads = 1024,
-                              .maxTeams = INT32_MAX};
+                              .maxTeams = INT32_MAX,
+                              .grid = devices::gpu::gridPolicy};
 
 Operand constant(int64_t number) { return {Operand::Constant, number}; }
 
@@ -24,9 +27,12 @@ GridClauses loopOf(int64_t lower, int64_t upper, int64_t step = 1) {
           .loop = {{constant(lower), constant(upper), constant(step), true}}};
 }
 
+constexpr HostThreads untouched{.wanted = 8, .limit = INT32_MAX, .isKnown = false};
+
+template <HostThreads Host = untouched>
 Grid gridFor(const devices::DeviceInfo &device, KernelMode mode, const GridClauses &clauses,
              uint64_t scratch = 0) {
-  Grid grid(mode, clauses, nullptr, device, GridSettings());
+  Grid grid({mode, clauses, nullptr, GridSettings(), false, [](unsigned) { return Host; }}, device);
   devices::LoadedKernel kernel(Image{.scratchPerTeam = scratch});
   kernel.maxThreads = 1024;
   grid.fitTo(kernel);
@@ -72,7 +78,7 @@ Grid gridFor(const GridClauses &clauses, const Image &image, unsigned bestThread
   } kernel(image);
   kernel.maxThreads = 256;
   kernel.bestThreads = bestThreads;
-  Grid grid(KernelMode::Spmd, clauses, nullptr, gpu, GridSettings());
+  Grid grid({KernelMode::Spmd, clauses, nullptr, GridSettings()}, gpu);
   grid.fitTo(kernel);
   return grid;
 }
@@ -106,6 +112,47 @@ TEST(Grid, RunsInOrderOnlyWhenClausesAskForOneThread) {
   EXPECT_FALSE(gridFor(cpu, KernelMode::Spmd, clauses).inOrder);
   clauses.teamsIf = clauses.parallelIf = constant(0);
   EXPECT_TRUE(gridFor(gpu, KernelMode::Spmd, clauses).inOrder);
+}
+
+constexpr HostThreads setToOne{1, INT32_MAX, true}, oneCore{1, INT32_MAX, false},
+    nested{8, 1, false}, setToMany{80, INT32_MAX, true};
+
+TEST(Grid, RunsInOrderWhenAControlVariableLeavesOneThread) {
+  GridClauses loop = loopOf(1, 1000);
+  for (KernelMode mode : {KernelMode::Parallel, KernelMode::Generic}) {
+    EXPECT_TRUE(gridFor<setToOne>(cpu, mode, loop).inOrder);
+    EXPECT_TRUE(gridFor<nested>(cpu, mode, loop).inOrder);
+    EXPECT_FALSE(gridFor<oneCore>(cpu, mode, loop).inOrder);
+    EXPECT_FALSE(gridFor<setToOne>(gpu, mode, loop).inOrder) << "a GPU has its own variables";
+  }
+  EXPECT_FALSE(gridFor<setToOne>(cpu, KernelMode::Spmd, loop).inOrder) << "the league is free";
+  loop.numTeams = constant(4);
+  EXPECT_FALSE(gridFor<setToOne>(cpu, KernelMode::Spmd, loop).inOrder) << "so are its shares";
+  loop.distSchedule = true;
+  EXPECT_TRUE(gridFor<setToOne>(cpu, KernelMode::Spmd, loop).inOrder);
+}
+
+TEST(Grid, KnowsWhenTheProgramFixedTheThreads) {
+  GridClauses loop = loopOf(1, 3);
+  EXPECT_FALSE(gridFor(cpu, KernelMode::Parallel, loop).knownThreads);
+  Grid many = gridFor<setToMany>(cpu, KernelMode::Parallel, loop);
+  EXPECT_TRUE(many.knownThreads);
+  EXPECT_EQ(shapeOf(many), Shape(1, 80));
+  EXPECT_FALSE(gridFor(gpu, KernelMode::Spmd, loop).knownThreads);
+  loop.threadLimits = {constant(64)};
+  EXPECT_TRUE(gridFor(gpu, KernelMode::Spmd, loop).knownThreads);
+}
+
+TEST(Grid, KeepsTheDefaultThreadsBesideALargerRegion) {
+  GridClauses clauses{.numThreads = {constant(4)}, .defaultThreads = true};
+  Grid grid = gridFor<setToOne>(cpu, KernelMode::Parallel, clauses);
+  EXPECT_EQ(grid.threads, 4U);
+  EXPECT_EQ(grid.defaultThreads, 1U);
+}
+
+TEST(Grid, AssumesNothingOfBoundsThatMayDiffer) {
+  Grid grid({KernelMode::Spmd, loopOf(1, 0), nullptr, GridSettings(), true}, gpu);
+  EXPECT_FALSE(grid.counted || grid.narrow || grid.anyLeague);
 }
 
 /// The variants that a run of launches asks for, as "launch:slots". Slot 0 is a shape, 1 a scalar.

@@ -74,8 +74,6 @@ bool runsOnce(omp::ParallelOp parallel) {
 
 void encloseInTarget(omp::ParallelOp parallel) {
   Builder builder(parallel);
-  parallel.getNumThreadsMutable().assign(
-      builder.call("omp_get_max_threads", {}, builder.getI32Type()));
   SetVector<Value> captured;
   captured.insert_range(parallel->getOperands());
   getUsedValuesDefinedAbove(parallel.getRegion(), captured);
