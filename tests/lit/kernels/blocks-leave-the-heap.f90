@@ -1,5 +1,5 @@
 ! A private array of run-time size is on the heap, until a variant knows its size.
-! RUN: env OMPJIT_DUMP=merge ompjit run %s --device sim --no-cache 2>&1 | FileCheck %s
+! RUN: env OMPJIT_DUMP=heap-to-stack ompjit run %s --device sim --no-cache 2>&1 | FileCheck %s
 ! The first variant is lowered twice, as the heap rules out a thread for each iteration.
 ! CHECK-COUNT-2: call {{.*}} @__ompjit_arena_allocate
 ! CHECK: after merge
