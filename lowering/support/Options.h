@@ -24,8 +24,6 @@ struct Options {
   bool verify = false;    ///< Check the IR and its invariants after every step.
   /// The caller halts on floating-point exceptions, whatever the program itself does.
   bool haltsOnExceptions = false;
-  bool debugInfo = false;                ///< Give host code and CPU kernels line tables.
-  bool verify = false;                   ///< Check the IR and its invariants after every step.
   std::vector<std::string> skippedSteps; ///< Optional steps to switch off.
   /// If set, it is told what was done with each loop, and why not more.
   std::function<void(Remark)> explain;
