@@ -34,7 +34,7 @@ std::string sharingClauses(const Draft &draft, const Directive &directive,
   case Sharing::ThreadPrivate:
     return clauseIf(makesThreads, "copyin(");
   case Sharing::LastPrivate:
-    return map + clauseIf(directive.isLoop(), "lastprivate(");
+    return directive.isLoop() ? clauseIf(true, "lastprivate(") : map;
   case Sharing::Reduction:
     return map + clauseIf(directive.has("teams") ||
                               (directive.isLoop() && directive.name != "distribute"),
