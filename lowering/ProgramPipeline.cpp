@@ -1,5 +1,6 @@
 #include "lowering/ProgramPipeline.h"
 
+#include "lowering/host/CallThunks.h"
 #include "lowering/host/Compile.h"
 #include "lowering/host/Mend.h"
 #include "lowering/host/Pieces.h"
@@ -65,11 +66,16 @@ LogicalResult translate(ProgramJob &job) {
 }
 
 void weigh(ProgramJob &job) {
-  if (job.compilation.options.optLevel > 0 && isWorthOptimising(*job.module, job.machine))
-    job.pieces = cutIntoPieces(*job.module);
-  else
+  if (job.compilation.options.optLevel == 0 || !isWorthOptimising(*job.module, job.machine))
     job.machine.setOptLevel(llvm::CodeGenOptLevel::None);
 }
+
+void addThunks(ProgramJob &job) { addCallThunks(*job.module, job.program.exports); }
+
+bool isOptimised(const ProgramJob &job) {
+  return job.machine.getOptLevel() != llvm::CodeGenOptLevel::None;
+}
+void cut(ProgramJob &job) { job.pieces = cutIntoPieces(*job.module); }
 
 void optimise(ProgramJob &job) {
   runPasses(*job.module, job.machine, concat("default<O", int(job.machine.getOptLevel()), ">"));
@@ -112,6 +118,9 @@ ArrayRef<ProgramStep> hostSteps() {
       S::onMlir<onModule<mendHostConstructs>>("mend-host"),
       S::toLlvm<translate>("translate-host"),
       S::onLlvm<weigh>("weigh-host").optional(),
+      // After the weighing, which would take them for code that an embedder calls often.
+      S::onLlvm<addThunks>("call-thunks"),
+      S::onLlvm<cut>("cut-host").optional().when(isOptimised),
   };
   return table;
 }

@@ -24,7 +24,11 @@ double timeOf(Call call) {
 
 int main() {
   ompjit::Result<ompjit::Engine> engine = ompjit::Engine::create({.device = "cpu"});
-  auto module = !engine ? engine.error() : engine->loadString(R"(
+  ompjit::Status ready =
+      engine ? engine->defineCallback("closure", std::function([] {})) : engine.error();
+  auto module = !ready ? ready.error() : engine->loadString(R"(
+    func.func private @closure()
+    func.func @back() { call @closure() : () -> () return }
     func.func @scalars(%a: i32, %b: f64) -> i32 { return %a : i32 }
     func.func @arrays(%a: f64, %x: memref<?xf64>, %y: memref<?xf64>) { return })");
   if (!module) {
@@ -34,10 +38,12 @@ int main() {
   using Span = std::span<double>;
   auto scalars = *module->find<int(int, double)>("scalars");
   auto arrays = *module->find<void(double, Span, Span)>("arrays");
+  auto back = *module->find<void()>("back");
   int (*volatile plain)(int, double) = [](int a, double) { return a; };
   double x[4], y[4];
 
   std::printf("plain indirect call  %5.1f ns\n", timeOf([&] { plain(1, 2); }));
   std::printf("two scalars          %5.1f ns\n", timeOf([&] { (void)scalars(1, 2); }));
   std::printf("a scalar, two spans  %5.1f ns\n", timeOf([&] { (void)arrays(1, x, y); }));
+  std::printf("there and back       %5.1f ns\n", timeOf([&] { (void)back(); }));
 }

@@ -3,13 +3,12 @@
 #include "abi/Descriptor.h"
 #include "engine/Boundary.h"
 #include "engine/ModuleState.h"
-#include "engine/call/Registers.h"
 #include "support/Try.h"
 
 #include "flang/ISO_Fortran_binding.h"
-#include "llvm/Support/MathExtras.h"
 
 #include <alloca.h>
+#include <cassert>
 
 namespace ompjit::engine {
 namespace {
@@ -19,44 +18,41 @@ using detail::PassedType;
 using Form = ValueType::Form;
 using Route = Callee::Route;
 
-bool isComplex(Element element) { return element >= Element::C32; }
-bool isReal(Element element) { return element >= Element::F32; }
-
 static_assert(abi::DescriptorHeader::currentVersion == CFI_VERSION &&
               sizeof(abi::DescriptorHeader) == offsetof(CFI_cdesc_t, dim) &&
               offsetof(abi::DescriptorHeader, type) == offsetof(CFI_cdesc_t, type) &&
               offsetof(abi::DescriptorDimension, stride) == offsetof(CFI_dim_t, sm));
 
+/// Fills in the arguments of an `abi::CallThunk`.
+struct ArgumentWords {
+  void add(uint64_t bits) { *next++ = bits; }
+  void addAddress(const void *address) { add(reinterpret_cast<uintptr_t>(address)); }
+
+  uint64_t *next;
+};
+
+/// A complex number is two numbers, except that Flang makes one vector of two floats.
+size_t wordsOfScalar(Element element, bool fromFortran) {
+  return element == Element::C64 || (element == Element::C32 && !fromFortran) ? 2 : 1;
+}
+
+size_t wordsOf(const ValueType &type, bool fromFortran) {
+  if (type.form == Form::Scalar)
+    return wordsOfScalar(type.element, fromFortran);
+  return type.form == Form::Memref ? 3 + 2 * type.shape.size() : 1;
+}
+
 template <typename T>
-T load(const void *address, size_t index = 0) {
+T load(const void *address) {
   T value;
-  std::memcpy(&value, static_cast<const char *>(address) + index * sizeof(T), sizeof(T));
+  std::memcpy(&value, address, sizeof(T));
   return value;
 }
 
-void passScalar(Element element, bool asInC, const void *value, ArgumentWords &words) {
-  switch (element) {
-  case Element::I16:
-    return words.addInteger(load<int16_t>(value));
-  case Element::I32:
-    return words.addInteger(load<int32_t>(value));
-  case Element::I64:
-    return words.addInteger(load<int64_t>(value));
-  case Element::F32:
-    return words.addReal(load<uint32_t>(value));
-  case Element::F64:
-    return words.addReal(load<uint64_t>(value));
-  case Element::C32:
-    if (asInC)
-      return words.addReal(load<uint64_t>(value));
-    words.addReal(load<uint32_t>(value));
-    return words.addReal(load<uint32_t>(value, 1));
-  case Element::C64:
-    words.addReal(load<uint64_t>(value));
-    return words.addReal(load<uint64_t>(value, 1));
-  default:
-    return words.addInteger(load<int8_t>(value));
-  }
+void passScalar(Element element, bool fromFortran, const void *value, ArgumentWords &words) {
+  size_t count = wordsOfScalar(element, fromFortran), bytes = sizeOf(element) / count;
+  for (size_t part = 0; part < count; ++part)
+    std::memcpy(words.next++, static_cast<const char *>(value) + part * bytes, bytes);
 }
 
 bool isPacked(const Argument &array, size_t rank, Order order) {
@@ -74,17 +70,17 @@ const char *passMemref(const ValueType &type, const Argument &array, ArgumentWor
   words.addAddress(offset == 0 ? array.data
                                : static_cast<const char *>(array.data) -
                                      offset * static_cast<int64_t>(sizeOf(type.element)));
-  words.addInteger(offset);
+  words.add(offset);
   for (size_t d = 0; d < rank; ++d) {
     if (array.sizes[d] < 0 || (type.shape[d] >= 0 && type.shape[d] != array.sizes[d]))
       return "but the array has other sizes";
-    words.addInteger(array.sizes[d]);
+    words.add(array.sizes[d]);
   }
   for (size_t d = 0; d < rank; ++d) {
     if (!type.strides.empty() && type.strides[d] != -1 && type.strides[d] != array.strides[d] &&
         array.sizes[d] > 1)
       return "but the array has other strides";
-    words.addInteger(array.strides[d]);
+    words.add(array.strides[d]);
   }
   return nullptr;
 }
@@ -155,94 +151,58 @@ Route routeOf(const ValueType &type) {
     return Route::PlainVector;
   if (type.form != Form::Scalar)
     return Route::General;
-  return type.element == Element::I32   ? Route::I32
-         : type.element == Element::I64 ? Route::I64
-         : type.element == Element::F64 ? Route::F64
-                                        : Route::General;
-}
-
-void collectResults(const Callee &callee, const ResultRegisters &registers, const char *memory,
-                    uint64_t *words) {
-  size_t integers = 0, reals = 0;
-  for (Callee::Piece piece : callee.resultPieces) {
-    if (callee.resultsInMemory)
-      std::memcpy(words++, memory + piece.offset, piece.bytes);
-    else if (!piece.isReal)
-      *words++ = registers.integers[integers++];
-    else
-      *words++ =
-          reals < ResultRegisters::vectorReals ? registers.reals[reals++] : popX87(piece.bytes);
-  }
+  if (type.element == Element::I64 || type.element == Element::F64)
+    return Route::Word;
+  return type.element == Element::I32 || type.element == Element::F32 ? Route::HalfWord
+                                                                      : Route::General;
 }
 
 } // namespace
 
 Callee::Callee(std::shared_ptr<ModuleState> owner, const Export &signature)
     : module(std::move(owner)), signature(signature), runtime(module->engine->runtime()),
-      address(module->code().find(signature.symbol)), argumentWords(ArgumentWords::registers + 1) {
+      address(module->code().find(signature.symbol)),
+      thunk(reinterpret_cast<abi::CallThunk>(
+          module->code().find(signature.symbol + abi::callThunkSuffix))) {
   for (const ValueType &parameter : signature.parameters) {
     routes.push_back(routeOf(parameter));
-    argumentWords += 3 + 2 * parameter.shape.size();
+    argumentWords += wordsOf(parameter, signature.fromFortran);
     if (parameter.form == Form::Descriptor)
       descriptorWords += abi::descriptor::wordsOfRank(parameter.shape.size());
   }
-
-  size_t offset = 0;
-  auto addPieces = [&](size_t count, bool real, size_t bytes) {
-    offset = llvm::alignTo(offset, bytes);
-    for (size_t i = 0; i < count; ++i, offset += bytes)
-      resultPieces.push_back({real, static_cast<uint8_t>(bytes), static_cast<uint16_t>(offset)});
-  };
-  for (const ValueType &result : signature.results) {
-    size_t bytes = sizeOf(result.element);
-    if (result.form != Form::Scalar)
-      addPieces(result.form == Form::Memref ? 3 + 2 * result.shape.size() : 1, false, 8);
-    else if (isComplex(result.element) && !(signature.fromFortran && bytes == 8))
-      addPieces(2, true, bytes / 2);
-    else
-      addPieces(1, isReal(result.element), bytes);
-  }
-  returnsFlag = !signature.results.empty() && signature.results.front().form == Form::Scalar &&
-                signature.results.front().element == Element::I1;
-  size_t reals = std::ranges::count(resultPieces, true, &Piece::isReal);
-  resultsInMemory = reals > ResultRegisters::maxReals ||
-                    resultPieces.size() - reals > ResultRegisters::maxIntegers;
+  for (const ValueType &result : signature.results)
+    resultWordCount += wordsOf(result, signature.fromFortran);
 }
 
 Status Callee::invoke(const PassedType *types, const Argument *arguments,
                       uint64_t *resultWords) const {
-  auto *room =
+  assert(thunk && "a function whose signature passed the checks has a thunk");
+  auto *first =
       static_cast<uint64_t *>(alloca((argumentWords + descriptorWords) * sizeof(uint64_t)));
-  ArgumentWords words(room);
-  room += argumentWords;
-  alignas(16) char resultMemory[detail::maxResultWords * sizeof(uint64_t)];
-  if (resultsInMemory)
-    words.addAddress(resultMemory);
+  ArgumentWords words{first};
+  uint64_t *room = first + argumentWords;
 
   for (size_t i = 0, count = routes.size(); i < count; ++i) {
     const Argument &argument = arguments[i];
     Route route = routes[i];
-    if (route == Route::F64) {
-      words.addReal(load<uint64_t>(argument.data));
-    } else if (route <= Route::I64) {
-      words.addInteger(route == Route::I32 ? load<int32_t>(argument.data)
-                                           : load<int64_t>(argument.data));
+    if (route == Route::Word) {
+      words.add(load<uint64_t>(argument.data));
+    } else if (route == Route::HalfWord) {
+      words.add(load<uint32_t>(argument.data));
     } else if (route == Route::PlainVector && *argument.strides == 1 && *argument.sizes >= 0) {
-      words.addIntegers({0, reinterpret_cast<intptr_t>(argument.data), 0, *argument.sizes, 1});
+      words.addAddress(nullptr);
+      words.addAddress(argument.data);
+      words.add(0);
+      words.add(*argument.sizes);
+      words.add(1);
     } else if (const char *problem = passAnything(signature, i, types[i], argument, room, words)) {
       return mismatch(i, problem);
     }
   }
 
-  Status status = runCall([&, first = words.words, stacked = words.stacked] {
-    ResultRegisters registers;
-    ompjitCallWithWords(address, first, stacked, &registers);
-    collectResults(*this, registers, resultMemory, resultWords);
-  });
+  Status status = runCall([&] { thunk(address, first, resultWords); });
   if (!status || runtime.busy()) [[unlikely]]
     OMPJIT_TRY(module->engine->finishCall(std::move(status)));
-  if (returnsFlag)
-    resultWords[0] &= 1; // LLVM leaves the other bits undefined.
   return {};
 }
 
@@ -252,9 +212,9 @@ std::vector<Array> Callee::takeResults(const uint64_t *words) const {
   std::map<uint64_t, std::shared_ptr<void>> owners{{0, nullptr}, {notAllocated, module}};
 
   std::vector<Array> results;
-  const Piece *piece = resultPieces.data();
   for (const ValueType &type : signature.results) {
-    size_t rank = type.shape.size(), bytes = sizeOf(type.element), used = 1;
+    size_t rank = type.shape.size(), bytes = sizeOf(type.element),
+           used = wordsOf(type, signature.fromFortran);
     if (type.form == Form::Memref) {
       auto [owner, isNew] = owners.try_emplace(words[0]);
       if (isNew)
@@ -265,20 +225,15 @@ std::vector<Array> Callee::takeResults(const uint64_t *words) const {
                          {sizes, sizes + rank},
                          {strides, strides + rank},
                          owner->second});
-      used = 3 + 2 * rank;
     } else {
       auto value = std::make_shared<std::array<uint64_t, 2>>();
-      used = type.form == Form::Scalar ? bytes / piece->bytes : 1;
+      size_t part = type.form == Form::Scalar ? bytes / used : sizeof(uint64_t);
       for (size_t i = 0; i < used; ++i)
-        std::memcpy(reinterpret_cast<char *>(value.get()) + i * piece->bytes, words + i,
-                    piece->bytes);
+        std::memcpy(reinterpret_cast<char *>(value.get()) + i * part, words + i, part);
       Element element = type.form == Form::Scalar ? type.element : Element::I64;
-      if (element == Element::I1)
-        value->front() &= 1;
       results.push_back({.element = element, .data = value.get(), .owner = value});
     }
     words += used;
-    piece += used;
   }
   return results;
 }

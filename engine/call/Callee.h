@@ -1,6 +1,7 @@
 // A compiled function, ready to be called with C++ values.
 #pragma once
 
+#include "abi/HostAbi.h"
 #include "ompjit/detail/Passing.h"
 
 namespace ompjit::engine {
@@ -23,25 +24,17 @@ struct Callee {
   Error mismatch(size_t index, std::string_view problem) const;
 
   /// How a parameter is passed. The commonest kinds skip the general code.
-  enum class Route : uint8_t { I32, I64, F64, PlainVector, General };
-
-  /// One number or address among the results.
-  struct Piece {
-    bool isReal;
-    uint8_t bytes;
-    uint16_t offset; ///< In the struct of all results, if that comes back through memory.
-  };
+  enum class Route : uint8_t { Word, HalfWord, PlainVector, General };
 
   const std::shared_ptr<ModuleState> module;
   const Export &signature;
   Runtime &runtime;
   void *const address;
-  size_t argumentWords = 0;   ///< No call needs more.
+  const abi::CallThunk thunk; ///< Null if no arguments could be passed to it.
+  size_t argumentWords = 0;
   size_t descriptorWords = 0; ///< For all its Fortran descriptors.
   std::vector<Route> routes;
-  std::vector<Piece> resultPieces;
-  bool returnsFlag = false; ///< Its first result is an `i1`.
-  bool resultsInMemory = false;
+  size_t resultWordCount = 0;
 };
 
 } // namespace ompjit::engine

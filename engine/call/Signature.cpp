@@ -82,7 +82,7 @@ Status Callee::checkParameters(std::span<const PassedType> types) const {
   for (const ValueType &result : signature.results)
     if (result.form == Form::Other || result.form == Form::Descriptor ||
         (result.form == Form::Memref && result.element == Element::Unknown) ||
-        resultPieces.size() > detail::maxResultWords)
+        resultWordCount > detail::maxResultWords)
       return wrongSignature(signature, "'", signature.name, "' returns ", result.text,
                             ", which cannot be received outside the program");
   return {};

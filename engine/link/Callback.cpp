@@ -1,7 +1,8 @@
 #include "engine/link/Callback.h"
 
-#include "engine/cache/Serial.h"
 #include "support/Try.h"
+
+#include "llvm/ExecutionEngine/Orc/OrcABISupport.h"
 
 #include <sys/mman.h>
 
@@ -9,24 +10,43 @@ namespace ompjit::engine {
 
 constinit thread_local void *enteredClosure = nullptr;
 
-Result<std::shared_ptr<void>> makeCallback(void *invoker, std::shared_ptr<void> closure) {
-  auto address = [](const void *pointer) { return reinterpret_cast<intptr_t>(pointer); };
-  auto slot = static_cast<int32_t>(address(&enteredClosure) - address(__builtin_thread_pointer()));
-  std::string code = concat("\x49\xbb", encodeAll(address(closure.get())), // mov $closure, %r11
-                            "\x64\x4c\x89\x1c\x25", encodeAll(slot),       // mov %r11, %fs:slot
-                            "\x49\xbb", encodeAll(address(invoker)),       // mov $invoker, %r11
-                            "\x41\xff\xe3");                               // jmp *%r11
+namespace {
 
-  size_t size = code.size();
-  void *page = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+using Abi = llvm::orc::OrcX86_64_SysV;
+using llvm::orc::ExecutorAddr;
+
+/// A callback's memory. ORC's trampoline enters its resolver, which saves the argument registers,
+/// calls `enter`, restores them and jumps to what that gave. Unlike a closure of libffi, this needs
+/// no description of the signature, which C++ could not give for a struct.
+struct Callback {
+  static void *enter(const Callback *self) {
+    enteredClosure = self->closure;
+    return self->invoker;
+  }
+
+  char trampoline[Abi::TrampolineSize + Abi::PointerSize];
+  char resolver[Abi::ResolverCodeSize];
+  void *invoker, *closure;
+};
+
+} // namespace
+
+Result<std::shared_ptr<void>> makeCallback(void *invoker, std::shared_ptr<void> closure) {
+  void *page =
+      mmap(nullptr, sizeof(Callback), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED)
     return makeError(ErrorKind::OutOfMemory, "the host has no room for a callback");
-  std::shared_ptr<void> callback(
-      page, [size, closure = std::move(closure)](void *start) { munmap(start, size); });
-  std::ranges::copy(code, static_cast<char *>(page));
-  if (mprotect(page, size, PROT_READ | PROT_EXEC) != 0)
+  auto *callback = new (page) Callback{.invoker = invoker, .closure = closure.get()};
+  std::shared_ptr<void> owner(
+      page, [closure = std::move(closure)](void *start) { munmap(start, sizeof(Callback)); });
+
+  auto resolver = ExecutorAddr::fromPtr(&callback->resolver[0]);
+  Abi::writeResolverCode(callback->resolver, resolver, ExecutorAddr::fromPtr(&Callback::enter),
+                         ExecutorAddr::fromPtr(callback));
+  Abi::writeTrampolines(callback->trampoline, ExecutorAddr::fromPtr(page), resolver, 1);
+  if (mprotect(page, sizeof(Callback), PROT_READ | PROT_EXEC) != 0)
     return makeError(ErrorKind::Environment, "the system does not let memory become executable");
-  return callback;
+  return owner;
 }
 
 } // namespace ompjit::engine

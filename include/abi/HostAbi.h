@@ -21,6 +21,12 @@ constexpr const char *routineSymbol = "__ompjit_routine";
 /// The `SiteFunction` of the `Globals` site. Host code defines it if there is such a site.
 constexpr const char *globalsSymbol = "__ompjit_globals";
 
+/// Follows the symbol of an exported function, to name the `CallThunk` that can call it.
+constexpr const char *callThunkSuffix = ".call";
+/// Calls `function`. Each number, address or vector among its arguments and results has a word to
+/// itself, in their order, and lies at the start of that word.
+using CallThunk = void (*)(void *function, const uint64_t *arguments, uint64_t *results);
+
 enum class Routine : uint32_t {
   GetNumDevices,
   GetInitialDevice,

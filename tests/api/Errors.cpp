@@ -36,6 +36,14 @@ constexpr const char *faulty = R"(subroutine halt(status)
     end select
     reached = 1
   end
+  subroutine halt_later(reached)
+    integer :: reached
+    !$omp target nowait
+    stop 5, quiet=.true.
+    !$omp end target
+    !$omp taskwait
+    reached = 1
+  end
   subroutine halt_in_parallel
     !$omp parallel num_threads(2)
     stop 9, quiet=.true.
@@ -78,6 +86,24 @@ TEST(Errors, SerialCodeUnwindsAndParallelCodeGoesOn) {
     EXPECT_EQ(reached, where != 0);
     must(absent(3, reached));
   }
+}
+
+TEST(Errors, StopInADeferredKernelReturnsAtTheNextWait) {
+  auto halt = must(loadFaulty().find<void(int &)>("halt_later"));
+  for (int round = 0; round < 2; ++round) {
+    int reached = 0;
+    EXPECT_TRUE(failsWith(halt(reached), ErrorKind::Stopped, "status 5"));
+    EXPECT_EQ(reached, 0);
+  }
+}
+
+TEST(Errors, TheKindDoesNotDependOnTheWords) {
+  Engine engine = engineOn("cpu");
+  EXPECT_TRUE(failsWith(engine.loadString("module { module {} func.func private @f() }"),
+                        ErrorKind::Unsupported, "a module inside"));
+  EXPECT_TRUE(failsWith(
+      engine.loadString(R"(func.func @f() { call @"not supported"() : () -> () return })"),
+      ErrorKind::Input, "not supported"));
 }
 
 TEST(Errors, StopInAParallelRegionRunsTheFatalHandler) {

@@ -68,6 +68,22 @@ TEST(Modules, CallTheHost) {
   EXPECT_EQ(callOuter(closure), 7);
 }
 
+TEST(Modules, CallbacksGetArgumentsFromRegistersAndTheStack) {
+  Engine engine = engineOn("cpu");
+  using I = int64_t;
+  must(
+      engine.defineCallback("weigh", std::function([](I a, I b, I c, I d, I e, I f, I g, double x) {
+                              return x * static_cast<double>(a + b + c + d + e + f + 10 * g);
+                            })));
+  Module module = must(engine.loadString(R"(
+    func.func private @weigh(i64, i64, i64, i64, i64, i64, i64, f64) -> f64
+    func.func @relay(%a: i64, %g: i64, %x: f64) -> f64 {
+      %y = call @weigh(%a, %a, %a, %a, %a, %a, %g, %x) : (i64, i64, i64, i64, i64, i64, i64, f64) -> f64
+      return %y : f64
+    })"));
+  EXPECT_EQ(must(must(module.find<double(I, I, double)>("relay"))(1, 2, 0.5)), 13);
+}
+
 TEST(Modules, RunConstructorsAndDestructors) {
   Engine engine = engineOn("cpu");
   std::string order;
