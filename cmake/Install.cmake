@@ -15,6 +15,12 @@ file(REAL_PATH ${OMPJIT_LLVM_LIB}/libomp.so.5 libomp)
 install(FILES ${libomp} DESTINATION lib/ompjit RENAME libomp.so.5)
 file(CREATE_LINK libomp.so.5 ${PROJECT_BINARY_DIR}/libomp.so SYMBOLIC) # As libomptarget names it.
 install(FILES ${PROJECT_BINARY_DIR}/libomp.so DESTINATION lib/ompjit)
+# The math routines, which are opened when compiled code first calls one.
+find_library(OMPJIT_SLEEF libsleef.so.3 REQUIRED)
+file(REAL_PATH ${OMPJIT_SLEEF} sleef)
+install(FILES ${sleef} DESTINATION lib/ompjit RENAME libsleef.so.3)
+install(FILES /usr/share/doc/libsleef3/copyright DESTINATION lib/ompjit RENAME libsleef.copyright
+  OPTIONAL)
 
 install(DIRECTORY include/ompjit DESTINATION include PATTERN detail EXCLUDE)
 install(FILES include/ompjit/detail/Api.h include/ompjit/detail/Passing.h

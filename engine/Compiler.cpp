@@ -4,6 +4,7 @@
 #include "engine/cache/Serial.h"
 #include "engine/compiler/Entries.h"
 #include "engine/flang/FrontEnd.h"
+#include "engine/support/FloatingPoint.h"
 #include "support/Try.h"
 
 #include <chrono>
@@ -44,6 +45,12 @@ lowering::Options makeLoweringOptions(const EngineOptions &options) {
       std::fputs(concat("// ----- after ", step, "\n", print(), "\n").c_str(), stderr);
   };
   return result;
+}
+
+/// The options for a program that this thread loads.
+lowering::Options forThisThread(lowering::Options options) {
+  options.haltsOnExceptions = haltsOnExceptions();
+  return options;
 }
 
 bool isBlank(const Source &source) { return withoutByteOrderMark(source.bytes).trim().empty(); }
@@ -110,7 +117,8 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
   if (std::ranges::all_of(sources, isBlank))
     return Error{ErrorKind::Input, "the input is empty", {sources.front().name}};
   Job job = planJob(sources, options.compile, givenModules);
-  JobKeys keys(job, loweringOptions);
+  const lowering::Options programOptions = forThisThread(loweringOptions);
+  JobKeys keys(job, programOptions);
   auto key = cache && withHost ? keys.program() : std::nullopt;
   if (std::optional<CompiledProgram> found = find<CompiledProgram>(key))
     return std::move(*found);
@@ -162,7 +170,7 @@ Result<CompiledProgram> Compiler::lower(const Job &job, const JobKeys &keys, boo
   if (job.hasFortran())
     phase.emplace(options, "host code");
   OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(program, entries->lowerProgram(inputs, loweringOptions, withHost));
+  OMPJIT_ASSIGN(program, entries->lowerProgram(inputs, forThisThread(loweringOptions), withHost));
   return CompiledProgram{std::move(program), std::move(modules)};
 }
 

@@ -3,6 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/flang/Mpi.h"
 #include "engine/link/FortranRuntime.h"
+#include "engine/support/FloatingPoint.h"
 #include "support/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -174,6 +175,7 @@ Result<int> ModuleState::runMain(std::span<const std::string> arguments) {
 
   auto *entry = reinterpret_cast<int (*)(int64_t, char **, char **)>(linked->find(main->symbol));
   int status = 0;
+  NoHalting noHalting(!program().watchesFloatingPoint);
   Status ending = engine->finishCall(
       runCall([&] { status = entry(std::ssize(arguments), words, environ); }, /*isProgram=*/true));
   flushProgramOutput();

@@ -20,6 +20,8 @@
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/MarkerCheck.h"
+#include "lowering/kernel/Exceptions.h"
+#include "lowering/support/Remarks.h"
 
 using namespace llvm;
 
@@ -79,6 +81,14 @@ constexpr KernelStep forLanes(StringLiteral name) {
   return KernelStep::onLlvm<action>(name).when(wantsLanes);
 }
 
+bool watchesFloatingPoint(const KernelJob &job) { return job.kernel.watchesFloatingPoint; }
+
+void constrain(KernelJob &job) {
+  Remarks::missed(job.kernel.location, "no lanes for arithmetic on reals: the program watches "
+                                       "floating-point exceptions or sets the rounding mode");
+  constrainFloatingPoint(*job.module);
+}
+
 void inlineCalls(KernelJob &job) {
   runPasses(*job.module, job.host, "globaldce,function(sroa)");
   eachFunction<cpu::inlineIntoMarkedLoops>(job);
@@ -136,6 +146,8 @@ ArrayRef<KernelStep> cpuSteps() {
       steps::translate,
       steps::contract,
       steps::entry,
+      steps::pinMath,
+      KernelStep::onLlvm<constrain>("exceptions").when(watchesFloatingPoint),
       steps::forks,
       KernelStep::onLlvm<inlineCalls>("inline").optional(),
       steps::indices,
@@ -151,7 +163,7 @@ ArrayRef<KernelStep> cpuSteps() {
 
       // These come first, as they fix the arithmetic for every variant of the kernel.
       forLanes<eachFunction<cpu::outlineReports>>("reports").optional(),
-      forLanes<claimMath>("math"),
+      KernelStep::onLlvm<claimMath>("math"),
       forLanes<eachFunction<cpu::expandCopies>>("copies").optional(),
       forLanes<eachFunction<cpu::spreadReductions>>("accumulators").optional(),
       forLanes<endReductions>("end-reductions"),

@@ -1,6 +1,7 @@
 // The steps of a kernel for NVPTX, AMDGPU and `sim`.
 
 #include "lowering/KernelSteps.h"
+#include "lowering/cpu/math/Math.h"
 #include "lowering/gpu/Batches.h"
 #include "lowering/gpu/HeapBlocks.h"
 #include "lowering/gpu/Histograms.h"
@@ -59,6 +60,16 @@ bool optimisesForHardware(const KernelJob &job) {
   return optimises(job) && !job.target.traits.hostEntry;
 }
 
+/// The host code of a program that watches exceptions calls libm, as `sim` does without this step.
+bool roundsAsHost(const KernelJob &job) {
+  return job.target.traits.hostEntry && !job.kernel.watchesFloatingPoint;
+}
+
+void useHostMath(KernelJob &job) {
+  llvm::for_each(*job.module, cpu::claimMathCalls);
+  cpu::lowerMathCalls(*job.module, cpu::Processor(job.host));
+}
+
 void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 
 } // namespace
@@ -72,6 +83,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       steps::translate,
       steps::contract,
       steps::entry,
+      steps::pinMath,
       steps::forks,
       steps::indices,
       steps::simplify,
@@ -90,6 +102,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       S::onLlvm<checkGrid>("check-grid"),
       S::onLlvm<extendCounters>("counters").optional().when(optimisesForHardware),
       steps::target,
+      S::onLlvm<useHostMath>("math").when(roundsAsHost),
       S::onLlvm<optimise>("optimise"),
   };
   return table;

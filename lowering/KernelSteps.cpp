@@ -1,5 +1,6 @@
 #include "lowering/KernelSteps.h"
 
+#include "lowering/cpu/analysis/Processor.h"
 #include "lowering/ir/Allocas.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/Link.h"
@@ -69,7 +70,10 @@ mlir::LogicalResult translateModule(KernelJob &job) {
   return mlir::success(job.module != nullptr);
 }
 
-void contractArithmetic(KernelJob &job) { decideContraction(*job.module); }
+void contractArithmetic(KernelJob &job) {
+  decideContraction(*job.module,
+                    !job.target.traits.hostEntry || cpu::Processor(job.host).hasFusedMultiplyAdd);
+}
 
 Status addEntry(KernelJob &job) {
   llvm::Module &module = *job.module;
@@ -78,6 +82,9 @@ Status addEntry(KernelJob &job) {
     exposeRuntimeCalls(module);
   hoistAllocas(module);
   std::unique_ptr<llvm::Module> library = openDeviceLibrary(job.compilation.llvm, gpu);
+  // They may overflow on the way to a result that does not.
+  if (!gpu && job.kernel.watchesFloatingPoint)
+    dropInlinedRoutines(*library);
   OMPJIT_TRY(passContext(module, *library, gpu));
   // The launch may then fit the size of a team to the kernel's registers.
   Variant assumed = job.variant;
@@ -96,6 +103,8 @@ Status addEntry(KernelJob &job) {
   foldTargetConstants(module, job.target);
   return {};
 }
+
+void pinMathCalls(KernelJob &job) { lowering::pinMath(*job.module); }
 
 void chooseRegions(KernelJob &job) { chooseWideRegions(job.entry()); }
 

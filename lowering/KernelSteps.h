@@ -10,6 +10,7 @@ mlir::LogicalResult lowerOps(KernelJob &job);
 mlir::LogicalResult translateModule(KernelJob &job);
 void contractArithmetic(KernelJob &job);
 Status addEntry(KernelJob &job);
+void pinMathCalls(KernelJob &job);
 void chooseRegions(KernelJob &job);
 void promoteAndExtend(KernelJob &job);
 void simplifyModule(KernelJob &job);
@@ -33,6 +34,8 @@ constexpr auto constructs = KernelStep::onMlir<lowerOps>("constructs");
 constexpr auto translate = KernelStep::toLlvm<translateModule>("translate");
 constexpr auto contract = KernelStep::onLlvm<contractArithmetic>("contract");
 constexpr auto entry = KernelStep::onLlvm<addEntry>("entry");
+/// After the device library, which calls math too, is linked.
+constexpr auto pinMath = KernelStep::onLlvm<pinMathCalls>("pin-math");
 constexpr auto forks = KernelStep::onLlvm<chooseRegions>("forks");
 /// Before the first instruction combining, which would narrow the indices and forget that they
 /// cannot wrap.

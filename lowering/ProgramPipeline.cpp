@@ -1,21 +1,28 @@
 #include "lowering/ProgramPipeline.h"
 
+#include "lowering/cpu/math/Math.h"
 #include "lowering/host/CallThunks.h"
 #include "lowering/host/Compile.h"
+#include "lowering/host/KernelRoutines.h"
 #include "lowering/host/Mend.h"
 #include "lowering/host/Pieces.h"
 #include "lowering/input/Convert.h"
 #include "lowering/input/Descriptive.h"
 #include "lowering/input/Exports.h"
+#include "lowering/input/FloatingPointState.h"
 #include "lowering/input/Link.h"
 #include "lowering/input/LoopTransformations.h"
 #include "lowering/input/Retarget.h"
 #include "lowering/input/Storage.h"
 #include "lowering/input/Supported.h"
 #include "lowering/ir/Machine.h"
+#include "lowering/kernel/Contraction.h"
+#include "lowering/kernel/Exceptions.h"
 #include "lowering/offload/Offload.h"
 #include "lowering/offload/hostloops/HostLoops.h"
 #include "lowering/support/Lines.h"
+#include "lowering/support/Remarks.h"
+#include "lowering/targets/Math.h"
 
 using namespace mlir;
 
@@ -54,8 +61,28 @@ void divideWork(ProgramJob &job) {
   serialiseScans(*job.source);
 }
 
-bool wantsLanes(const ProgramJob &job) { return job.compilation.options.optLevel >= 2; }
-LogicalResult offload(ProgramJob &job) { return lowerOffloading(*job.source, job.program); }
+void findWatcher(ProgramJob &job) {
+  Operation *watcher = findFloatingPointWatcher(*job.source);
+  job.program.watchesFloatingPoint = watcher || job.compilation.options.haltsOnExceptions;
+  if (watcher)
+    Remarks::missed(toSourceLocation(watcher->getLoc()),
+                    "no loop on the CPU gets lanes for arithmetic on reals, because the program "
+                    "watches floating-point exceptions or sets the rounding mode here");
+}
+
+bool watchesFloatingPoint(const ProgramJob &job) { return job.program.watchesFloatingPoint; }
+bool ignoresFloatingPoint(const ProgramJob &job) { return !watchesFloatingPoint(job); }
+
+bool wantsLanes(const ProgramJob &job) {
+  return job.compilation.options.optLevel >= 2 && ignoresFloatingPoint(job);
+}
+
+LogicalResult offload(ProgramJob &job) {
+  LogicalResult result = lowerOffloading(*job.source, job.program);
+  for (Kernel &kernel : job.program.kernels)
+    kernel.watchesFloatingPoint = job.program.watchesFloatingPoint;
+  return result;
+}
 
 LogicalResult translate(ProgramJob &job) {
   job.uses = FirstUses(*job.source);
@@ -64,6 +91,24 @@ LogicalResult translate(ProgramJob &job) {
   job.module = translateHost(*job.source, job.compilation.llvm);
   return success(job.module != nullptr);
 }
+
+void contract(ProgramJob &job) {
+  decideContraction(*job.module, cpu::Processor(job.machine).hasFusedMultiplyAdd);
+}
+
+/// Runs a pass that needs nothing but the host's LLVM IR.
+template <auto pass>
+void onHost(ProgramJob &job) {
+  pass(*job.module);
+}
+
+void claimMath(ProgramJob &job) {
+  llvm::for_each(*job.module, cpu::claimMathCalls);
+  if (job.machine.getOptLevel() >= llvm::CodeGenOptLevel::Default)
+    cpu::offerVectorMath(*job.module, cpu::Processor(job.machine));
+}
+
+void lowerMath(ProgramJob &job) { cpu::lowerMathCalls(*job.module, cpu::Processor(job.machine)); }
 
 void weigh(ProgramJob &job) {
   if (job.compilation.options.optLevel == 0 || !isWorthOptimising(*job.module, job.machine))
@@ -107,6 +152,7 @@ ArrayRef<ProgramStep> programSteps() {
       S::onMlir<onModule<settleStorage>>("storage"),
       S::onMlir<divideWork>("divide-work"),
       S::onMlir<onModule<applyLoopTransformations>>("transform-loops"),
+      S::onMlir<findWatcher>("find-watcher"),
       S::onMlir<onModule<runHostLoopsAsKernels>>("host-loops").optional().when(wantsLanes),
       S::onMlir<offload>("offload"),
   };
@@ -117,6 +163,11 @@ ArrayRef<ProgramStep> hostSteps() {
   static constexpr S table[] = {
       S::onMlir<onModule<mendHostConstructs>>("mend-host"),
       S::toLlvm<translate>("translate-host"),
+      // These give host code the arithmetic of a kernel.
+      S::onLlvm<contract>("contract-host"),
+      S::onLlvm<onHost<useKernelRoutines>>("routines-host").when(ignoresFloatingPoint),
+      S::onLlvm<onHost<pinMath>>("pin-math-host"),
+      S::onLlvm<onHost<constrainFloatingPoint>>("exceptions-host").when(watchesFloatingPoint),
       S::onLlvm<weigh>("weigh-host").optional(),
       // After the weighing, which would take them for code that an embedder calls often.
       S::onLlvm<addThunks>("call-thunks"),
@@ -127,7 +178,9 @@ ArrayRef<ProgramStep> hostSteps() {
 
 ArrayRef<ProgramStep> pieceSteps() {
   static constexpr S table[] = {
+      S::onLlvm<claimMath>("math-host"),
       S::onLlvm<optimise>("optimise-host"),
+      S::onLlvm<lowerMath>("lower-math-host"),
       S::onLlvm<emit>("emit-host"),
   };
   return table;

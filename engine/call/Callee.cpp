@@ -3,6 +3,7 @@
 #include "abi/Descriptor.h"
 #include "engine/Boundary.h"
 #include "engine/ModuleState.h"
+#include "engine/support/FloatingPoint.h"
 #include "support/Try.h"
 
 #include "flang/ISO_Fortran_binding.h"
@@ -200,6 +201,7 @@ Status Callee::invoke(const PassedType *types, const Argument *arguments,
     }
   }
 
+  NoHalting noHalting(!module->program().watchesFloatingPoint);
   Status status = runCall([&] { thunk(address, first, resultWords); });
   if (!status || runtime.busy()) [[unlikely]]
     OMPJIT_TRY(module->engine->finishCall(std::move(status)));

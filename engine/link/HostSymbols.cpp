@@ -52,11 +52,9 @@ void *findIn(const char *library, const std::string &name) {
 
 /// The system's library for a family of names. The process may lack it, or hold a rival: libgomp.
 const char *homeOf(const std::string &name) {
-  constexpr std::pair<std::string_view, const char *> homes[] = {{"__kmpc_", "libomp.so.5"},
-                                                                 {"kmp_", "libomp.so.5"},
-                                                                 {"omp_", "libomp.so.5"},
-                                                                 {"_ZGV", "libmvec.so.1"},
-                                                                 {"__atomic_", "libatomic.so.1"}};
+  constexpr std::pair<std::string_view, const char *> homes[] = {
+      {"__kmpc_", "libomp.so.5"}, {"kmp_", "libomp.so.5"},     {"omp_", "libomp.so.5"},
+      {"_ZGV", "libmvec.so.1"},   {"Sleef_", "libsleef.so.3"}, {"__atomic_", "libatomic.so.1"}};
   for (auto [prefix, library] : homes)
     if (name.starts_with(prefix))
       return library;

@@ -5,6 +5,7 @@
 #include "engine/log/Replay.h"
 #include "engine/offload/Mapping.h"
 #include "engine/offload/Transfers.h"
+#include "engine/support/FloatingPoint.h"
 #include "support/Try.h"
 
 #include <cstring>
@@ -199,10 +200,18 @@ private:
     ThreadingChoice::Plan plan =
         variant.threading.plan(grid.iterations, grid.teams > 1 && grid.threads == 1);
     launch.onCaller = plan.onCaller;
+    auto run = [&] { return device.launch(launch); };
+    // Any other kernel may raise exceptions that its source does not.
+    auto runVisibly = [&] {
+      if (!program.program.watchesFloatingPoint)
+        return run();
+      omp_in_parallel(); // Starts libomp, which raises `inexact`, while that is still hidden.
+      return hidden.except(run);
+    };
     if (!plan.timed)
-      return device.launch(launch);
+      return runVisibly();
     auto start = std::chrono::steady_clock::now();
-    Status status = device.launch(launch);
+    Status status = runVisibly();
     variant.threading.record(
         grid.iterations, plan,
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -232,6 +241,7 @@ private:
     return launched ? replayed : launched;
   }
 
+  HiddenExceptions hidden;
   ProgramState &program;
   const Site &site;
   const uint64_t *values;

@@ -105,7 +105,7 @@ Status checkMarkers(const Module &module) {
   module.getMDKindNames(kinds);
   for (const Function &function : module) {
     if (const auto *marker = findMarkerFunction(function);
-        marker && (function.hasAddressTaken() ||
+        marker && (function.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true) ||
                    (marker->second != anyNumber && size_t(marker->second) != function.arg_size())))
       return malformed(function.getName(), module.getName());
     for (const Attribute &attribute : function.getAttributes().getFnAttrs())

@@ -48,7 +48,21 @@ Value *packExtraArguments(IRBuilder<> &builder, ArrayRef<Value *> extra) {
   return array;
 }
 
-/// False if the call does not fit the routine.
+/// Gives the context that the code of `function` runs in.
+Value *openContext(Function &function) {
+  function.addFnAttr(markers::takesContext);
+  if (!function.getName().starts_with(markers::regionPrefix))
+    return function.getArg(0);
+  IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+  AllocaInst *own = builder.CreateAlloca(
+      ArrayType::get(builder.getInt64Ty(), sizeof(device::Context) / 8), nullptr, "context");
+  builder.CreateMemCpy(own, own->getAlign(), function.getArg(0), own->getAlign(),
+                       sizeof(device::Context));
+  return own;
+}
+
+} // namespace
+
 bool redirectToRoutine(CallInst &call, Function &routine, Value *context) {
   IRBuilder<> builder(&call);
   SmallVector<Value *> arguments{context};
@@ -79,21 +93,6 @@ bool redirectToRoutine(CallInst &call, Function &routine, Value *context) {
   call.eraseFromParent();
   return true;
 }
-
-/// Gives the context that the code of `function` runs in.
-Value *openContext(Function &function) {
-  function.addFnAttr(markers::takesContext);
-  if (!function.getName().starts_with(markers::regionPrefix))
-    return function.getArg(0);
-  IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
-  AllocaInst *own = builder.CreateAlloca(
-      ArrayType::get(builder.getInt64Ty(), sizeof(device::Context) / 8), nullptr, "context");
-  builder.CreateMemCpy(own, own->getAlign(), function.getArg(0), own->getAlign(),
-                       sizeof(device::Context));
-  return own;
-}
-
-} // namespace
 
 Status passContext(Module &module, Module &library, bool gpu) {
   SmallVector<std::pair<Function *, Function *>> routines;

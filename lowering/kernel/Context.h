@@ -2,6 +2,7 @@
 
 #include "ompjit/Error.h"
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace ompjit::lowering {
@@ -12,5 +13,8 @@ namespace ompjit::lowering {
 ///   define @f(%x) {                     define @f(ptr %context, %x) {
 ///     call @omp_get_thread_num()   =>     call @__ompjit_any_omp_get_thread_num(%context)
 Status passContext(llvm::Module &module, llvm::Module &library, bool gpu);
+
+/// Replaces one call by a call of the library's `routine`. False if the call does not fit it.
+bool redirectToRoutine(llvm::CallInst &call, llvm::Function &routine, llvm::Value *context);
 
 } // namespace ompjit::lowering

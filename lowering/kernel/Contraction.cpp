@@ -2,6 +2,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -32,9 +33,23 @@ void fuse(Instruction &sum) {
   product->eraseFromParent();
 }
 
+/// `llvm.fmuladd` leaves the choice to LLVM, which rounds the product if its factors are constants.
+void settle(IntrinsicInst &choice, bool canFuse) {
+  Type *element = choice.getType()->getScalarType();
+  if (choice.hasAllowReassoc() || !(element->isFloatTy() || element->isDoubleTy()))
+    return;
+  IRBuilder<> builder(&choice);
+  SmallVector<Value *> terms(choice.args());
+  choice.replaceAllUsesWith(
+      canFuse ? builder.CreateIntrinsic(Intrinsic::fma, choice.getType(), terms, &choice)
+              : builder.CreateFAddFMF(builder.CreateFMulFMF(terms[0], terms[1], &choice), terms[2],
+                                      &choice));
+  choice.eraseFromParent();
+}
+
 } // namespace
 
-void decideContraction(Module &module) {
+void decideContraction(Module &module, bool canFuse) {
   for (Function &function : module) {
     SmallVector<Instruction *> sums;
     for (Instruction &instruction : instructions(function))
@@ -43,6 +58,10 @@ void decideContraction(Module &module) {
         sums.push_back(&instruction);
     for (Instruction *sum : sums)
       fuse(*sum);
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+          call && call->getIntrinsicID() == Intrinsic::fmuladd)
+        settle(*call, canFuse);
     for (Instruction &instruction : instructions(function))
       if (isa<FPMathOperator>(instruction))
         instruction.setHasAllowContract(false);

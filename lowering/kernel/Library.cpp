@@ -1,5 +1,6 @@
 #include "lowering/kernel/Library.h"
 
+#include "abi/LibraryFunctions.h"
 #include "lowering/ir/Link.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -30,6 +31,14 @@ std::unique_ptr<Module> openDeviceLibrary(LLVMContext &context, bool withGpuRout
 Function *findRoutine(Module &library, StringRef name, bool gpu) {
   Function *routine = library.getFunction((anyPrefix + name).str());
   return routine || !gpu ? routine : library.getFunction((gpuPrefix + name).str());
+}
+
+void dropInlinedRoutines(Module &library) {
+  for (Function &routine : library)
+    if (StringRef name = routine.getName();
+        name.consume_front(anyPrefix) &&
+        abi::findLibraryFunction(name).has(abi::LibraryFunction::Inlined))
+      routine.setName("dropped");
 }
 
 CallInst *callRoutine(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> arguments,

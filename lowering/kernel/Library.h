@@ -11,6 +11,9 @@ std::unique_ptr<llvm::Module> openDeviceLibrary(llvm::LLVMContext &context, bool
 /// The routine that stands in for the external function `name`, or null.
 llvm::Function *findRoutine(llvm::Module &library, llvm::StringRef name, bool gpu);
 
+/// Takes out the routines that a CPU has only to be faster, so that it calls the host's libraries.
+void dropInlinedRoutines(llvm::Module &library);
+
 /// Calls a `ROUTINE` of the library, which must then be linked. The context is the first argument.
 llvm::CallInst *callRoutine(llvm::IRBuilder<> &builder, llvm::StringRef name,
                             llvm::ArrayRef<llvm::Value *> arguments, llvm::Type *result = nullptr);

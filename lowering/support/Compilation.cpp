@@ -5,10 +5,12 @@
 #include "support/Try.h"
 
 #include "mlir/IR/Verifier.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
 
+#include <cfenv>
 #include <chrono>
 #include <csetjmp>
 #include <mutex>
@@ -78,6 +80,13 @@ Status Compilation::run(const Options &options,
                         llvm::function_ref<Status(Compilation &)> pipeline) {
   static std::once_flag installed;
   std::call_once(installed, [] { llvm::install_fatal_error_handler(onFatalError); });
+
+  // LLVM computes with the host's libm and clears flags. That must neither see nor change the
+  // caller's floating-point modes.
+  std::fenv_t callers;
+  std::fegetenv(&callers);
+  std::fesetenv(FE_DFL_ENV);
+  llvm::scope_exit restore([&] { std::fesetenv(&callers); });
 
   // Tests want to see a crash.
   const auto guard = options.verify ? nullptr : std::make_unique<CrashGuard>(onCrash);

@@ -1,10 +1,9 @@
 #include "lowering/targets/Math.h"
 
-#include "abi/LibraryFunctions.h"
-
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -95,6 +94,66 @@ Value *rewriteRuntimeCall(Instruction &instruction) {
   return nullptr;
 }
 
+/// Multiplies in the order of `__powidf2`, and of the back ends for a constant exponent.
+Value *raiseToInteger(IRBuilder<> &builder, Value *base, int64_t exponent) {
+  Value *one = ConstantFP::get(base->getType(), 1), *power = nullptr;
+  for (uint64_t bits = std::abs(exponent); bits; bits /= 2) {
+    if (bits % 2)
+      power = power ? builder.CreateFMul(power, base) : base;
+    if (bits > 1)
+      base = builder.CreateFMul(base, base);
+  }
+  return !power ? one : exponent < 0 ? builder.CreateFDiv(one, power) : power;
+}
+
+/// The powers that take a cheaper function, or one correctly rounded operation.
+Value *simplifyPower(CallInst &call) {
+  using namespace PatternMatch;
+  IRBuilder<> builder(&call);
+  Value *base = call.getArgOperand(0), *exponent = call.getArgOperand(1);
+  for (int whole : {-1, 1, 2})
+    if (match(exponent, m_SpecificFP(whole)))
+      return raiseToInteger(builder, base, whole);
+  if (match(exponent, m_SpecificFP(0.5))) {
+    // Unlike the root, the power is positive for -0 and for minus infinity.
+    Value *isLowest = builder.createIsFPClass(base, fcNegInf | fcNegZero);
+    Value *size = builder.CreateUnaryIntrinsic(Intrinsic::fabs, base);
+    return builder.CreateUnaryIntrinsic(Intrinsic::sqrt,
+                                        builder.CreateSelect(isLowest, size, base));
+  }
+  if (match(base, m_SpecificFP(2)))
+    return callOnElements(call, exponent, "exp2f", "exp2");
+  if (match(base, m_SpecificFP(10)))
+    return callOnElements(call, exponent, "exp10f", "exp10");
+  return nullptr;
+}
+
+Value *pinCall(Instruction &instruction) {
+  auto *call = dyn_cast<CallInst>(&instruction);
+  Type *element = instruction.getType()->getScalarType();
+  if (!call || !(element->isFloatTy() || element->isDoubleTy()))
+    return nullptr;
+  if (call->getIntrinsicID() == Intrinsic::powi) {
+    IRBuilder<> builder(call);
+    Value *base = call->getArgOperand(0);
+    if (auto *exponent = dyn_cast<ConstantInt>(call->getArgOperand(1)))
+      return raiseToInteger(builder, base, exponent->getSExtValue());
+    // Of two constants LLVM would take `pow`, which rounds once.
+    call->setArgOperand(0, builder.CreateArithmeticFence(base, base->getType()));
+    return nullptr;
+  }
+  bool isIntrinsic = call->getIntrinsicID() != Intrinsic::not_intrinsic;
+  const abi::LibraryFunction &math =
+      isIntrinsic ? abi::findLibraryFunction(intrinsicName(*call)) : realFunctionOf(*call);
+  if (!math.has(abi::LibraryFunction::HasVectorForm))
+    return nullptr;
+  StringRef name = math.name;
+  if (Value *simpler = name == "pow" ? simplifyPower(*call) : nullptr)
+    return simpler;
+  return isIntrinsic ? callOnElements(*call, SmallVector<Value *>(call->args()), name + "f", name)
+                     : nullptr;
+}
+
 void rewriteAll(Module &module, Value *(*rewrite)(Instruction &)) {
   for (Function &function : module)
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
@@ -122,6 +181,35 @@ bool isMathRoutine(const CallInst &call) {
   const Function *callee = call.getCalledFunction();
   return callee && (callee->isIntrinsic() ? isInLibrary(intrinsicName(call))
                                           : findMathFunction(*callee).has_value());
+}
+
+const abi::LibraryFunction &realFunctionOf(const CallInst &call) {
+  const Function *callee = call.getCalledFunction();
+  Type *type = call.getType();
+  if (!callee || !callee->isDeclaration() || !(type->isFloatTy() || type->isDoubleTy()) ||
+      any_of(call.args(), [&](const Use &argument) { return argument->getType() != type; }))
+    return abi::library::unknown;
+  StringRef name = callee->isIntrinsic() ? intrinsicName(call) : callee->getName();
+  if (type->isFloatTy() && !callee->isIntrinsic() && !name.consume_back("f"))
+    return abi::library::unknown;
+  const abi::LibraryFunction &function = abi::library::find(abi::library::math, name);
+  unsigned arguments = is_contained({"atan2", "hypot", "pow"}, name) ? 2 : 1;
+  // A declaration with other arguments is not of libm's function.
+  return function.has(abi::LibraryFunction::HasVectorForm) && call.arg_size() != arguments
+             ? abi::library::unknown
+             : function;
+}
+
+void pinMath(Module &module) {
+  rewriteAll(module, pinCall);
+  for (Function &function : module)
+    if (auto math = findMathFunction(function);
+        math && abi::findLibraryFunction(math->name).has(abi::LibraryFunction::HasVectorForm)) {
+      function.addFnAttr(Attribute::NoBuiltin);
+      function.setDoesNotAccessMemory();
+      function.setDoesNotThrow();
+      function.setWillReturn();
+    }
 }
 
 void callMathByName(Module &module) { rewriteAll(module, rewriteMath); }

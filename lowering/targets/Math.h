@@ -1,6 +1,8 @@
 // The part of libm that every target has.
 #pragma once
 
+#include "abi/LibraryFunctions.h"
+
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -16,6 +18,22 @@ std::optional<MathFunction> findMathFunction(const llvm::Function &function);
 
 /// Whether `call` is of such a function, or of an intrinsic that becomes one on a GPU.
 bool isMathRoutine(const llvm::CallInst &call);
+
+/// The table's entry for a call of libm or of an intrinsic, if its arguments and result are all
+/// floats or all doubles. Otherwise that of an unknown function.
+const abi::LibraryFunction &realFunctionOf(const llvm::CallInst &call);
+
+/// Keeps LLVM from computing a math function in any other way than the target's routine does.
+///
+///   llvm.exp(%x)          =>    call @exp(%x) nobuiltin
+///   llvm.pow(%x, 2.0)     =>    fmul %x, %x
+///   llvm.powi(%x, 3)      =>    fmul %x, (fmul %x, %x)
+///
+/// LLVM would fold a call with the compiler's libm, or rewrite it, once an argument is a constant.
+/// Which arguments are differs between variants, and between host code and a kernel. This runs
+/// before any value is propagated, so its own rewrites see only the constants that all of them
+/// have.
+void pinMath(llvm::Module &module);
 
 /// Replaces each math intrinsic that a GPU has no exact instruction for, and `frem`, by calls of
 /// libm on scalars; and each call of libm that it has one for by the intrinsic.

@@ -49,7 +49,7 @@ Runner::Runner(Module &module, const std::string &cpu, int optLevel)
   if (!status)
     reportFatalInternalError(status.error().str().c_str());
 
-  sys::DynamicLibrary::LoadLibraryPermanently("libmvec.so.1");
+  sys::DynamicLibrary::LoadLibraryPermanently("libsleef.so.3");
   loaded->jit = cantFail(orc::LLJITBuilder().create());
   cantFail(loaded->jit->addObjectFile(MemoryBuffer::getMemBufferCopy(object)));
 }

@@ -128,7 +128,7 @@ bool runsPerLane(const Instruction &instruction) {
 }
 
 bool hasVectorForm(const CallInst &call) {
-  return isMathCall(call) ||
+  return isMathCall(call) || call.getIntrinsicID() == Intrinsic::arithmetic_fence ||
          (isTriviallyVectorizable(call.getIntrinsicID()) && !call.getType()->isStructTy());
 }
 

@@ -1,7 +1,10 @@
-// Math functions in loops that may get lanes. A call there becomes a call of
-// `ompjit.math.NAME.TYPE`, which LLVM can neither fold nor rewrite. Whatever its width in the end,
-// scalar included, it is computed by one routine, so its result does not depend on how the loop was
-// vectorised.
+// Math functions on a CPU. A call becomes a call of `ompjit.math.NAME.TYPE`, which LLVM can neither
+// fold nor rewrite, and which may then be given lanes:
+//
+//   call double @exp(%x)    =>    @ompjit.math.exp.v1f64(%x)    =>    @ompjit.math.exp.v8f64(%xs)
+//
+// Every call is claimed, in kernels and in host code, and the routines of Routines.h give the same
+// bits at every width. So a result depends on nothing but the arguments.
 #pragma once
 
 #include "lowering/cpu/analysis/Processor.h"
@@ -10,9 +13,11 @@
 
 namespace ompjit::lowering::cpu {
 
-/// Claims the calls whose arguments can change from one iteration to the next. The others
-/// stay with the C library, as those that specialisation folds do.
-void claimMathCalls(llvm::Function &function, const Processor &processor);
+/// Leaves alone a function whose exceptions are constrained: only libm raises the right ones.
+void claimMathCalls(llvm::Function &function);
+
+/// Tells LLVM's own vectorisers that the claimed calls have vector forms.
+void offerVectorMath(llvm::Module &module, const Processor &processor);
 
 bool isMathCall(const llvm::CallInst &call);
 /// The function's name for doubles in C.

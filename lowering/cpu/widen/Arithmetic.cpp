@@ -82,13 +82,16 @@ Value *divideLanes(IRBuilderBase &builder, BinaryOperator &division, Value *divi
   if (isa<Constant>(divisor) && isSafeToSpeculativelyExecute(&division) &&
       (!isLong || match(divisor, m_Power2())))
     return builder.CreateBinOp(division.getOpcode(), dividend, divisor);
-  if (!isLong) {
+  // Only AVX-512 converts between doubles and integers of their size. Dividing as reals raises
+  // exceptions, which the program must not be watching.
+  bool asReals = (!isLong || processor.hasMaskRegisters) &&
+                 !builder.GetInsertBlock()->getParent()->hasFnAttribute(Attribute::StrictFP);
+  if (asReals && !isLong) {
     Value *quotient = divideShort(builder, dividend, divisor, isSigned);
     return wantsQuotient ? quotient
                          : builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
   }
-  // Only AVX-512 converts between doubles and integers of their size.
-  if (!processor.hasMaskRegisters) {
+  if (!asReals) {
     if (mask && !isSafeToSpeculativelyExecute(&division)) {
       dividend = builder.CreateFreeze(dividend);
       divisor = builder.CreateSelect(mask, divisor, ConstantInt::get(type, 1));

@@ -1,11 +1,14 @@
-; One routine serves the body, the tail and a loop without lanes.
+; SLEEF's routines serve the body, the tail, a loop without lanes and an invariant call.
 ; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 ; RUN: %lanes --cpu=x86-64-v3 %s | FileCheck %s --check-prefix=AVX2
+; RUN: %lanes --cpu=x86-64 %s | FileCheck %s --check-prefix=SSE2
 
 ; CHECK-LABEL: @vector(
 ; CHECK-NOT: @erf
-; CHECK-COUNT-3: call <8 x double> @_ZGVeN8v_erf
-; AVX2: call <4 x double> @_ZGVdN4v_erf
+; CHECK: call <8 x double> @Sleef_finz_erfd8_u10avx512f
+; CHECK-NOT: @erf
+; AVX2: call <4 x double> @Sleef_finz_erfd4_u10avx2
+; SSE2: call <2 x double> @Sleef_cinz_erfd2_u10sse2
 define void @vector(ptr %a, ptr %b, i64 %n) {
 entry:
   br label %i.test
@@ -28,7 +31,7 @@ exit:
 }
 
 ; CHECK-LABEL: @scalar(
-; CHECK: call <8 x double> @_ZGVeN8v_erf
+; CHECK: call double @Sleef_finz_erfd1_u10purecfma
 define void @scalar(ptr %b, i64 %n) {
 entry:
   br label %i.test
@@ -50,7 +53,7 @@ exit:
 }
 
 ; CHECK-LABEL: @invariant(
-; CHECK: call double @erf
+; CHECK: call double @Sleef_finz_erfd1_u10purecfma
 define void @invariant(ptr %a, double %x, i64 %n) {
 entry:
   br label %i.test

@@ -1,0 +1,89 @@
+#include "lowering/kernel/Exceptions.h"
+
+#include "abi/LibraryFunctions.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace ompjit::lowering {
+namespace {
+
+/// The back end has no constrained operations on 16-bit reals.
+bool isShortReal(const Value *value) { return value->getType()->getScalarType()->is16bitFPTy(); }
+
+Value *constrainedForm(IRBuilder<> &builder, Instruction &instruction) {
+  auto operand = [&](unsigned index) { return instruction.getOperand(index); };
+  if (auto *comparison = dyn_cast<FCmpInst>(&instruction)) {
+    FCmpInst::Predicate predicate = comparison->getPredicate();
+    bool isConstant = predicate == FCmpInst::FCMP_TRUE || predicate == FCmpInst::FCMP_FALSE;
+    return isConstant ? nullptr : builder.CreateFCmp(predicate, operand(0), operand(1));
+  }
+  Intrinsic::ID id = getConstrainedIntrinsicID(instruction);
+  if (id == Intrinsic::not_intrinsic)
+    return nullptr;
+  if (isa<BinaryOperator>(instruction))
+    return builder.CreateConstrainedFPBinOp(id, operand(0), operand(1));
+  if (isa<CastInst>(instruction))
+    return builder.CreateConstrainedFPCast(id, operand(0), instruction.getType());
+  auto &call = cast<CallInst>(instruction);
+  if (!is_contained({Intrinsic::sqrt, Intrinsic::fma, Intrinsic::nearbyint, Intrinsic::rint},
+                    call.getIntrinsicID()))
+    return nullptr;
+  return builder.CreateConstrainedFPCall(
+      Intrinsic::getOrInsertDeclaration(call.getModule(), id, call.getType()),
+      SmallVector<Value *>(call.args()));
+}
+
+/// Holds a call in its place, though it has no constrained form.
+void anchor(IRBuilder<> &builder, CallInst &call) {
+  call.addFnAttr(Attribute::StrictFP);
+  if (!isa<IntrinsicInst>(call) ||
+      is_contained({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::is_fpclass,
+                    Intrinsic::arithmetic_fence},
+                   call.getIntrinsicID()) ||
+      !call.doesNotAccessMemory())
+    return;
+  // It cannot run before its argument is there. Multiplying by 1 raises an exception only for a
+  // signalling NaN, as the call would.
+  for (Use &argument : call.args())
+    if (argument->getType()->isFPOrFPVectorTy() && !isShortReal(argument))
+      argument = builder.CreateFMul(argument, ConstantFP::get(argument->getType(), 1));
+}
+
+} // namespace
+
+void constrainFloatingPoint(Module &module) {
+  IRBuilder<> builder(module.getContext());
+  builder.setIsFPConstrained(true);
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    if (function->isDeclaration()) {
+      // Its flags are an effect.
+      if (abi::findLibraryFunction(function->getName()).effect == abi::Effect::Pure)
+        function->setMemoryEffects(function->getMemoryEffects() |
+                                   MemoryEffects::inaccessibleMemOnly());
+      continue;
+    }
+    function->addFnAttr(Attribute::StrictFP);
+    function->removeFnAttr(Attribute::Memory);
+    function->removeFnAttr(Attribute::Speculatable);
+    for (Instruction &instruction : make_early_inc_range(instructions(*function))) {
+      if (isa<PHINode>(instruction))
+        continue;
+      builder.SetInsertPoint(&instruction);
+      bool isShort = isShortReal(&instruction) || any_of(instruction.operand_values(), isShortReal);
+      if (Value *constrained = isShort ? nullptr : constrainedForm(builder, instruction)) {
+        instruction.replaceAllUsesWith(constrained);
+        instruction.eraseFromParent();
+      } else if (auto *call = dyn_cast<CallInst>(&instruction)) {
+        if (!isa<IntrinsicInst>(call))
+          call->removeFnAttr(Attribute::Memory);
+        anchor(builder, *call);
+      }
+    }
+  }
+}
+
+} // namespace ompjit::lowering
