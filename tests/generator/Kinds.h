@@ -34,6 +34,9 @@ void addOwnAtomics(Draft &draft);
 // For drafts that are in order.
 void addRecurrence(Draft &draft);
 
+/// Adds a clause that leaves each team one thread whenever `$threads` is 1.
+void limitByClause(Draft &draft);
+
 /// Adds clauses, or settings on the host, that leave one team of one thread. `$threads` is their
 /// number: 1, or if `varies`, more in the launches where `shift` is 0.
 void leaveOneThread(Draft &draft, bool varies = false);

@@ -6,12 +6,6 @@
 namespace ompjit::generator {
 namespace {
 
-void limitByClause(Draft &draft) {
-  if (draft.form.has("teams") && draft.oneIn(3))
-    return draft.addClause("teams", "thread_limit($threads)");
-  draft.addClause("parallel", draft.pick({"num_threads($threads)", "if(parallel: $threads > 1)"}));
-}
-
 /// The routine is called from a parallel region, beyond the levels that may be active.
 void limitByNesting(Draft &draft) {
   draft.add(draft.beforeCall, R"(
@@ -33,6 +27,12 @@ void limitByEnvironment(Draft &draft) {
 }
 
 } // namespace
+
+void limitByClause(Draft &draft) {
+  if (draft.form.has("teams") && draft.oneIn(3))
+    return draft.addClause("teams", "thread_limit($threads)");
+  draft.addClause("parallel", draft.pick({"num_threads($threads)", "if(parallel: $threads > 1)"}));
+}
 
 void leaveOneThread(Draft &draft, bool varies) {
   const Form &form = draft.form;

@@ -76,7 +76,7 @@ std::string writeRegion(Draft &draft) {
       code = concat(draft.opening[construct], code, draft.closing[construct], "!$omp end ",
                     directive.name, "\n");
     } else if (!draft.secondBody.empty()) {
-      if (directive.has("do") && !draft.waitsForFirst)
+      if (directive.name == "do" && !draft.waitsForFirst)
         code += "!$omp end do nowait\n";
       code += writeDirective(draft, directive, /*isSecond=*/true) +
               writeNest(draft, draft.secondLoops, draft.secondBody);

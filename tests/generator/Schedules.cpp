@@ -17,8 +17,9 @@ void addChunkRecurrence(Draft &draft) {
   draft.bind("chunk", draft.pick({"2", "8", "13", "64", "(lag + 1)"}));
   if (form.has("distribute") && (!form.has("do") || draft.oneIn(2))) {
     draft.addClause("distribute", "dist_schedule(static, $chunk)");
+    draft.bind("threads", draft.pick({"1", "(1 + zero)"}));
     if (form.has("do"))
-      draft.addClause("parallel", draft.pick({"num_threads(1)", "num_threads(1 + zero)"}));
+      limitByClause(draft);
     if (draft.oneIn(2))
       draft.addClause("teams", "num_teams(3)");
   } else {
@@ -99,7 +100,7 @@ void writeSchedule(Draft &draft) {
 
 void writeTwoLoops(Draft &draft) {
   auto hasRoomForTwo = [](const Form &form) {
-    return form.opens("parallel") || (form.opens("teams") && !form.has("parallel"));
+    return form.opens("parallel") || form.opens("teams");
   };
   chooseNest(draft, {.accepts = hasRoomForTwo, .hasSecondLoop = true});
   draft.output("first");
@@ -110,7 +111,7 @@ void writeTwoLoops(Draft &draft) {
   if (!hasTeams && draft.oneIn(4)) // With a barrier, any schedules will do.
     return draft.add(draft.secondBody, "$second(i) = $first($total + 1 - i)");
 
-  // Loops with the same static schedule and trip counts give a thread the same iterations.
+  // Loops with the same static schedule and trip counts give a thread or team the same iterations.
   draft.waitsForFirst = false;
   draft.addClause(hasTeams ? "distribute" : "do",
                   concat(hasTeams ? "dist_schedule" : "schedule", "(static",
@@ -119,6 +120,9 @@ void writeTwoLoops(Draft &draft) {
   draft.add(draft.secondBody,
             draft.pick({"$second(i) = $first(i) + $value", "$second(i) = $first(i)\n $first(i) = 0",
                         "do $k = 1, lag\n $second(i) = $second(i) + $first(i)/$k\n end do"}));
+  // If one loop must keep its schedule for another reason, the other must keep it too.
+  if (draft.oneIn(3))
+    addPrivateState(draft);
   if (hasTeams || draft.oneIn(2))
     return;
   // What a thread adds in one loop it takes off in the other, however the threads are timed.

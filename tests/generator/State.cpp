@@ -180,6 +180,16 @@ std::string drawTicket(Draft &draft) {
     !$omp end atomic)";
 }
 
+/// Each thread gets at least one of the iterations, and keeps the number of its last.
+std::string dealNumbers(Draft &draft) {
+  draft.declare({"e", Sharing::Implicit});
+  return R"(
+    !$omp do schedule(static, 1)
+    do $e = 1, $owners
+      $owner = $e
+    end do)";
+}
+
 /// Bounds the numbers of teams and threads, and binds `$owners` to their product.
 void boundThreads(Draft &draft) {
   int teams = draft.form.has("teams") ? draft.between(1, 3) : 1;
@@ -214,7 +224,7 @@ void writeOwnedMemory(Draft &draft) {
     chooseNest(draft, {[](const Form &form) { return form.opens("parallel"); }});
     boundThreads(draft);
     draft.declare({"owner", Sharing::Private});
-    draft.add(draft.opening["parallel"], drawTicket(draft));
+    draft.add(draft.opening["parallel"], draft.oneIn(3) ? dealNumbers(draft) : drawTicket(draft));
     return addState(draft, Storage::Owned);
   }
   chooseNest(draft, {isWorksharing});
