@@ -11,10 +11,40 @@ using namespace llvm;
 namespace ompjit::lowering {
 namespace {
 
-/// The back end has no constrained operations on 16-bit reals.
-bool isShortReal(const Value *value) { return value->getType()->getScalarType()->is16bitFPTy(); }
+/// Whether LLVM has a constrained form of the operation, but its back end cannot compile that.
+bool cannotBeConstrained(const Instruction &instruction) {
+  auto isShortReal = [](const Value *value) {
+    return value->getType()->getScalarType()->is16bitFPTy();
+  };
+  Intrinsic::ID id = getConstrainedIntrinsicID(instruction);
+  return id != Intrinsic::not_intrinsic &&
+         (id == Intrinsic::experimental_constrained_minimum ||
+          id == Intrinsic::experimental_constrained_maximum || isShortReal(&instruction) ||
+          any_of(instruction.operand_values(), isShortReal));
+}
+
+/// Moves an operation into a function of its own. Left in place, it would be constrained by the
+/// inliner.
+Value *outline(IRBuilder<> &builder, Instruction &instruction) {
+  auto *call = dyn_cast<CallInst>(&instruction);
+  SmallVector<Value *> operands(call ? call->args() : instruction.operands());
+  auto types = map_to_vector(operands, [](Value *operand) { return operand->getType(); });
+  Function *function =
+      Function::Create(FunctionType::get(instruction.getType(), types, false),
+                       Function::InternalLinkage, "operation", instruction.getModule());
+  function->addFnAttr(Attribute::NoInline);
+  IRBuilder<> inside(BasicBlock::Create(builder.getContext(), "", function));
+  Instruction *copy = inside.Insert(instruction.clone());
+  copy->setDebugLoc({});
+  for (Argument &argument : function->args())
+    copy->setOperand(argument.getArgNo(), &argument);
+  inside.CreateRet(copy);
+  return builder.CreateCall(function, operands);
+}
 
 Value *constrainedForm(IRBuilder<> &builder, Instruction &instruction) {
+  if (cannotBeConstrained(instruction))
+    return outline(builder, instruction);
   auto operand = [&](unsigned index) { return instruction.getOperand(index); };
   if (auto *comparison = dyn_cast<FCmpInst>(&instruction)) {
     FCmpInst::Predicate predicate = comparison->getPredicate();
@@ -49,7 +79,8 @@ void anchor(IRBuilder<> &builder, CallInst &call) {
   // It cannot run before its argument is there. Multiplying by 1 raises an exception only for a
   // signalling NaN, as the call would.
   for (Use &argument : call.args())
-    if (argument->getType()->isFPOrFPVectorTy() && !isShortReal(argument))
+    if (argument->getType()->isFPOrFPVectorTy() &&
+        !argument->getType()->getScalarType()->is16bitFPTy())
       argument = builder.CreateFMul(argument, ConstantFP::get(argument->getType(), 1));
 }
 
@@ -73,8 +104,7 @@ void constrainFloatingPoint(Module &module) {
       if (isa<PHINode>(instruction))
         continue;
       builder.SetInsertPoint(&instruction);
-      bool isShort = isShortReal(&instruction) || any_of(instruction.operand_values(), isShortReal);
-      if (Value *constrained = isShort ? nullptr : constrainedForm(builder, instruction)) {
+      if (Value *constrained = constrainedForm(builder, instruction)) {
         instruction.replaceAllUsesWith(constrained);
         instruction.eraseFromParent();
       } else if (auto *call = dyn_cast<CallInst>(&instruction)) {

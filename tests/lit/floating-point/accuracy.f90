@@ -101,10 +101,11 @@ contains
 end module
 
 program accuracy
+  use ieee_arithmetic
   use functions
   implicit none
   integer, parameter :: n = 20000, exactTens = merge(22, 10, wp == 8)
-  real(wp) :: x(n), y(n), z(n), serial, whole(200), tens(0:exactTens)
+  real(wp) :: x(n), y(n), z(n), serial, special(11), whole(200), tens(0:exactTens)
   real(wp), allocatable :: powers(:), twos(:)
   real(10) :: exact
   integer :: which, i, k
@@ -118,12 +119,24 @@ program accuracy
   x(1:9) = [log(huge(x)), nearest(log(huge(x)), -1.), log(huge(x)) + 0.6_wp, huge(x), -huge(x), &
             tiny(x), nearest(0._wp, 1.), 0._wp, 1._wp]
   y(1:9) = 1
+  x(131) = 2.191613 ! SLEEF's erfc for floats is off by more than 1 ulp here.
+  ! Every pair of special values, and arguments whose results are about to underflow.
+  special = [0._wp, -0._wp, 1._wp, -1._wp, 3._wp, -3._wp, 0.5_wp, 2._wp, &
+             ieee_value(serial, ieee_positive_inf), ieee_value(serial, ieee_negative_inf), &
+             ieee_value(serial, ieee_quiet_nan)]
+  x(10:130) = [(special, i=1, 11)]
+  y(10:130) = [(spread(special(i), 1, 11), i=1, 11)]
+  call random_number(z)
+  x(n - n/10:n:3) = tiny(x)*8*z(n - n/10:n:3)
+  x(n - n/10 + 1:n:3) = sqrt(-log(tiny(x)))*(0.97 + z(n - n/10 + 1:n:3)/10)
+  x(n - n/10 + 2:n:3) = log(tiny(x)) + 8 - 16*z(n - n/10 + 2:n:3)
   do which = 1, functionCount
     call tabulate(which, x, y, z, n)
     do i = 1, n
       serial = f(which, x(i), y(i))
       exact = reference(which, real(x(i), 10), real(y(i), 10))
       if (exact /= exact .and. z(i) /= z(i) .and. serial /= serial) cycle
+      if (exact == 0 .and. sign(1._10, exact) /= sign(1._wp, z(i))) serial = 1
       if (z(i) == serial .and. (z(i) == real(exact, wp) .or. abs(z(i) - exact) < ulp(exact))) cycle
       print *, names(which), x(i), y(i), z(i), serial, exact
       wrong = .true.
