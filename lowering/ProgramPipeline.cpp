@@ -19,6 +19,7 @@
 #include "lowering/kernel/Contraction.h"
 #include "lowering/kernel/Exceptions.h"
 #include "lowering/offload/Offload.h"
+#include "lowering/offload/bounds/DeviceBounds.h"
 #include "lowering/offload/hostloops/HostLoops.h"
 #include "lowering/support/Lines.h"
 #include "lowering/support/Remarks.h"
@@ -136,8 +137,10 @@ ArrayRef<ProgramStep> unitSteps() {
   static constexpr S table[] = {
       S::onMlir<read>("read"),
       S::onMlir<retargetModule>("retarget"),
-      // These two need the source's types.
+      // These three need the source's types.
       S::onMlir<findExports>("exports"),
+      // Before the maps are completed, as it adds to what a region reads.
+      S::onMlir<onModule<takeBoundsFromDevice>>("device-bounds"),
       S::onMlir<onModule<prepareMaps>>("prepare-maps"),
       S::onMlir<onModule<convertToLlvm>>("convert"),
   };

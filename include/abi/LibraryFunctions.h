@@ -134,6 +134,7 @@ inline constexpr LibraryFunction c[] = {
 inline constexpr LibraryFunction openMp[] = {
   {"omp_get_thread_num", NamesThread}, {"omp_get_team_num", NamesThread},
   {"omp_get_ancestor_thread_num", NamesThread}, {"omp_set_num_threads", NamesThread},
+  {"omp_set_max_active_levels", NamesThread},
   {"omp_get_place_num", NamesThread},
 
   {"omp_get_num_threads", CountsThreads}, {"omp_get_num_teams", CountsThreads},

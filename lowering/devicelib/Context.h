@@ -33,8 +33,9 @@ struct Context {
   uint32_t activeThreads;  ///< In the one enclosing region that has several threads, or 1.
   uint32_t defaultThreads; ///< nthreads-var
   uint32_t threadLimit;
-  uint32_t wholeTeam; ///< The region has all of the team's threads.
-  uint64_t devices;   ///< `abi::DevicesSlot`
+  uint32_t forbidsForks; ///< max-active-levels-var is 0.
+  uint32_t wholeTeam;    ///< The region has all of the team's threads.
+  uint64_t devices;      ///< `abi::DevicesSlot`
   abi::DeviceState *state;
   abi::Scratch *scratch;
   TeamState *shared;

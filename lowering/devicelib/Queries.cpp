@@ -50,7 +50,7 @@ QUERY(omp_get_max_teams, context.teams)
 QUERY(omp_get_level, context.level)
 QUERY(omp_get_active_level, context.activeLevel)
 QUERY(omp_in_parallel, context.activeLevel)
-QUERY(omp_get_max_active_levels, 1)
+QUERY(omp_get_max_active_levels, !context.forbidsForks)
 QUERY(omp_get_supported_active_levels, 1)
 QUERY(omp_get_nested, 0)
 QUERY(omp_get_dynamic, 0)
@@ -66,10 +66,10 @@ WITH_ARGUMENT(int32_t, omp_get_team_size,
 WITH_ARGUMENT(int32_t, omp_get_ancestor_thread_num,
               { return atLevel(context, value, context.teamThread, 0); })
 WITH_ARGUMENT(void, omp_set_num_threads, { context.defaultThreads = value > 1 ? value : 1; })
+WITH_ARGUMENT(void, omp_set_max_active_levels, { context.forbidsForks = value == 0; })
 // OpenMP lets an implementation without dynamic adjustment or nesting ignore these.
 WITH_ARGUMENT(void, omp_set_dynamic, {})
 WITH_ARGUMENT(void, omp_set_nested, {})
-WITH_ARGUMENT(void, omp_set_max_active_levels, {})
 
 INLINE int32_t GPU_ROUTINE(omp_get_num_procs)(const Context &context) {
   return context.teamThreads;

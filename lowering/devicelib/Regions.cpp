@@ -36,6 +36,8 @@ INLINE bool ROUTINE(ompjit_open_teams)(Context &context, uint32_t teams, uint32_
 }
 
 INLINE uint32_t ROUTINE(ompjit_region_size)(const Context &context, uint32_t requested) {
+  if (context.forbidsForks)
+    return 1;
   return min(requested ? requested : context.defaultThreads, context.threadLimit);
 }
 

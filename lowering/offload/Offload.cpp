@@ -7,7 +7,6 @@
 #include "lowering/offload/HostCalls.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Notes.h"
-#include "lowering/offload/bounds/DeviceBounds.h"
 
 using namespace mlir;
 
@@ -42,7 +41,6 @@ LogicalResult removeMaps(ModuleOp module) {
 } // namespace
 
 LogicalResult prepareMaps(ModuleOp module) {
-  takeBoundsFromDevice(module);
   completeDeepCopies(module);
   prepareFortranMaps(module);
   return prepareMemrefMaps(module);

@@ -44,6 +44,17 @@ program one_thread_by_control
   end do
   if (any(b(100, :) /= 100)) stop 3
 
+  ! A kernel sets its own device's variables.
+  b = 1
+  !$omp target
+  call omp_set_max_active_levels(0)
+  !$omp parallel do num_threads(4)
+  do i = 2, 100
+    if (b(i, 1) > 0) b(i, 1) = b(i, 1) + b(i - 1, 1)
+  end do
+  !$omp end target
+  if (b(100, 1) /= 100) stop 4
+
   ! A host region gets all of its threads, though its loop has fewer iterations.
   call omp_set_num_threads(5)
   do again = 1, 2
