@@ -53,7 +53,8 @@ struct LoadedKernel {
       : name(image.entry), teamMemory(image.teamMemory), scratchPerTeam(image.scratchPerTeam),
         heapPerThread(image.heapPerThread),
         usesState(image.usesState || image.usesHeap || image.usesLog), usesHeap(image.usesHeap),
-        usesLog(image.usesLog), gathersAtomics(image.gathersAtomics), noLoop(image.noLoop) {}
+        usesLog(image.usesLog), gathersAtomics(image.gathersAtomics), lanes(image.lanes),
+        noLoop(image.noLoop) {}
   virtual ~LoadedKernel() = default;
 
   /// How many teams of this size the whole device runs at once; 0 if it does not say.
@@ -65,6 +66,7 @@ struct LoadedKernel {
   unsigned registers = 0;   ///< For each thread; 0 if the device does not say.
   uint64_t teamMemory, scratchPerTeam, heapPerThread;
   bool usesState, usesHeap, usesLog, gathersAtomics;
+  uint32_t lanes;
   std::optional<NoLoopGrid> noLoop;
 };
 

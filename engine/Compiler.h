@@ -31,6 +31,10 @@ public:
   /// Several kernels as one file, for people and other tools.
   Result<std::string> emit(std::span<const lowering::KernelVariant> kernels,
                            const TargetDescription &target, lowering::Stage stage) const;
+  /// From now on, tells `listener` what is done with each loop. The cache must be off.
+  void explainTo(std::function<void(Remark)> listener) {
+    loweringOptions.explain = std::move(listener);
+  }
   /// A variant that needs no compilation, if there is one.
   std::optional<Image> findKernel(const Kernel &kernel, const TargetDescription &target,
                                   const Variant &variant);

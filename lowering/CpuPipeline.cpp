@@ -21,6 +21,7 @@
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/MarkerCheck.h"
 #include "lowering/kernel/Exceptions.h"
+#include "lowering/kernel/HeapRemarks.h"
 #include "lowering/support/Remarks.h"
 
 using namespace llvm;
@@ -108,7 +109,14 @@ void endReductions(KernelJob &job) {
   runPasses(*job.module, job.host, "function(adce)");
 }
 
-void canonicalise(KernelJob &job) { runPasses(*job.module, job.host, beforeLanes); }
+void emptyHeap(KernelJob &job) {
+  eachFunction<cpu::moveBlocksToStack>(job);
+  explainHeapUse(*job.module);
+}
+
+void canonicalise(KernelJob &job) {
+  cpu::explainUnrolling(*job.module, [&] { runPasses(*job.module, job.host, beforeLanes); });
+}
 
 void expectStrides(KernelJob &job) {
   eachFunction<extend>(job);
@@ -142,8 +150,10 @@ void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 ArrayRef<KernelStep> cpuSteps() {
   static constexpr KernelStep table[] = {
       steps::readKernel,
+      steps::loopFacts,
       steps::constructs,
       steps::translate,
+      steps::callAliases,
       steps::contract,
       steps::entry,
       steps::pinMath,
@@ -169,7 +179,7 @@ ArrayRef<KernelStep> cpuSteps() {
       forLanes<endReductions>("end-reductions"),
 
       // Remove what would keep a loop from having lanes, or slow them.
-      forLanes<eachFunction<cpu::moveBlocksToStack>>("heap-to-stack").optional(),
+      forLanes<emptyHeap>("heap-to-stack").optional(),
       forLanes<eachFunction<cpu::resetScratchScalars>>("scratch").optional(),
       forLanes<canonicalise>("canonicalise"),
       forLanes<eachFunction<cpu::keepElementsInRegisters>>("elements").optional(),

@@ -11,6 +11,7 @@
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/ir/Simplify.h"
+#include "lowering/kernel/HeapRemarks.h"
 
 namespace ompjit::lowering {
 namespace {
@@ -30,6 +31,7 @@ void placeVariables(KernelJob &job) {
 void emptyHeap(KernelJob &job) {
   if (moveBlocksOffHeap(job.entry()))
     simplify(*job.module, job.host);
+  explainHeapUse(*job.module);
 }
 
 void batchLoads(KernelJob &job) { gatherLoads(job.entry(), job.host); }
@@ -78,9 +80,11 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
   using S = KernelStep;
   static constexpr S table[] = {
       steps::readKernel,
+      steps::loopFacts,
       S::onMlir<plan>("plan-loops").optional().when(optimises),
       steps::constructs,
       steps::translate,
+      steps::callAliases,
       steps::contract,
       steps::entry,
       steps::pinMath,

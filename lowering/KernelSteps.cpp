@@ -1,22 +1,27 @@
 #include "lowering/KernelSteps.h"
 
+#include "abi/KernelAbi.h"
 #include "lowering/cpu/analysis/Processor.h"
+#include "lowering/ir/AliasFacts.h"
 #include "lowering/ir/Allocas.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/Link.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/ir/Simplify.h"
+#include "lowering/ir/SourceNames.h"
 #include "lowering/kernel/Context.h"
 #include "lowering/kernel/Contraction.h"
 #include "lowering/kernel/Entry.h"
 #include "lowering/kernel/Library.h"
 #include "lowering/kernel/NoAlias.h"
 #include "lowering/kernel/Primitives.h"
+#include "lowering/kernel/SourceMarks.h"
 #include "lowering/kernel/StackLimits.h"
 #include "lowering/kernel/Translate.h"
 #include "lowering/kernel/constructs/Addresses.h"
 #include "lowering/kernel/constructs/Constructs.h"
+#include "lowering/kernel/facts/LoopFacts.h"
 #include "lowering/kernel/team/Captures.h"
 #include "lowering/kernel/team/Forks.h"
 #include "lowering/kernel/team/Spmdise.h"
@@ -55,8 +60,12 @@ mlir::LogicalResult readModule(KernelJob &job) {
   return checkKernel(*job.source);
 }
 
+void findFacts(KernelJob &job) { findLoopFacts(*job.source, job.kernel, job.variant); }
+
 mlir::LogicalResult lowerOps(KernelJob &job) {
   bool gpu = job.target.traits.gpu;
+  if (Remarks::areWanted())
+    markSerialLoops(*job.source);
   lowerConstructs(*job.source, {job.host.createDataLayout(), gpu, job.variant}, job.image);
   // After outlining, so that a region finds an address itself instead of capturing it.
   return lowerAddresses(*job.source, gpu);
@@ -66,6 +75,8 @@ mlir::LogicalResult translateModule(KernelJob &job) {
   const Target::Traits &traits = job.target.traits;
   bool withLines = traits.sourceLines || Remarks::areWanted() ||
                    (job.compilation.options.debugInfo && !traits.gpu);
+  if (Remarks::areWanted())
+    markVariables(*job.source);
   job.module = translateKernel(*job.source, job.compilation.llvm, job.host, withLines);
   return mlir::success(job.module != nullptr);
 }
@@ -74,6 +85,8 @@ void contractArithmetic(KernelJob &job) {
   decideContraction(*job.module,
                     !job.target.traits.hostEntry || cpu::Processor(job.host).hasFusedMultiplyAdd);
 }
+
+void confineAliases(KernelJob &job) { confineAliasFacts(*job.module); }
 
 Status addEntry(KernelJob &job) {
   llvm::Module &module = *job.module;
@@ -91,6 +104,10 @@ Status addEntry(KernelJob &job) {
   if (job.kernel.mode == KernelMode::Spmd && job.image.noLoop && job.image.noLoop->takesAnyTeam())
     assumed.shape.threads = 0;
   llvm::Function *entry = buildEntry(module, job.kernel.name, job.target, assumed);
+  if (Remarks::areWanted())
+    for (auto [parameter, slot] :
+         llvm::zip(llvm::drop_begin(entry->args(), 1 + abi::headerSlots), job.kernel.slots))
+      nameAfterVariable(parameter, slot.role == SlotRole::Address ? slot.name : "");
   if (sharesStacks)
     entry->addFnAttr(markers::sharesStacks);
   linkWhatIsNeeded(module, std::move(library));

@@ -6,8 +6,10 @@
 namespace ompjit::lowering::steps {
 
 mlir::LogicalResult readModule(KernelJob &job);
+void findFacts(KernelJob &job);
 mlir::LogicalResult lowerOps(KernelJob &job);
 mlir::LogicalResult translateModule(KernelJob &job);
+void confineAliases(KernelJob &job);
 void contractArithmetic(KernelJob &job);
 Status addEntry(KernelJob &job);
 void pinMathCalls(KernelJob &job);
@@ -30,8 +32,12 @@ inline bool hasTeams(const KernelJob &job) {
 inline bool isDisjoint(const KernelJob &job) { return job.variant.disjoint; }
 
 constexpr auto readKernel = KernelStep::onMlir<readModule>("read-kernel");
+/// Without it, every loop runs just as it is written.
+constexpr auto loopFacts = KernelStep::onMlir<findFacts>("loop-facts").optional();
 constexpr auto constructs = KernelStep::onMlir<lowerOps>("constructs");
 constexpr auto translate = KernelStep::toLlvm<translateModule>("translate");
+/// Before anything is inlined.
+constexpr auto callAliases = KernelStep::onLlvm<confineAliases>("call-aliases");
 constexpr auto contract = KernelStep::onLlvm<contractArithmetic>("contract");
 constexpr auto entry = KernelStep::onLlvm<addEntry>("entry");
 /// After the device library, which calls math too, is linked.

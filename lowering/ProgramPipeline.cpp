@@ -12,9 +12,11 @@
 #include "lowering/input/FloatingPointState.h"
 #include "lowering/input/Link.h"
 #include "lowering/input/LoopTransformations.h"
+#include "lowering/input/Overflow.h"
 #include "lowering/input/Retarget.h"
 #include "lowering/input/Storage.h"
 #include "lowering/input/Supported.h"
+#include "lowering/ir/AliasFacts.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/kernel/Contraction.h"
 #include "lowering/kernel/Exceptions.h"
@@ -142,6 +144,7 @@ ArrayRef<ProgramStep> unitSteps() {
       // Before the maps are completed, as it adds to what a region reads.
       S::onMlir<onModule<takeBoundsFromDevice>>("device-bounds"),
       S::onMlir<onModule<prepareMaps>>("prepare-maps"),
+      S::onMlir<onModule<dropFragileOverflowFlags>>("overflow-flags"),
       S::onMlir<onModule<convertToLlvm>>("convert"),
   };
   return table;
@@ -166,6 +169,8 @@ ArrayRef<ProgramStep> hostSteps() {
   static constexpr S table[] = {
       S::onMlir<onModule<mendHostConstructs>>("mend-host"),
       S::toLlvm<translate>("translate-host"),
+      S::onLlvm<onHost<confineAliasFacts>>("call-aliases-host"),
+      S::onLlvm<onHost<dropParallelAccesses>>("simd-order-host"),
       // These give host code the arithmetic of a kernel.
       S::onLlvm<contract>("contract-host"),
       S::onLlvm<onHost<useKernelRoutines>>("routines-host").when(ignoresFloatingPoint),

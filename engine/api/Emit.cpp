@@ -2,7 +2,11 @@
 
 #include "engine/ModuleState.h"
 #include "engine/Sources.h"
+#include "engine/offload/Grid.h"
 #include "support/Try.h"
+
+#include <map>
+#include <set>
 
 namespace ompjit {
 namespace {
@@ -28,6 +32,25 @@ Result<std::string> emitKernels(engine::Compiler &compiler, const Program &progr
   return compiler.emit(kernels, target, stages[static_cast<size_t>(options.stage)]);
 }
 
+/// What a launch of a long loop gets, if each clause that is not a constant asks for many threads.
+Variant largeVariant(const Kernel &kernel, const Site &site, const TargetDescription &target) {
+  constexpr unsigned many = 256;
+  std::vector<uint64_t> values(site.valueCount, many);
+  engine::GridSettings settings;
+  devices::DeviceInfo device{.maxThreads = many, .maxTeams = many};
+  engine::Grid grid({kernel.mode, site.grid, values.data(), settings, /*boundsDiffer=*/true},
+                    device);
+  Variant variant = typicalVariant(kernel);
+  variant.inOrder = grid.inOrder;
+  variant.knownThreads = grid.knownThreads;
+  variant.oneTeam = grid.oneTeam;
+  if (kernel.mode == KernelMode::Spmd && target.kind == TargetKind::Cpu)
+    variant.maxThreads = 1;
+  else if (kernel.mode == KernelMode::Spmd)
+    variant.shape = {.threads = many, .manyWaves = true, .roundLoops = ~0U};
+  return variant;
+}
+
 } // namespace
 
 Result<std::vector<Source>> readSources(std::span<const std::string> paths) {
@@ -47,6 +70,35 @@ Result<std::string> emit(std::span<const Source> sources, const EmitOptions &opt
   engine::Compiler compiler(engineOptions);
   OMPJIT_ASSIGN(compiled, compiler.compileProgram(sources, {}, /*withHost=*/false));
   return emitKernels(compiler, compiled.program, options);
+}
+
+Result<std::vector<Remark>> explain(std::span<const Source> sources, std::string_view targetName,
+                                    const CompileOptions &compileOptions) {
+  EngineOptions engineOptions{.compile = compileOptions, .cache = false};
+  engine::Compiler compiler(engineOptions);
+  std::multimap<std::tuple<std::string, unsigned, unsigned>, Remark> remarks;
+  compiler.explainTo([&](Remark remark) {
+    auto place = std::tuple(remark.location.file, remark.location.line, remark.location.column);
+    remarks.emplace(std::move(place), std::move(remark));
+  });
+  OMPJIT_ASSIGN(device, engine::parseTarget(targetName));
+  OMPJIT_ASSIGN(compiled, compiler.compileProgram(sources, {}, /*withHost=*/false));
+  for (const Site &site : compiled.program.sites) {
+    if (site.kind != Site::Target)
+      continue;
+    const Kernel &kernel = compiled.program.kernels[site.kernel];
+    TargetDescription target = site.grid.onlyOnHost ? TargetDescription() : device;
+    lowering::KernelVariant only{kernel, largeVariant(kernel, site, target)};
+    OMPJIT_TRY(compiler.emit({&only, 1}, target, lowering::Stage::Llvm));
+  }
+
+  // A loop is met again wherever its function is inlined.
+  std::set<std::string> said;
+  std::vector<Remark> sorted;
+  for (auto &[place, remark] : remarks)
+    if (said.insert(remark.str()).second)
+      sorted.push_back(std::move(remark));
+  return sorted;
 }
 
 Result<std::string> Module::emit(const EmitOptions &options) const {

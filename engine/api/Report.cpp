@@ -60,17 +60,18 @@ std::string place(const SourceLocation &location) {
 } // namespace
 
 std::string Report::str() const {
-  std::vector<Row> launches{{"kernel", "at", "device", "mode", "launches", "time", "grid",
+  std::vector<Row> launches{{"kernel", "at", "device", "mode", "launches", "time", "grid", "lanes",
                              "registers", "shared", "compiled in", "variant"}};
   for (const KernelReport &kernel : kernels)
     for (const VariantReport &variant : kernel.variants)
       launches.push_back({kernel.name, place(kernel.location), kernel.device, kernel.mode,
                           concat(variant.launches), duration(variant.seconds),
                           concat(variant.teams, " x ", variant.threads),
+                          variant.lanes ? concat(variant.lanes) : "-",
                           variant.registers ? concat(variant.registers) : "-",
                           amount(variant.teamMemory), duration(variant.compileSeconds),
                           variant.reason});
-  std::string text = kernels.empty() ? "No kernel ran.\n" : tabulate(launches, "llllrrrrrrl");
+  std::string text = kernels.empty() ? "No kernel ran.\n" : tabulate(launches, "llllrrrrrrrl");
 
   std::vector<Row> copies{
       {"variable", "at", "device", "copies in", "bytes in", "copies out", "bytes out"}};

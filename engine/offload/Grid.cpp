@@ -78,6 +78,7 @@ void Grid::readTeams(const GridRequest &request) {
     wantedTeams = request.settings.teams.load(std::memory_order_relaxed);
   wantedTeams = std::min(wantedTeams, device.maxTeams);
   knownThreads = wantedTeams != 0;
+  oneTeam = wantedTeams == 1;
 }
 
 void Grid::readThreads(const GridRequest &request) {

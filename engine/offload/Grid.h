@@ -32,7 +32,7 @@ public:
 
   // What a variant may assume, or must respect. `Variant` explains each.
   unsigned maxThreads = 0, defaultThreads = 0;
-  bool narrow = false, anyLeague = false, inOrder = false, knownThreads = false;
+  bool narrow = false, anyLeague = false, inOrder = false, knownThreads = false, oneTeam = false;
   LoopShape shape;
 
 private:

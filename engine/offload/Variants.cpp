@@ -25,7 +25,8 @@ void appendItem(std::string &list, const std::string &item) {
 struct Variants::Class {
   bool matches(const uint64_t *slots, const Grid &grid, bool disjoint) const {
     if (variant.maxThreads != grid.maxThreads || variant.inOrder != grid.inOrder ||
-        variant.knownThreads != grid.knownThreads || variant.defaultThreads != grid.defaultThreads)
+        variant.knownThreads != grid.knownThreads || variant.oneTeam != grid.oneTeam ||
+        variant.defaultThreads != grid.defaultThreads)
       return false;
     return isCatchAll ||
            (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
@@ -93,6 +94,7 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
   variant = {.maxThreads = grid.maxThreads,
              .inOrder = grid.inOrder,
              .knownThreads = grid.knownThreads,
+             .oneTeam = grid.oneTeam,
              .defaultThreads = grid.defaultThreads};
   bool hasPins = std::ranges::count(choices, Specialisation::Pinned) > 0;
   group->isCatchAll = classCount >= (hasPins ? mostPinnedClasses : mostClasses);
@@ -254,7 +256,8 @@ KernelReport Variants::describe() const {
                                .teams = variant->teams,
                                .threads = variant->threads,
                                .registers = variant->kernel->registers,
-                               .teamMemory = variant->kernel->teamMemory});
+                               .teamMemory = variant->kernel->teamMemory,
+                               .lanes = variant->kernel->lanes});
   return report;
 }
 

@@ -74,6 +74,7 @@ struct Variant {
   /// A clause or control variable fixes the number of teams, or of threads in a team. So the
   /// program could work out which iterations a static schedule gives to one thread or team.
   bool knownThreads = false;
+  bool oneTeam = false; ///< A clause or control variable leaves a league one team.
   /// For a parallel region without `num_threads`, if that is less than the whole team. Else 0.
   unsigned defaultThreads = 0;
   LoopShape shape;

@@ -1,6 +1,7 @@
 // Looking at the code of kernels, with no device.
 #pragma once
 
+#include "ompjit/Remark.h"
 #include "ompjit/Source.h"
 
 namespace ompjit {
@@ -28,5 +29,11 @@ struct EmitOptions {
 /// Compiles every kernel of `sources` as far as `options.stage`, into one file.
 OMPJIT_API Result<std::string> emit(std::span<const Source> sources, const EmitOptions &options,
                                     const CompileOptions & = {});
+
+/// Says what is done with each loop of `sources` on a target, and what keeps more from being done.
+/// It speaks of a long launch of the usual variant. The remarks are in the order of the source.
+OMPJIT_API Result<std::vector<Remark>> explain(std::span<const Source> sources,
+                                               std::string_view target = "cpu",
+                                               const CompileOptions & = {});
 
 } // namespace ompjit

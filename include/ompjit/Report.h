@@ -26,6 +26,7 @@ struct VariantReport {
   unsigned teams = 0, threads = 0; ///< Of its latest launch.
   unsigned registers = 0;          ///< For each thread; 0 if the device does not say.
   uint64_t teamMemory = 0;         ///< Bytes of shared memory for each team.
+  unsigned lanes = 0; ///< On a CPU, the most SIMD lanes of any of its loops; 0 for none.
 };
 
 struct KernelReport {

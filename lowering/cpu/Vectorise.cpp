@@ -1,5 +1,6 @@
 #include "lowering/cpu/Vectorise.h"
 
+#include "lowering/cpu/Explain.h"
 #include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/plan/Blocking.h"
 #include "lowering/cpu/plan/Cost.h"
@@ -8,6 +9,8 @@
 #include "lowering/cpu/prepare/Independence.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/SourceNames.h"
+#include "lowering/support/Remarks.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -61,6 +64,7 @@ public:
     SmallVector<BasicBlock *> chosen;
     for (Loop *nest : analyses->loops)
       append_range(chosen, chooseLoops(*nest, processor, *analyses));
+    explainChoice(chosen, *analyses);
     for (BasicBlock *&header : chosen) {
       header = block(header);
       if (unrollAlongLanes(loopAt(header), *analyses))
@@ -71,6 +75,7 @@ public:
       Loop &loop = loopAt(header);
       // Widening an earlier loop may have hidden what this one's stack variables are used for.
       if (std::optional<Candidate> best = planLanes(loop, processor, *analyses)) {
+        explainLanes(loop, best->needs, best->plan);
         most = std::max({most, best->plan.lanes, best->plan.tailLanes});
         widenLoop(*CountedLoop::match(loop), best->needs, best->plan, processor, *analyses);
       }
@@ -113,19 +118,26 @@ private:
     if (sharedBytes > 0) {
       if (canJam(acrossRows) && instructionsOf(*parent).size() < 200) {
         jam(*rows, acrossRows, jammedRows);
+        Remarks::done(locationOf(*parent),
+                      "runs " + Twine(jammedRows) + " rows at a time, which share their loads");
         jammed.insert(parent->getHeader());
       }
       chunk = alignTo(uint64_t(panelBytes / sharedBytes) + 1, 64);
     } else if (transposed && nest && loop.getNumBlocks() == 1 &&
                expectedTrips(*parent, *analyses) >= transposedRows) {
+      Remarks::done(locationOf(loop),
+                    "transposes tiles of " + Twine(transposedRows) + " rows in registers");
       sinkOuter(*nest, transposedRows);
       header = parent->getHeader();
     } else if (transposed) {
       chunk = alignTo(transposedLines / transposed + 1, 16) - 16;
     }
     unsigned most = analyses->evolution.getSmallConstantMaxTripCount(&loop);
-    if (nest && chunk && (!most || most > 2 * chunk))
+    if (nest && chunk && (!most || most > 2 * chunk)) {
+      Remarks::done(locationOf(loop),
+                    "tiled for the cache, " + Twine(chunk) + " iterations at a time");
       tile(*nest, chunk);
+    }
     refresh();
     return header;
   }
@@ -156,7 +168,7 @@ void countLoops(Function &function) {
     if (markers::isIndependent(*loop))
       CountedLoop::normalise(*loop, analyses);
   for (Loop *loop : analyses.loops.getLoopsInPreorder())
-    if (!markers::isIndependent(*loop) && provesIndependent(*loop, analyses) &&
+    if (!markers::isIndependent(*loop) && !findDependence(*loop, analyses) &&
         CountedLoop::normalise(*loop, analyses))
       markers::setProperty(*loop->getLoopLatch()->getTerminator(), markers::independentLoop,
                            markers::provenRegion);
@@ -170,6 +182,8 @@ void interchangeLoops(Function &function) {
     if (std::optional<PerfectNest> nest = PerfectNest::match(*loop, analyses);
         nest && suitsLanes(*nest->outer.loop, *nest, analyses) >
                     suitsLanes(*nest->inner.loop, *nest, analyses)) {
+      Remarks::done(locationOf(*loop),
+                    "its nest is reordered, so that the innermost loop walks along memory");
       interchange(*nest);
       analyses.evolution.forgetAllLoops();
     }

@@ -1,6 +1,8 @@
 #include "lowering/gpu/Histograms.h"
 
 #include "abi/KernelAbi.h"
+#include "lowering/ir/SourceNames.h"
+#include "lowering/support/Remarks.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -129,6 +131,9 @@ bool gatherHistogram(Function &entry, Target &target) {
     SmallVector<AtomicRMWInst *> additions;
     if (!array.getType()->isPointerTy() || !collectAdditions(array, additions) || additions.empty())
       continue;
+    Remarks::done(locationOf(*additions.front()), "the atomic additions to " +
+                                                      describeVariable(array, "an array") +
+                                                      " are gathered in team memory");
     Window window(entry, target, array, *additions.front());
     for (AtomicRMWInst *addition : additions)
       window.redirect(*addition);

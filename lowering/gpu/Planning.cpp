@@ -10,6 +10,7 @@
 #include "lowering/kernel/constructs/Constructs.h"
 #include "lowering/kernel/constructs/LoopPlan.h"
 #include "lowering/kernel/constructs/Regions.h"
+#include "lowering/support/Remarks.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -116,6 +117,9 @@ mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, LLVMC
   for (auto [id, nest] : enumerate(nestsOf(*copy)))
     setProbed(nest, id);
   Image unused;
+  std::optional<Remarks> unheard;
+  if (Remarks::areWanted())
+    unheard.emplace();
   lowerConstructs(*copy, {host.createDataLayout(), /*gpu=*/true, Variant()}, unused);
   if (!copy->lookupSymbol(markers::probeCounter))
     return mlir::success();

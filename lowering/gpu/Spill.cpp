@@ -42,6 +42,8 @@ void spill(Function &function, Value *context, BasicBlock::iterator start,
 
   for (AllocaInst *variable : variables) {
     builder.SetInsertPoint(variable->isStaticAlloca() ? opened->getNextNode() : variable);
+    if (variable->getDebugLoc())
+      builder.SetCurrentDebugLocation(variable->getDebugLoc());
     // A negative count, which Fortran allows, means none.
     Value *count = builder.CreateBinaryIntrinsic(
         Intrinsic::smax, builder.CreateSExt(variable->getArraySize(), builder.getInt64Ty()),

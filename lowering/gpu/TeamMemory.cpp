@@ -2,8 +2,10 @@
 
 #include "lowering/ir/Allocas.h"
 #include "lowering/ir/Markers.h"
+#include "lowering/ir/SourceNames.h"
 #include "lowering/kernel/Entry.h"
 #include "lowering/kernel/team/Forks.h"
+#include "lowering/support/Remarks.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -46,9 +48,15 @@ SmallVector<AllocaInst *> placeTeamVariables(Function &entry, Target &target) {
   for (auto [size, variable] : reachable) {
     used = alignTo(used, variable->getAlign()) + size;
     if (used > roomForVariables || variable->getAlign() > strictestAlignment) {
+      Remarks::missed(locationOf(*variable),
+                      describeVariable(*variable) + " does not fit in team memory, where its " +
+                          Twine(size) + " bytes belong, as a parallel region reaches it");
       homeless.push_back(variable);
       continue;
     }
+    Remarks::done(locationOf(*variable), describeVariable(*variable) + " is in team memory (" +
+                                             Twine(size) +
+                                             " bytes), as a parallel region reaches it");
     IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
     replaceVariable(*variable,
                     target.reserveTeamMemory(builder, entry.getArg(0), std::max<uint64_t>(size, 1),

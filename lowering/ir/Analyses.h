@@ -26,20 +26,10 @@ struct Analyses {
     aliases.addAAResult(scoped);
   }
 
-  /// Whether two accesses can meet, in the same iteration or in different ones. A scope that is
-  /// declared inside a loop separates the accesses of one iteration only.
+  /// Whether two accesses can meet, in the same iteration of `loop` or in different ones. A scope
+  /// that is declared inside the loop separates the accesses of one iteration only.
   bool mayOverlap(const llvm::Instruction &one, const llvm::Instruction &other,
-                  bool trustScopes = true) {
-    auto anywhere = [&](const llvm::Instruction &access) {
-      llvm::MemoryLocation location = llvm::MemoryLocation::get(&access);
-      if (!trustScopes)
-        location.AATags.Scope = location.AATags.NoAlias = nullptr;
-      return llvm::MemoryLocation::getBeforeOrAfter(location.Ptr, location.AATags);
-    };
-    llvm::BatchAAResults batch(aliases);
-    batch.enableCrossIterationMode();
-    return !batch.isNoAlias(anywhere(one), anywhere(other));
-  }
+                  const llvm::Loop &loop);
 
   /// Whether `block` lies behind a branch that is marked as unlikely.
   bool isRare(const llvm::BasicBlock *block) const;
@@ -54,7 +44,12 @@ struct Analyses {
   llvm::TypeBasedAAResult typeBased;
   llvm::ScopedNoAliasAAResult scoped;
   llvm::AAResults aliases;
+
+private:
+  llvm::DenseMap<const llvm::Loop *, llvm::SmallPtrSet<llvm::Metadata *, 4>> scopesInside;
 };
+
+bool hasLoop(const llvm::Function &function);
 
 /// The instructions of a loop and of those inside it, as a list that outlasts changes to them.
 inline llvm::SmallVector<llvm::Instruction *, 0> instructionsOf(const llvm::Loop &loop) {

@@ -11,6 +11,15 @@ namespace ompjit::lowering::markers {
 
 bool isIndependent(const Loop &loop) { return findOptionMDForLoop(&loop, independentLoop); }
 
+bool isParallel(const Loop &loop) {
+  return getOptionalIntLoopAttribute(&loop, independentLoop).value_or(noRegion) >= 0 &&
+         !findOptionMDForLoop(&loop, simdLoop);
+}
+
+bool isParallelOrSimd(const Loop &loop) {
+  return isParallel(loop) || findOptionMDForLoop(&loop, simdLoop);
+}
+
 const Loop *outermostIndependent(const Loop *loop) {
   const Loop *found = nullptr;
   for (; loop; loop = loop->getParentLoop())
@@ -65,12 +74,11 @@ void removeAll(Module &module) {
     for (Instruction &instruction : instructions(function)) {
       instruction.setMetadata(sharedMemory, nullptr);
       MDNode *loop = instruction.getMetadata(LLVMContext::MD_loop);
-      if (!findOptionMDForLoopID(loop, independentLoop))
+      if (!findOptionMDForLoopID(loop, independentLoop) && !findOptionMDForLoopID(loop, simdLoop))
         continue;
       MDNode *&replacement = unmarked[loop];
       if (!replacement)
-        replacement =
-            makePostTransformationMetadata(module.getContext(), loop, {independentLoop}, {});
+        replacement = makePostTransformationMetadata(module.getContext(), loop, {prefix}, {});
       instruction.setMetadata(LLVMContext::MD_loop, replacement);
     }
 }

@@ -16,6 +16,10 @@ constexpr int noRegion = -1;
 constexpr int provenRegion = -2;
 
 bool isIndependent(const llvm::Loop &loop);
+/// Whether the loop has the fact `anyOrder`: it is one that threads share.
+bool isParallel(const llvm::Loop &loop);
+/// Whether the loop is one that a declared reduction may be spread over.
+bool isParallelOrSimd(const llvm::Loop &loop);
 /// Of `loop` and those around it, the outermost that is marked. Either may be null.
 const llvm::Loop *outermostIndependent(const llvm::Loop *loop);
 bool isSharedIn(const llvm::Instruction &memory, const llvm::Loop &loop);

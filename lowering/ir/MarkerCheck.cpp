@@ -35,7 +35,7 @@ constexpr std::pair<Name, const char *> opAttributes[] = {
 /// A property of a loop, or metadata on an instruction, and how many integers it holds.
 constexpr int anyNumber = -1;
 constexpr std::pair<Name, int> loopProperties[] = {
-    {independentLoop, 1}, {countedLoop, 0}, {accumulators, 1}};
+    {independentLoop, 1}, {simdLoop, 0}, {countedLoop, 0}, {accumulators, 1}};
 constexpr std::pair<Name, int> metadata[] = {
     {sharedMemory, anyNumber}, {ownAlloca, 0}, {accumulators, 2}, {atomicCache, 1}};
 
@@ -43,9 +43,9 @@ constexpr Name functionAttributes[] = {takesContext, teamWide, report, addressTa
 
 /// The start of a marker function's name, and its number of parameters.
 constexpr std::pair<Name, int> functions[] = {
-    {sequentialStart, 2}, {probeCounter, 2},      {batchStart, 0},          {batchIteration, 1},
-    {reductionStart, 2},  {reductionEnd, 2},      {arrayReductionStart, 3}, {arrayReductionEnd, 2},
-    {copyIndex, 2},       {mathPrefix, anyNumber}};
+    {sequentialStart, 2}, {probeCounter, 2},       {batchStart, 0},          {batchIteration, 1},
+    {reductionStart, 2},  {reductionEnd, 2},       {arrayReductionStart, 3}, {arrayReductionEnd, 2},
+    {copyIndex, 2},       {mathPrefix, anyNumber}, {sourceLoop, 0},          {variablePrefix, 1}};
 
 Error malformed(StringRef name, StringRef place) {
   return makeError(ErrorKind::Internal, "the marker '", name.str(),

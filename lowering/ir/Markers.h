@@ -44,7 +44,7 @@ constexpr Name countedByHost = "ompjit.counted";
 /// On an `omp.parallel` whose `if` and `num_threads` the host evaluates, such that the kernel gets
 /// an `inOrder` variant if the program can rely on the one thread that they leave it.
 constexpr Name sizedByHost = "ompjit.sized";
-/// On an `omp.loop_nest`: its `LoopFacts`.
+/// On the wrapper around a nest: the names of those of its `LoopFacts` that hold.
 constexpr Name loopFacts = "ompjit.facts";
 /// On the wrapper around a nest: the fields of its `LoopPlan`.
 constexpr Name planOrder = "ompjit.order", planBatch = "ompjit.batch",
@@ -78,6 +78,13 @@ constexpr Name loopBound = "ompjit.loop_bound";
 /// The two functions of devicelib/Heap.cpp that are never inlined.
 constexpr Name arenaAllocate = "__ompjit_arena_allocate", arenaRelease = "__ompjit_arena_release";
 
+//===--- For remarks, from MLIR to LLVM IR ----------------------------------------------------===//
+
+/// A call in the block that closes one of the source's own loops, at that loop's location.
+constexpr Name sourceLoop = "ompjit.source_loop";
+/// Followed by a name: a call that takes the address of the variable of that name.
+constexpr Name variablePrefix = "ompjit.variable.";
+
 //===--- Teams, in LLVM IR --------------------------------------------------------------------===//
 
 /// The attribute of a function whose first parameter is a `device::Context`.
@@ -107,14 +114,16 @@ constexpr Name batchStart = "__ompjit_batch", batchIteration = "__ompjit_iterati
 
 //===--- A CPU's loops, in LLVM IR ------------------------------------------------------------===//
 
-/// A loop property, with the i32 id of the loop's parallel region (0 outside any). No iteration
-/// reads or writes shared memory that another writes, and none asks which thread runs it. Memory
-/// private to the thread is not covered: an alloca or a block of the heap without `sharedMemory`
-/// may carry state from one to the next.
+/// A loop property, with the i32 id of the loop's parallel region (0 outside any). It stands for
+/// the fact `anyOrder`, or beside `simdLoop` for `lockstep`. An alloca or a block of the heap
+/// without `sharedMemory` is the thread's own, so each lane needs a copy if the loop writes it.
 ///
 /// The loop is `for (i64 i = begin; i < end; ++i)`. A collapsed nest is a rectangular nest of such
 /// loops, each of them marked.
 constexpr Name independentLoop = "ompjit.independent";
+/// A loop property: a `simd` loop that is not `anyOrder`. Its reductions may be spread all the
+/// same.
+constexpr Name simdLoop = "ompjit.simd";
 
 /// Instruction metadata on an alloca, or on a call that gives an address: the regions, as i32s, in
 /// whose loops that memory is shared.

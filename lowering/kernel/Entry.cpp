@@ -135,7 +135,7 @@ Function *fitEntryToAbi(Function &entry, const Target &target) {
     }
     Value *slot = builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), outer->getArg(direct),
                                                      index - direct);
-    arguments.push_back(builder.CreateLoad(parameter.getType(), slot));
+    arguments.push_back(builder.CreateLoad(parameter.getType(), slot, parameter.getName()));
   }
   CallInst *call = builder.CreateCall(&entry, arguments);
   builder.CreateRetVoid();

@@ -1,10 +1,10 @@
 #include "lowering/kernel/Library.h"
 
 #include "abi/LibraryFunctions.h"
+#include "lowering/ir/Analyses.h"
 #include "lowering/ir/Link.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
-#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 
@@ -58,12 +58,6 @@ void linkDeviceLibrary(Module &module) {
 
 void limitRuntimeInlining(Module &module) {
   constexpr size_t mostInlined = 12;
-  auto hasLoop = [](Function *function) {
-    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
-    if (function && !function->isDeclaration())
-      FindFunctionBackedges(*function, backEdges);
-    return !backEdges.empty();
-  };
   CallGraph graph(module);
   SmallPtrSet<Function *, 32> looping;
   size_t calls = 0;
@@ -72,7 +66,8 @@ void limitRuntimeInlining(Module &module) {
       continue;
     bool isHeavy = false;
     for (CallGraphNode *reached : depth_first(graph[&routine]))
-      if (hasLoop(reached->getFunction())) {
+      if (Function *function = reached->getFunction();
+          function && !function->isDeclaration() && hasLoop(*function)) {
         looping.insert(reached->getFunction());
         isHeavy = true;
       }

@@ -1,6 +1,7 @@
 #include "lowering/kernel/Translate.h"
 
 #include "lowering/ir/LoopMarkers.h"
+#include "lowering/kernel/SourceMarks.h"
 #include "lowering/support/Lines.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -31,19 +32,20 @@ void fillInLocations(llvm::Function &function) {
         instruction.setDebugLoc(llvm::DILocation::get(function.getContext(), 0, 0, scope));
 }
 
-void markLoops(llvm::Function &marker) {
-  llvm::LLVMContext &context = marker.getContext();
-  for (llvm::User *user : llvm::make_early_inc_range(marker.users())) {
+/// Turns each call of `name` into a property of the loop that its block closes.
+void markLoops(llvm::Module &module, llvm::StringRef name) {
+  llvm::Function *marker = module.getFunction(name);
+  if (!marker)
+    return;
+  for (llvm::User *user : llvm::make_early_inc_range(marker->users())) {
     auto *call = llvm::cast<llvm::CallInst>(user);
-    llvm::Metadata *property =
-        llvm::MDNode::get(context, {llvm::MDString::get(context, markers::independentLoop),
-                                    llvm::ValueAsMetadata::get(call->getArgOperand(0))});
-    llvm::MDNode *loop = llvm::MDNode::getDistinct(context, {nullptr, property});
-    loop->replaceOperandWith(0, loop);
-    call->getParent()->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, loop);
+    std::optional<int> value;
+    if (!call->arg_empty())
+      value = llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getSExtValue();
+    markers::setProperty(*call->getParent()->getTerminator(), name, value);
     call->eraseFromParent();
   }
-  marker.eraseFromParent();
+  marker->eraseFromParent();
 }
 
 /// Tells LLVM to keep each call, once and in its place, and to expect no other effect.
@@ -58,8 +60,8 @@ void declareGridMarkers(llvm::Module &module) {
 }
 
 void tidy(llvm::Module &module) {
-  if (llvm::Function *marker = module.getFunction(markers::independentLoop))
-    markLoops(*marker);
+  markLoops(module, markers::independentLoop);
+  markLoops(module, markers::simdLoop);
   declareGridMarkers(module);
   for (llvm::GlobalObject &object : module.global_objects()) {
     object.setComdat(nullptr);
@@ -110,6 +112,7 @@ std::unique_ptr<llvm::Module> translateKernel(mlir::ModuleOp module, llvm::LLVMC
   if (translated) {
     translated->setTargetTriple(host.getTargetTriple());
     tidy(*translated);
+    applySourceMarks(*translated);
   }
   return translated;
 }

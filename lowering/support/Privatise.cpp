@@ -1,5 +1,7 @@
 #include "lowering/support/Privatise.h"
 
+#include "lowering/support/Remarks.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -23,9 +25,21 @@ void removePrivateClause(Operation *construct) {
     target.removePrivateMapsAttr();
 }
 
+/// Lets remarks name the copy, and the array that the privatiser makes for it.
+void nameCopy(omp::PrivateClauseOp privatiser, Value storage) {
+  if (!Remarks::areWanted())
+    return;
+  storage.getDefiningOp()->setAttr("uniq_name", privatiser.getSymNameAttr());
+  for (Operation &op : privatiser.getInitRegion().getOps())
+    if (op.hasAttr("bindc_name"))
+      op.setAttr("uniq_name", privatiser.getSymNameAttr());
+}
+
 Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original, Value storage) {
-  if (!storage)
+  if (!storage) {
     storage = builder.allocate(privatiser.getType());
+    nameCopy(privatiser, storage);
+  }
   // Flang passes a character variable's address and length as one value, not by reference.
   Value copy = isa<LLVM::LLVMPointerType>(original.getType())
                    ? storage

@@ -59,6 +59,11 @@ SmallVector<ReductionItem> reductionsOf(Operation *construct, ReductionClause cl
   return items;
 }
 
+bool isSmallValue(ReductionItem item) {
+  return !item.byReference &&
+         DataLayout::closest(item.declaration).getTypeSize(item.declaration.getType()) <= 16;
+}
+
 void removeReductions(Operation *construct, ReductionClause clause) {
   auto [name, variables, arguments] = find(cast<omp::BlockArgOpenMPOpInterface>(construct), clause);
   if (variables.empty())

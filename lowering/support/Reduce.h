@@ -21,6 +21,9 @@ struct ReductionItem {
 llvm::SmallVector<ReductionItem> reductionsOf(mlir::Operation *construct,
                                               ReductionClause clause = ReductionClause::Reduction);
 
+/// Whether an item is a value of at most two words, such as a complex, that is passed as it is.
+bool isSmallValue(ReductionItem item);
+
 /// Removes the clause. Uses of its block arguments that are left become uses of the originals.
 void removeReductions(mlir::Operation *construct,
                       ReductionClause clause = ReductionClause::Reduction);

@@ -24,4 +24,20 @@ void Remarks::missed(SourceLocation place, const llvm::Twine &text, SourceLocati
     current->gathered.push_back({std::move(place), Remark::Missed, text.str(), std::move(blame)});
 }
 
+void Remarks::withdraw(const SourceLocation &place) {
+  if (current)
+    std::erase_if(current->gathered, [&](const Remark &remark) {
+      return remark.kind == Remark::Missed && remark.location.str() == place.str();
+    });
+}
+
+void Remarks::noteVariable(const SourceLocation &place, llvm::StringRef name) {
+  if (current && place.line)
+    current->variables[place.str()] = name;
+}
+
+std::string Remarks::variableAt(const SourceLocation &place) {
+  return current ? current->variables.lookup(place.str()) : "";
+}
+
 } // namespace ompjit::lowering

@@ -3,6 +3,7 @@
 
 #include "ompjit/Remark.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/Twine.h"
 
 namespace ompjit::lowering {
@@ -23,9 +24,17 @@ public:
   /// Says what was not done there, and why. `blame` is the line to change, if it is another.
   static void missed(SourceLocation place, const llvm::Twine &text, SourceLocation blame = {});
 
+  /// Takes back what was said to be missed at `place`, as a later step has done it after all.
+  static void withdraw(const SourceLocation &place);
+
+  /// LLVM IR keeps where a variable is declared, but not its name.
+  static void noteVariable(const SourceLocation &place, llvm::StringRef name);
+  static std::string variableAt(const SourceLocation &place);
+
   std::vector<Remark> gathered;
 
 private:
+  llvm::StringMap<std::string> variables;
   Remarks *outer;
 };
 

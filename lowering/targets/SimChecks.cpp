@@ -2,6 +2,7 @@
 
 #include "abi/SimAbi.h"
 #include "lowering/ir/Markers.h"
+#include "lowering/ir/SourceNames.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -10,7 +11,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -100,11 +100,8 @@ private:
   Constant *fileName(const DILocation &location) {
     Constant *&name = fileNames[location.getFile()];
     if (!name) {
-      SmallString<128> path;
-      if (!sys::path::is_absolute(location.getFilename()))
-        path = location.getDirectory();
-      sys::path::append(path, location.getFilename());
-      name = addConstant(ConstantDataArray::getString(module.getContext(), path), "sim.file");
+      name = addConstant(ConstantDataArray::getString(module.getContext(), pathOf(location)),
+                         "sim.file");
     }
     return name;
   }

@@ -74,12 +74,6 @@ void expectSame(const Outcome &expected, const Outcome &actual) {
   EXPECT_NEAR(expected.realSum, actual.realSum, 1e-7);
 }
 
-bool hasVectors(llvm::Module &module) {
-  return llvm::any_of(llvm::instructions(module.getFunction("kernel")), [](llvm::Instruction &one) {
-    return one.getType()->isVectorTy() && one.getType()->getScalarType()->isIntegerTy(1);
-  });
-}
-
 TEST(Lanes, RandomLoopsMatchUnoptimisedCode) {
   unsigned first = 0, count = 60, widened = 0;
   if (const char *seeds = getenv("LANES_SEEDS")) {
@@ -96,9 +90,8 @@ TEST(Lanes, RandomLoopsMatchUnoptimisedCode) {
     SCOPED_TRACE("seed " + std::to_string(seed) + " on " + cpu);
     llvm::LLVMContext context;
     Runner plain(*makeRandomLoop(context, seed, {}), cpu, 0);
-    std::unique_ptr<llvm::Module> module = makeRandomLoop(context, seed, {});
-    Runner general(*module, cpu, 2);
-    widened += hasVectors(*module);
+    Runner general(*makeRandomLoop(context, seed, {}), cpu, 2);
+    widened += general.lanes > 0;
     for (Extents extents : shapes)
       expectSame(run(plain, extents, seed), run(general, extents, seed));
 

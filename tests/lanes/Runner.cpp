@@ -42,7 +42,9 @@ Runner::Runner(Module &module, const std::string &cpu, int optLevel)
     // What a kernel goes through before it reaches the lane passes.
     if (optLevel > 0)
       OMPJIT_TRY(runSteps(stepsBetween(cpuSteps(), "inline", "simplify"), job));
-    OMPJIT_TRY(runSteps(stepsBetween(cpuSteps(), "reports", cpuSteps().back().name), job));
+    OMPJIT_TRY(runSteps(stepsBetween(cpuSteps(), "reports", "vectorise"), job));
+    lanes = image.lanes;
+    OMPJIT_TRY(runSteps(stepsBetween(cpuSteps(), "atomics", cpuSteps().back().name), job));
     object = emitCode(*job.module, machine, CodeGenFileType::ObjectFile);
     return {};
   });

@@ -8,7 +8,7 @@ namespace ompjit::test {
 /// The x86-64 levels that this machine can run, which the lane passes treat differently.
 std::vector<std::string> runnableCpus();
 
-/// A module after `optimiseForCpu`, loaded into this process.
+/// A module after the CPU's steps, loaded into this process.
 class Runner {
 public:
   Runner(llvm::Module &module, const std::string &cpu, int optLevel);
@@ -17,6 +17,8 @@ public:
   Signature *find(llvm::StringRef name) const {
     return reinterpret_cast<Signature *>(address(name));
   }
+
+  unsigned lanes = 0; ///< The most that ompjit's own vectoriser gave any loop.
 
 private:
   void *address(llvm::StringRef name) const;

@@ -29,6 +29,8 @@ struct EmitRequest {
 };
 
 Status emitKernels(const EmitRequest &request);
+/// Uses the files, the compile options and the target.
+Status explainLoops(const EmitRequest &request);
 
 Status showDevices();
 Status showCache();

@@ -3,6 +3,7 @@
 #include "tools/ompjit/Commands.h"
 
 #include <filesystem>
+#include <iostream>
 
 namespace ompjit::tools {
 
@@ -15,6 +16,17 @@ Status emitKernels(const EmitRequest &request) {
   OMPJIT_ASSIGN(sources, readSources(request.files));
   OMPJIT_ASSIGN(code, emit(sources, request.emit, request.compile));
   return writeOutput(request.output, code);
+}
+
+Status explainLoops(const EmitRequest &request) {
+  OMPJIT_ASSIGN(sources, readSources(request.files));
+  OMPJIT_ASSIGN(remarks, explain(sources, request.emit.target, request.compile));
+  if (remarks.empty())
+    std::cerr << "There is no parallel loop to explain.\n";
+  std::string text;
+  for (const Remark &remark : remarks)
+    text += remark.str() + '\n';
+  return writeOutput("-", text);
 }
 
 } // namespace ompjit::tools

@@ -51,6 +51,15 @@ CLI::App *addEmit(CLI::App &app, EmitRequest &request) {
   return emit;
 }
 
+CLI::App *addExplain(CLI::App &app, EmitRequest &request) {
+  CLI::App *explain =
+      app.add_subcommand("explain", "Say what is done with each loop, and why not more");
+  explain->add_option("FILE", request.files, "MLIR or Fortran; '-' is standard input")->required();
+  explain->add_option("--target", request.emit.target, "cpu, sim, sm_90, gfx90a, ...");
+  addCompileFlags(*explain, request.compile);
+  return explain;
+}
+
 /// Becomes the program `ompjit-COMMAND` that stands beside this one.
 Error handOver(char **words) {
   std::error_code ignored;
@@ -82,6 +91,7 @@ int main(int count, char **words) {
   EmitRequest emitRequest;
   CLI::App *run = addRun(app, runRequest);
   CLI::App *emit = addEmit(app, emitRequest);
+  CLI::App *explain = addExplain(app, emitRequest);
   app.add_subcommand("devices", "List the devices, and why any cannot be used");
   CLI::App *cache = app.add_subcommand("cache", "Show the disk cache");
   CLI::App *clear = cache->add_subcommand("clear", "Remove its entries");
@@ -105,6 +115,8 @@ int main(int count, char **words) {
     Result<int> status = runProgram(std::move(runRequest));
     return status ? *status : finish(status.error());
   }
+  if (explain->parsed())
+    return finish(explainLoops(emitRequest));
   if (cache->parsed())
     return finish(clear->parsed() ? clearCache() : showCache());
   return finish(emit->parsed() ? emitKernels(emitRequest) : showDevices());

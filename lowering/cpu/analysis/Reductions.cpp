@@ -12,9 +12,9 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-bool canTakeTurns(const Loop &loop, const CallInst &start) {
+bool canSpreadOver(const Loop &loop, const CallInst &start) {
   bool isSerial = markers::isReductionMarker(start, markers::serialReductionStart);
-  return markers::isIndependent(loop) != isSerial && loop.isLoopSimplifyForm() &&
+  return markers::isParallelOrSimd(loop) != isSerial && loop.isLoopSimplifyForm() &&
          loop.getExitingBlock() == loop.getHeader() && loop.getNumBlocks() > 1 &&
          !loop.contains(&start);
 }
@@ -33,7 +33,7 @@ std::pair<PHINode *, User *> findRunning(Instruction &first, CallInst &start, Lo
   for (Instruction *candidate : carriers) {
     Loop *loop = loops.getLoopFor(candidate->getParent());
     if (!isa<PHINode>(candidate) || !loop || loop->getHeader() != candidate->getParent() ||
-        !canTakeTurns(*loop, start))
+        !canSpreadOver(*loop, start))
       continue;
     SmallVector<User *> outside;
     for (Instruction *carrier : carriers)
@@ -93,7 +93,7 @@ Loop *findArrayReduction(ArrayReduction &found, LoopInfo &loops, DominatorTree &
       continue;
     if (found.accesses.empty())
       loop = loops.getLoopFor(access->getParent());
-    while (loop && (!loop->contains(access) || !canTakeTurns(*loop, *found.start)))
+    while (loop && (!loop->contains(access) || !canSpreadOver(*loop, *found.start)))
       loop = loop->getParentLoop();
     if (!loop || !isa<LoadInst, StoreInst>(access) ||
         getLoadStoreType(access)->getPrimitiveSizeInBits() !=
@@ -108,7 +108,7 @@ Loop *findArrayReduction(ArrayReduction &found, LoopInfo &loops, DominatorTree &
 /// have lanes, which its accumulators would slow.
 bool carriesOtherState(const Loop &loop, ArrayRef<Reduction> reductions,
                        ScalarEvolution &evolution) {
-  return !markers::isIndependent(loop) && any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
+  return !markers::isParallelOrSimd(loop) && any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
     bool counts =
         evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi));
     return !counts && none_of(reductions, [&](const Reduction &reduction) {

@@ -104,12 +104,11 @@ bool mayKeepElements(ArrayRef<Instruction *> accesses, const Loop &loop,
          });
 }
 
-/// An array that nothing outside the loop touches holds nothing that an iteration may rely on,
-/// since any iteration could be its thread's first.
+/// The loop's facts say that an iteration relies on nothing that another has left in a private
+/// array. The copies can replace one that is touched only inside the loop, element by element.
 std::optional<PrivateArray> asScratch(AllocaInst &memory, ArrayRef<Instruction *> accesses,
                                       const Loop &loop) {
-  std::optional<TypeSize> bytes = memory.getAllocationSize(memory.getDataLayout());
-  if (!bytes || *bytes > maxPrivateBytes || !all_of(accesses, [&](Instruction *access) {
+  if (!all_of(accesses, [&](Instruction *access) {
         return loop.contains(access) && isa<LoadInst, StoreInst>(access);
       }))
     return std::nullopt;
@@ -132,13 +131,24 @@ bool hasVectorForm(const CallInst &call) {
          (isTriviallyVectorizable(call.getIntrinsicID()) && !call.getType()->isStructTy());
 }
 
-std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses) {
+std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses, Refusal *why) {
+  auto refuse = [&](const char *reason, const Instruction *blame = nullptr) {
+    if (why)
+      *why = {reason, blame};
+    return std::nullopt;
+  };
   Loop &loop = *counted.loop;
   SmallVector<Instruction *, 0> body = instructionsOf(loop);
-  if (body.size() > maxInstructions || !isStructured(loop, analyses) ||
-      !all_of(body,
-              [&](Instruction *instruction) { return canWiden(*instruction, analyses.loops); }))
-    return std::nullopt;
+  if (body.size() > maxInstructions)
+    return refuse("its body is too long");
+  if (!isStructured(loop, analyses))
+    return refuse("its body jumps into the middle of a loop");
+  for (Instruction *instruction : body)
+    if (!canWiden(*instruction, analyses.loops))
+      return refuse(isa<CallInst>(instruction) ? "it calls {0}"
+                    : instruction->isAtomic()  ? "lanes cannot share its atomic operation on {0}"
+                                               : "an operation has no vector form",
+                    instruction);
   auto writes = make_filter_range(body, IsaPred<StoreInst, AtomicRMWInst>);
 
   LaneNeeds needs;
@@ -153,17 +163,26 @@ std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analys
       continue;
     MemoryUses uses(memory);
     if (!uses.escapes.empty()) {
-      if (any_of(writes,
-                 [&](Instruction *write) { return mayReach(*write, memory, analyses.aliases); }))
-        return std::nullopt;
+      for (Instruction *write : writes)
+        if (mayReach(*write, memory, analyses.aliases))
+          return refuse("its store to {0} may reach private memory through a pointer", write);
     } else if (any_of(uses.accesses, [&](Instruction *access) {
                  return isa<StoreInst>(access) && loop.contains(access);
                })) {
       auto *variable = dyn_cast<AllocaInst>(&memory);
-      std::optional<PrivateArray> scratch =
-          variable ? asScratch(*variable, uses.accesses, loop) : std::nullopt;
+      std::optional<TypeSize> bytes =
+          variable ? variable->getAllocationSize(memory.getDataLayout()) : std::nullopt;
+      if (!bytes)
+        return refuse(
+            "each lane needs a copy of {0}, whose size is not known until a launch has shown it",
+            &memory);
+      if (*bytes > maxPrivateBytes)
+        return refuse("{0} is too large for each lane to have a copy", &memory);
+      std::optional<PrivateArray> scratch = asScratch(*variable, uses.accesses, loop);
       if (!scratch || mayKeepElements(uses.accesses, loop, analyses.evolution))
-        return std::nullopt;
+        return refuse(
+            "each lane needs a copy of {0}, which is used outside the loop or as several types",
+            &memory);
       needs.privateArrays.push_back(std::move(*scratch));
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lowering/cpu/analysis/CountedLoop.h"
+#include "lowering/cpu/analysis/Refusal.h"
 #include "lowering/ir/OwnMemory.h"
 
 namespace ompjit::lowering::cpu {
@@ -19,8 +20,10 @@ struct LaneNeeds {
   unsigned accumulators = 0;
 };
 
-/// Nothing if the iterations of a marked loop cannot run in lockstep.
-std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses);
+/// Whether the vectoriser can express a marked loop, which its facts already allow to have lanes.
+/// If not, it gives nothing, and the reason in `why`.
+std::optional<LaneNeeds> checkLanes(const CountedLoop &counted, Analyses &analyses,
+                                    Refusal *why = nullptr);
 
 /// Whether an instruction has an effect that each lane must have in turn, even if all are alike.
 bool runsPerLane(const llvm::Instruction &instruction);

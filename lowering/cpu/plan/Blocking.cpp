@@ -76,7 +76,8 @@ std::optional<PerfectNest> PerfectNest::match(Loop &loop, Analyses &analyses) {
       continue;
     }
     auto overwrites = [&](Instruction *write) {
-      return isa<StoreInst, AtomicRMWInst>(write) && analyses.mayOverlap(*write, *instruction);
+      return isa<StoreInst, AtomicRMWInst>(write) &&
+             analyses.mayOverlap(*write, *instruction, loop);
     };
     if (isa<PHINode>(instruction) || instruction->mayHaveSideEffects() ||
         !analyses.dominators.dominates(instruction, inner->index) ||

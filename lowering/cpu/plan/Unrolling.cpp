@@ -23,7 +23,9 @@ void forwardStores(BasicBlock &block, Analyses &analyses) {
   SmallVector<StoreInst *> known;
   for (Instruction &instruction : make_early_inc_range(block))
     if (auto *store = dyn_cast<StoreInst>(&instruction)) {
-      erase_if(known, [&](StoreInst *earlier) { return analyses.mayOverlap(*earlier, *store); });
+      erase_if(known, [&](StoreInst *earlier) {
+        return analyses.mayOverlap(*earlier, *store, *analyses.loops.getLoopFor(&block));
+      });
       known.push_back(store);
     } else if (instruction.mayWriteToMemory()) {
       known.clear();

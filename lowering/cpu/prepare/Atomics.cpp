@@ -2,7 +2,9 @@
 
 #include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/plan/Cost.h"
-#include "lowering/ir/Markers.h"
+#include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/SourceNames.h"
+#include "lowering/support/Remarks.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -34,7 +36,8 @@ bool isCombinable(const Instruction &instruction) {
 SmallVector<AtomicRMWInst *> findDeferrable(Loop &loop, Analyses &analyses) {
   SmallVector<AtomicRMWInst *> updates;
   for (Instruction *instruction : instructionsOf(loop)) {
-    if (isCombinable(*instruction))
+    if (isCombinable(*instruction) &&
+        (instruction->getType()->isIntegerTy() || markers::isParallel(loop)))
       updates.push_back(cast<AtomicRMWInst>(instruction));
     else if (instruction->isAtomic() || instruction->isVolatile() ||
              (instruction->mayReadOrWriteMemory() && !isa<LoadInst, StoreInst>(instruction) &&
@@ -42,7 +45,8 @@ SmallVector<AtomicRMWInst *> findDeferrable(Loop &loop, Analyses &analyses) {
       return {};
   }
   for (Instruction *access : accessesOf(loop))
-    if (any_of(updates, [&](Instruction *update) { return analyses.mayOverlap(*access, *update); }))
+    if (any_of(updates,
+               [&](Instruction *update) { return analyses.mayOverlap(*access, *update, loop); }))
       return {};
   return updates;
 }
@@ -166,6 +170,9 @@ void findSites(Loop &loop, Analyses &analyses, SmallVectorImpl<Site> &sites) {
       continue;
     if (number == sites.size())
       sites.push_back({loop.getLoopPreheader(), loop.getUniqueExitBlock(), update->getType()});
+    Remarks::done(locationOf(loop), "its atomic additions to " +
+                                        describeVariable(*update->getPointerOperand(), "an array") +
+                                        " are gathered in a cache for each thread");
     update->setMetadata(markers::atomicCache, tagOf(number, update->getContext()));
   }
 }

@@ -13,7 +13,9 @@ namespace ompjit::lowering::cpu {
 ///                                     slot.sum += x
 ///                                   for each slot in use: atomic *slot.address += slot.sum
 ///
-/// Nothing in the loop may observe the sums or synchronise.
+/// Nothing in the loop may observe the sums or synchronise. Integers then add up to the same in any
+/// order. Reals do not, so theirs are gathered only in a loop whose iterations may run in any
+/// order.
 ///
 /// The first step makes the caches and tags the additions, which stay single instructions that the
 /// vectoriser can copy. The second replaces them.

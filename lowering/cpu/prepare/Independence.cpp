@@ -23,42 +23,41 @@ bool isAccumulator(const Instruction &access, const Loop &loop) {
 
 } // namespace
 
-bool provesIndependent(Loop &loop, Analyses &analyses) {
+std::optional<Refusal> findDependence(Loop &loop, Analyses &analyses) {
   SmallVector<Instruction *> accesses;
-  bool trustScopes = true;
   for (Instruction *instruction : instructionsOf(loop)) {
-    trustScopes &= !isa<NoAliasScopeDeclInst>(instruction);
     if (!isa<LoadInst, StoreInst>(instruction)) {
       if (instruction->mayReadOrWriteMemory() &&
           !isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
-        return false;
+        return Refusal{isa<CallInst>(instruction) ? "it calls {0}" : "it has an atomic operation",
+                       instruction};
     } else if (!isAccumulator(*instruction, loop)) {
       accesses.push_back(instruction);
     }
   }
   if (accesses.size() > maxAccesses)
-    return false;
+    return Refusal{"it has too many accesses to compare"};
 
   ScalarEvolution &evolution = analyses.evolution;
   for (Instruction *store : make_filter_range(accesses, IsaPred<StoreInst>)) {
     const auto *series =
         dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(store)));
     if (!series || series->getLoop() != &loop || !series->isAffine())
-      return false;
+      return Refusal{"two iterations may store to the same element of {0}", store};
     const auto *step = dyn_cast<SCEVConstant>(series->getOperand(1));
     if (!step)
-      return false;
+      return Refusal{"the stride of its store to {0} is not known", store};
     int64_t stride = step->getAPInt().abs().getSExtValue();
     for (Instruction *other : accesses) {
       // Two fields of one element never meet in different iterations.
       std::optional<int64_t> distance = bytesBetween(*store, *other, analyses);
       if (distance
               ? *distance > stride - accessSize(*other) || *distance < accessSize(*store) - stride
-              : analyses.mayOverlap(*store, *other, trustScopes))
-        return false;
+              : analyses.mayOverlap(*store, *other, loop))
+        return Refusal{"one iteration may touch the element of {0} that another stores", other};
     }
   }
-  return true;
+  return std::nullopt;
 }
 
 } // namespace ompjit::lowering::cpu

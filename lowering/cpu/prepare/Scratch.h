@@ -9,8 +9,8 @@ namespace ompjit::lowering::cpu {
 ///
 ///   for i: t = phi(undef, t'); if (c) t' = ...     =>     for i: t = 0; if (c) t' = ...
 ///
-/// Any iteration could be its thread's first, so none may rely on what is left in `t`, unless other
-/// state tells it so. A nest with any other state is left alone.
+/// It is sound because of the loop's facts: what an iteration finds in private memory that starts
+/// undefined is undefined for it too.
 void resetScratchScalars(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

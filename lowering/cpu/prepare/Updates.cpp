@@ -4,6 +4,8 @@
 #include "lowering/cpu/plan/Cost.h"
 #include "lowering/cpu/prepare/Independence.h"
 #include "lowering/ir/LoopMarkers.h"
+#include "lowering/ir/SourceNames.h"
+#include "lowering/support/Remarks.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
@@ -30,7 +32,7 @@ bool sink(Loop &outer, Analyses &analyses) {
   Loop &inner = *outer.getSubLoops().front();
   if (markers::isIndependent(outer) || !inner.isInnermost() ||
       expectedTrips(inner, analyses) < fewestTrips ||
-      !repeatsItsStores(inner, analyses.evolution) || !provesIndependent(inner, analyses) ||
+      !repeatsItsStores(inner, analyses.evolution) || findDependence(inner, analyses) ||
       !CountedLoop::normalise(outer, analyses))
     return false;
   unsigned updates = analyses.evolution.getSmallConstantMaxTripCount(&outer);
@@ -40,6 +42,8 @@ bool sink(Loop &outer, Analyses &analyses) {
   if (nest) {
     markers::setProperty(*inner.getLoopLatch()->getTerminator(), markers::independentLoop,
                          markers::provenRegion);
+    Remarks::done(locationOf(outer),
+                  "sunk into the loop inside it, whose elements then stay in registers");
     sinkOuter(*nest, !updates || updates > 2 * updatesAtOnce ? updatesAtOnce : 0);
   } else {
     outer.setLoopID(nullptr);

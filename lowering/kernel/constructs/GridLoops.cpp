@@ -2,6 +2,10 @@
 
 #include "lowering/ir/Markers.h"
 #include "lowering/kernel/constructs/Odometer.h"
+#include "lowering/support/Compilation.h"
+#include "lowering/support/Remarks.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using LLVM::ICmpPredicate;
@@ -177,10 +181,27 @@ void emitGridLoop(State &state, Builder &builder, const IterationSpace &space, B
   GridLoop loop(builder, space, shape, body);
   if (space.probed)
     return loop.emitProbe(*space.probed);
-  if (!space.noLoop)
+  SourceLocation place = toSourceLocation(builder.getLoc());
+  if (!llvm::is_sorted(space.plan.order))
+    Remarks::done(place, "neighbouring threads run along loop " +
+                             Twine(space.plan.order.back() + 1) +
+                             " of the nest, so that their accesses coalesce");
+  if (!space.noLoop) {
+    Remarks::done(place, space.plan.batch > 1
+                             ? "a grid stride, with the loads of " +
+                                   std::to_string(space.plan.batch) + " iterations at a time"
+                             : "a grid stride");
     return loop.emitStride();
+  }
   unsigned batch = shape.manyWaves ? space.plan.batch : 1;
   state.image.noLoop = loop.fitsTiles() ? loop.emitTile(batch) : loop.emitRun(batch);
+  std::string each =
+      batch > 1 ? std::to_string(batch) + " iterations, whose loads go together" : "one iteration";
+  std::string tile = llvm::join(
+      llvm::map_range(state.image.noLoop->tile, [](uint32_t side) { return std::to_string(side); }),
+      " x ");
+  Remarks::done(place, (tile.empty() ? "" : "each team has a tile of " + tile + ", and ") +
+                           (space.wsloop ? "each thread has " : "each team has ") + each);
 }
 
 } // namespace ompjit::lowering::constructs

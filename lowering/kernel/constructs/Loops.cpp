@@ -1,6 +1,6 @@
 // `distribute`, `wsloop`, `simd` and `taskloop`, in any combination, around one `loop_nest`.
 #include "lowering/ir/Markers.h"
-#include "lowering/kernel/constructs/Lanes.h"
+#include "lowering/kernel/constructs/Accumulators.h"
 #include "lowering/kernel/constructs/Temporaries.h"
 #include "lowering/support/Linear.h"
 #include "lowering/support/Privatise.h"
@@ -60,7 +60,8 @@ void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace 
 /// Whether every team, or every thread, that is launched shares the loop, and no reduction wants
 /// few teams.
 bool fitsNoLoopGrid(const IterationSpace &space) {
-  if (!space.distribute || !space.isFree || (space.wsloop && !reductionsOf(space.wsloop).empty()))
+  if (!space.distribute || !space.facts.anySchedule ||
+      (space.wsloop && !reductionsOf(space.wsloop).empty()))
     return false;
   Operation *around = space.distribute->getParentOp();
   auto isPlain = [](auto op) { return op && op->getNumOperands() == op.getPrivateVars().size(); };
@@ -99,13 +100,12 @@ IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
     if (auto wsloop = dyn_cast<omp::WsloopOp>(wrapper))
       space.wsloop = wsloop;
   }
-  space.isFree = hasFreeSchedule(state, space);
+  space.facts = LoopFacts::of(nest);
+  if (auto parallel = nest->getParentOfType<omp::ParallelOp>())
+    space.region = state.idOf(parallel);
   space.narrow = state.options.variant.narrow && nest->hasAttr(markers::countedByHost);
   space.noLoop = space.narrow && state.options.variant.anyLeague && fitsNoLoopGrid(space);
-  std::optional<unsigned> independentIn = findIndependence(state, nest, space);
-  if (!state.options.gpu) {
-    space.independentIn = independentIn;
-  } else if (independentIn && space.wsloop) {
+  if (state.options.gpu && space.facts.anyOrder && space.facts.anySchedule && space.wsloop) {
     space.plan = LoopPlan::of(nest);
     space.probed = probedAs(nest);
   }
@@ -123,10 +123,11 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
 
   privatiseTemporaries(state, builder, nest, space);
 
+  bool hasLanes = !state.options.gpu && space.facts.plainReductions;
   // Lowering the clauses replaces the copies, and a use follows such a replacement.
   SmallVector<ReductionItem> accumulators;
-  if (space.independentIn)
-    accumulators = findAccumulators(state, nest, space);
+  if (hasLanes)
+    accumulators = findAccumulators(nest, space);
   auto tracker = builder.make<UnrealizedConversionCastOp>(
       TypeRange(), llvm::map_to_vector(accumulators, [](auto &item) { return item.copy; }));
 
@@ -138,7 +139,7 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
     bool wait = copiesNeedBarrier(wrapper);
     copies.emplace_back(builder, wrapper);
     linears.add(builder, wrapper);
-    if (wrapper != space.wsloop && (space.independentIn || space.plan.batch > 1))
+    if (wrapper != space.wsloop && (hasLanes || space.plan.batch > 1))
       borrowReductions(builder, wrapper, borrowed);
     if (wrapper != space.wsloop)
       reduceInPlace(wrapper);
@@ -151,7 +152,8 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
   for (auto [item, copy] : llvm::zip(accumulators, tracker.getInputs()))
     item.copy = copy;
   tracker.erase();
-  markInnerAccumulation(state, nest, accumulators);
+  if (space.facts.associativeReductions)
+    markInnerAccumulation(state, nest, accumulators);
 
   withLaneAccumulators(state, builder, accumulators, [&] {
     forEachIteration(state, builder, space, [&](ValueRange counters) {

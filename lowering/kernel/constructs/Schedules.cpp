@@ -4,8 +4,7 @@
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/kernel/constructs/GridLoops.h"
 #include "lowering/kernel/constructs/Odometer.h"
-
-#include "mlir/IR/Matchers.h"
+#include "lowering/support/Remarks.h"
 
 using namespace mlir;
 using LLVM::ICmpPredicate;
@@ -15,8 +14,21 @@ namespace {
 
 using device::Schedule;
 
+/// Hands the facts on to the CPU's optimiser, for the loop that `latch` closes.
+void markLoop(Operation *latch, const IterationSpace &space, bool isInnermost) {
+  const LoopFacts &facts = space.facts;
+  Builder builder(latch);
+  if (Remarks::areWanted())
+    builder.call(markers::sourceLoop, {});
+  if (facts.anyOrder || (facts.lockstep && isInnermost))
+    builder.call(markers::independentLoop, builder.i32(space.region));
+  if (!facts.anyOrder && isInnermost && (facts.lockstep || facts.plainReductions))
+    builder.call(markers::simdLoop, {});
+}
+
 /// Each worker takes a rectangular block, and runs it as a nest.
-void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, Body body) {
+void emitBlock(State &state, Builder &builder, const IterationSpace &space, Workers workers,
+               Body body) {
   Type i64 = builder.getI64Type();
   Value block = builder.allocate(i64, sizeof(device::Block) / 8);
   auto field = [&](int offset) { return builder.element(builder.getI8Type(), block, offset); };
@@ -46,14 +58,13 @@ void emitBlock(Builder &builder, const IterationSpace &space, Workers workers, B
     if (counters.size() == ranges.size())
       return body(counters);
     auto [begin, end] = ranges[counters.size()];
+    bool isInnermost = counters.size() + 1 == ranges.size();
     Operation *latch = builder.loop(begin, end, builder.i64(1), [&](Value counter) {
       counters.push_back(counter);
       nest();
     });
-    if (space.independentIn) {
-      Builder atLatch(latch);
-      atLatch.call(markers::independentLoop, atLatch.i32(*space.independentIn));
-    }
+    if (!state.options.gpu)
+      markLoop(latch, space, isInnermost);
   };
   nest();
 }
@@ -95,19 +106,11 @@ std::optional<Schedule> scheduleOf(omp::WsloopOp wsloop) {
   }
 }
 
-/// Whether a program that cannot tell its threads apart may still know, from the schedule, two
-/// iterations that one thread runs: of one chunk, of two loops, or a known number of threads apart.
-bool promisesAnything(const State &state, omp::WsloopOp wsloop) {
-  Value chunk = wsloop.getScheduleChunk();
-  if (wsloop.getOrdered() || (chunk && !matchPattern(chunk, m_One())))
-    return true;
-  return scheduleOf(wsloop) == Schedule::Static &&
-         (state.staticLoops > 1 || (chunk && state.knowsThreadCount));
-}
-
 void emitScheduled(State &state, Builder &builder, const IterationSpace &space, Body body) {
   auto run = [&](Value begin, Value end) {
-    walk(builder, space.extents, begin, end, builder.i64(1), body);
+    Operation *latch = walk(builder, space.extents, begin, end, builder.i64(1), body);
+    if (!state.options.gpu && space.extents.size() == 1)
+      markLoop(latch, space, /*isInnermost=*/true);
   };
   auto shareInTeam = [&](Value begin, Value end) {
     omp::WsloopOp wsloop = space.wsloop;
@@ -145,22 +148,11 @@ Workers workersOf(Builder &builder, const IterationSpace &space, Type type) {
   return workers;
 }
 
-bool hasFreeSchedule(const State &state, const IterationSpace &space) {
-  omp::DistributeOp distribute = space.distribute;
-  bool teamsFixed = distribute && distribute.getDistScheduleStatic();
-  bool threadsFixed = scheduleOf(space.wsloop).has_value();
-  if (state.anonymous && threadsFixed)
-    threadsFixed = promisesAnything(state, space.wsloop);
-  if (state.anonymous && distribute && space.wsloop)
-    return !teamsFixed || !threadsFixed;
-  return !teamsFixed && !threadsFixed;
-}
-
 void forEachIteration(State &state, Builder &builder, const IterationSpace &space, Body body) {
   bool isShared = space.distribute || space.wsloop;
   // One thread runs a worksharing loop in order under any schedule.
   bool isTrivial = !isShared || (!space.distribute && state.options.variant.maxThreads == 1);
-  if (!space.isFree && !isTrivial)
+  if (!space.facts.anySchedule && !isTrivial)
     return emitScheduled(state, builder, space, body);
   if (state.options.gpu && !isTrivial)
     return emitGridLoop(state, builder, space, body);
@@ -168,11 +160,11 @@ void forEachIteration(State &state, Builder &builder, const IterationSpace &spac
   Workers workers = workersOf(builder, space, builder.getI64Type());
   std::optional<Schedule> schedule = scheduleOf(space.wsloop);
   if (isTrivial || (schedule != Schedule::Dynamic && schedule != Schedule::Guided))
-    return emitBlock(builder, space, workers, body);
+    return emitBlock(state, builder, space, workers, body);
   // The clause warns of uneven iterations, which small blocks dealt in turn even out.
   Value blocks = builder.make<LLVM::MulOp>(workers.count, builder.i64(32));
   builder.loop(workers.self, blocks, workers.count,
-               [&](Value block) { emitBlock(builder, space, {block, blocks}, body); });
+               [&](Value block) { emitBlock(state, builder, space, {block, blocks}, body); });
 }
 
 } // namespace ompjit::lowering::constructs

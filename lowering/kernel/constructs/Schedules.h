@@ -2,6 +2,7 @@
 
 #include "lowering/kernel/constructs/LoopPlan.h"
 #include "lowering/kernel/constructs/State.h"
+#include "lowering/kernel/facts/LoopFacts.h"
 
 namespace ompjit::lowering::constructs {
 
@@ -12,12 +13,11 @@ struct IterationSpace {
   mlir::omp::DistributeOp distribute; ///< Null unless teams share the iterations.
   mlir::omp::WsloopOp wsloop;         ///< Null unless threads do.
   bool narrow = false;                ///< 32 bits can count the iterations and the grid.
-  bool isFree = false;                ///< See `hasFreeSchedule`.
-  bool noLoop = false;                ///< The grid is as large as the loop asks.
-  LoopPlan plan;                      ///< For a GPU.
-  std::optional<unsigned> probed;     ///< Its id, if it is lowered only to be probed.
-  /// If the iterations may run as SIMD lanes: the id of their region, or 0 outside any.
-  std::optional<unsigned> independentIn;
+  LoopFacts facts;
+  bool noLoop = false;            ///< The grid is as large as the loop asks.
+  LoopPlan plan;                  ///< For a GPU.
+  std::optional<unsigned> probed; ///< Its id, if it is lowered only to be probed.
+  unsigned region = 0;            ///< The id of the parallel region around it, or 0 outside any.
 };
 
 /// Emits one iteration. It gets a counter for each dimension, and may be called more than once.
@@ -28,10 +28,6 @@ struct Workers {
   mlir::Value self, count;
 };
 Workers workersOf(Builder &builder, const IterationSpace &space, mlir::Type type);
-
-/// Whether any team and thread may run any iteration: no clause decides it, or one decides only
-/// half of it in a kernel that cannot tell.
-bool hasFreeSchedule(const State &state, const IterationSpace &space);
 
 /// Runs `body` for each iteration that falls to the running thread. Its counters are i32 or i64.
 void forEachIteration(State &state, Builder &builder, const IterationSpace &space, Body body);

@@ -8,39 +8,8 @@
 using namespace mlir;
 
 namespace ompjit::lowering::constructs {
-namespace {
-
-bool tellsThreadsApart(Operation *op) {
-  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op)) {
-    abi::Effect effect = abi::findLibraryFunction(function.getName()).effect;
-    return effect == abi::Effect::NamesThread || effect == abi::Effect::Synchronises;
-  }
-  // A change that orders nothing shows no thread to another. A mere read may be waiting for one.
-  if (isa<omp::AtomicUpdateOp, omp::AtomicWriteOp, omp::AtomicCaptureOp>(op)) {
-    auto order = dyn_cast_if_present<omp::ClauseMemoryOrderKindAttr>(
-        op->getInherentAttr("memory_order").value_or(nullptr));
-    return order && order.getValue() != omp::ClauseMemoryOrderKind::Relaxed;
-  }
-  if (isa<omp::AtomicReadOp>(op))
-    return !isa<omp::AtomicCaptureOp>(op->getParentOp());
-  return isa<omp::CriticalOp, omp::FlushOp, omp::OrderedOp, omp::OrderedRegionOp, LLVM::AtomicRMWOp,
-             LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op);
-}
-
-} // namespace
-
 State::State(ModuleOp module, const ConstructOptions &options, Image &image)
-    : module(module), options(options), image(image) {
-  module.walk([&](Operation *op) {
-    anonymous &= !tellsThreadsApart(op);
-    if (auto wsloop = dyn_cast<omp::WsloopOp>(op))
-      staticLoops += wsloop.getScheduleKind() == omp::ClauseScheduleKind::Static;
-    if (auto parallel = dyn_cast<omp::ParallelOp>(op))
-      knowsThreadCount |= static_cast<bool>(parallel.getNumThreads());
-    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-      knowsThreadCount |= function.getName().starts_with("omp_get_");
-  });
-}
+    : module(module), options(options), image(image) {}
 
 uint64_t State::sizeOf(Type type) {
   return options.layout.getTypeAllocSize(types.translateType(type));

@@ -26,12 +26,6 @@ public:
   mlir::ModuleOp module;
   const ConstructOptions &options;
   Image &image;
-  /// Nothing in the kernel asks which thread it is on, or synchronises with another.
-  bool anonymous = true;
-  /// With `schedule(static)`. Two such loops must give each thread the same iterations.
-  unsigned staticLoops = 0;
-  /// The kernel asks how many threads it has, or says so.
-  bool knowsThreadCount = false;
 
 private:
   llvm::LLVMContext typeContext;

@@ -45,7 +45,7 @@ bool isTemporary(Value variable, omp::LoopNestOp nest, bool runsOnce) {
 void privatiseTemporaries(State &state, Builder &builder, omp::LoopNestOp nest,
                           const IterationSpace &space) {
   auto parallel = nest->getParentOfType<omp::ParallelOp>();
-  if (!space.wsloop || !parallel || !state.anonymous)
+  if (!space.wsloop || !parallel || !space.facts.anonymous)
     return;
   SetVector<Operation *> assigned;
   for (auto store : nest.getRegion().getOps<LLVM::StoreOp>())

@@ -4,6 +4,8 @@
 #include "lowering/offload/HostCalls.h"
 #include "lowering/offload/hostloops/Invariants.h"
 #include "lowering/offload/hostloops/Steps.h"
+#include "lowering/support/Compilation.h"
+#include "lowering/support/Remarks.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -51,18 +53,40 @@ bool gains(omp::WsloopOp wsloop) {
          });
 }
 
+/// If not, it says why at each of the region's loops.
 bool qualifies(omp::ParallelOp parallel, const Closure &closure) {
-  auto passes = [](Operation *op) {
+  auto refuse = [&](const Twine &reason, Operation *blame = nullptr) {
+    for (auto wsloop : parallel.getRegion().getOps<omp::WsloopOp>())
+      Remarks::missed(
+          toSourceLocation(wsloop.getLoc()),
+          "shared among libomp's threads as host code, where only LLVM's vectoriser gives lanes: " +
+              reason,
+          blame ? toSourceLocation(blame->getLoc()) : SourceLocation());
+    return false;
+  };
+  if (parallel->getNumOperands() !=
+          parallel.getPrivateVars().size() + parallel.getReductionVars().size() ||
+      parallel.getProcBindKind() || parallel.getReductionMod())
+    return refuse("its region has a clause such as 'if', 'num_threads' or 'proc_bind'", parallel);
+  if (closure.behaviour.callsIndirectly)
+    return refuse("its region calls a procedure through a pointer");
+
+  Operation *obstacle = nullptr;
+  auto passes = [&](Operation *op) {
+    obstacle = op;
     return runsTheSameInKernel(op) ? WalkResult::advance() : WalkResult::interrupt();
   };
-  return parallel->getNumOperands() ==
-             parallel.getPrivateVars().size() + parallel.getReductionVars().size() &&
-         !parallel.getProcBindKind() && !parallel.getReductionMod() &&
-         llvm::any_of(parallel.getRegion().getOps<omp::WsloopOp>(), gains) &&
-         !closure.behaviour.callsIndirectly &&
-         !parallel.getRegion().walk(passes).wasInterrupted() &&
-         llvm::none_of(closure.symbols,
-                       [&](Operation *symbol) { return symbol->walk(passes).wasInterrupted(); });
+  if (parallel.getRegion().walk(passes).wasInterrupted() ||
+      llvm::any_of(closure.symbols,
+                   [&](Operation *symbol) { return symbol->walk(passes).wasInterrupted(); })) {
+    auto symbol = dyn_cast<SymbolOpInterface>(obstacle);
+    return refuse(symbol ? "its region uses '" + symbol.getName() + "'"
+                         : "its region has an '" + obstacle->getName().getStringRef() +
+                               "' that needs libomp",
+                  obstacle);
+  }
+  return llvm::any_of(parallel.getRegion().getOps<omp::WsloopOp>(), gains) ||
+         refuse("its body is so simple that this does as well");
 }
 
 bool runsOnce(omp::ParallelOp parallel) {

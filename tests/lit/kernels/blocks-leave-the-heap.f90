@@ -2,7 +2,7 @@
 ! RUN: env OMPJIT_DUMP=heap-to-stack ompjit run %s --device sim --no-cache 2>&1 | FileCheck %s
 ! The first variant is lowered twice, as the heap rules out a thread for each iteration.
 ! CHECK-COUNT-2: call {{.*}} @__ompjit_arena_allocate
-! CHECK: after merge
+! CHECK: after heap-to-stack
 ! CHECK-NOT: @__ompjit_arena_allocate
 ! CHECK: right
 subroutine reverse(a, m, n)

@@ -1,4 +1,4 @@
-// Telling the CPU optimiser which loops may run as SIMD lanes. cpu/Markers.h gives the terms.
+// Lets a CPU's lanes each have a copy of a reduction variable. ir/Markers.h gives the terms.
 #pragma once
 
 #include "lowering/ir/LoopMarkers.h"
@@ -7,13 +7,9 @@
 
 namespace ompjit::lowering::constructs {
 
-/// The value for `IterationSpace::independentIn`. Call it before the clauses are lowered.
-std::optional<unsigned> findIndependence(State &state, mlir::omp::LoopNestOp nest,
-                                         const IterationSpace &space);
-
 /// The reductions of values and small arrays, of the nest's wrappers and of the constructs around
 /// them, that only the running thread accumulates in and that the nest's body uses.
-llvm::SmallVector<ReductionItem> findAccumulators(State &state, mlir::omp::LoopNestOp nest,
+llvm::SmallVector<ReductionItem> findAccumulators(mlir::omp::LoopNestOp nest,
                                                   const IterationSpace &space);
 
 /// Emits `loop` between the markers that let each accumulator have a copy for each lane.

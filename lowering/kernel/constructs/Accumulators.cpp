@@ -1,4 +1,4 @@
-#include "lowering/kernel/constructs/Lanes.h"
+#include "lowering/kernel/constructs/Accumulators.h"
 
 #include "lowering/ir/Markers.h"
 #include "lowering/kernel/constructs/Elementwise.h"
@@ -11,42 +11,16 @@ using namespace mlir;
 namespace ompjit::lowering::constructs {
 namespace {
 
-/// The constructs around `nest` whose private variables are the running thread's, innermost first.
-SmallVector<Operation *> threadScopes(omp::LoopNestOp nest) {
+/// The constructs around `nest` whose reductions its facts speak of, innermost first: those whose
+/// copies are the running thread's, or just the `simd`.
+SmallVector<Operation *> threadScopes(omp::LoopNestOp nest, const LoopFacts &facts) {
   SmallVector<Operation *> scopes;
   for (Operation *op = nest->getParentOp(); !isa<LLVM::LLVMFuncOp>(op); op = op->getParentOp()) {
     scopes.push_back(op);
-    if (isa<omp::ParallelOp, omp::TeamsOp>(op))
+    if (!facts.anyOrder || isa<omp::ParallelOp, omp::TeamsOp>(op))
       break;
   }
   return scopes;
-}
-
-bool isPlainValue(State &state, ReductionItem item) {
-  return !item.byReference && state.sizeOf(item.declaration.getType()) <= partialSize;
-}
-
-/// A `simd` loop accumulates straight into anything but a plain value, and that may be shared.
-bool reducesIntoSharedMemory(State &state, Operation *construct) {
-  return isa<omp::SimdOp>(construct) && llvm::any_of(reductionsOf(construct), [&](auto item) {
-           return !isPlainValue(state, item) &&
-                  !isa<omp::WsloopOp>(item.original.getParentRegion()->getParentOp());
-         });
-}
-
-/// A program may ask for one thread just because its iterations depend on one another.
-bool mayAskForOneThread(Operation *construct) {
-  auto mayBeOne = [](Value count) {
-    APInt value;
-    return count && !(matchPattern(count, m_ConstantInt(&value)) && value.sgt(1));
-  };
-  if (auto parallel = dyn_cast<omp::ParallelOp>(construct))
-    return !parallel->hasAttr(markers::sizedByHost) &&
-           (parallel.getIfExpr() || mayBeOne(parallel.getNumThreads()));
-  if (auto teams = dyn_cast<omp::TeamsOp>(construct))
-    return teams.getIfExpr() || mayBeOne(teams.getNumTeamsUpper());
-  auto simd = dyn_cast<omp::SimdOp>(construct);
-  return simd && (simd.getIfExpr() || simd.getSafelen());
 }
 
 /// Whether the accumulators of an array reduction would fit well in the first-level cache.
@@ -62,34 +36,15 @@ bool isSelfContained(Region &region) {
 
 } // namespace
 
-std::optional<unsigned> findIndependence(State &state, omp::LoopNestOp nest,
-                                         const IterationSpace &space) {
-  if (state.options.variant.inOrder || !state.anonymous || !space.isFree)
-    return std::nullopt;
-  bool isShared = space.distribute || space.wsloop;
-  if (!isShared && !isa<omp::SimdOp>(nest->getParentOp()))
-    return std::nullopt;
-  SmallVector<Operation *> scopes = threadScopes(nest);
-  // An orphaned loop's pointers may lead to its caller's private variables.
-  if (isShared && !isa<omp::ParallelOp, omp::TeamsOp>(scopes.back()))
-    return std::nullopt;
-  for (Operation *scope : scopes)
-    if (reducesIntoSharedMemory(state, scope) || mayAskForOneThread(scope))
-      return std::nullopt;
-  auto parallel = dyn_cast<omp::ParallelOp>(scopes.back());
-  return parallel ? state.idOf(parallel) : 0;
-}
-
-SmallVector<ReductionItem> findAccumulators(State &state, omp::LoopNestOp nest,
-                                            const IterationSpace &space) {
+SmallVector<ReductionItem> findAccumulators(omp::LoopNestOp nest, const IterationSpace &space) {
   SmallVector<ReductionItem> accumulators;
-  for (Operation *scope : threadScopes(nest))
+  for (Operation *scope : threadScopes(nest, space.facts))
     for (ReductionItem item : reductionsOf(scope))
       if (llvm::any_of(item.copy.getUsers(),
                        [&](Operation *user) { return nest->isAncestor(user); }) &&
           isSelfContained(item.declaration.getReductionRegion()) &&
           // The accumulators of an array take too long to fold for a mere `simd` loop.
-          (isPlainValue(state, item) || ((space.distribute || space.wsloop) && isSmall(item))))
+          (isSmallValue(item) || (space.facts.anyOrder && isSmall(item))))
         accumulators.push_back(item);
   return accumulators;
 }
@@ -148,7 +103,7 @@ void markInnerAccumulation(State &state, omp::LoopNestOp nest,
           continue;
         found.push_back({loop->getLoopPredecessor()->getTerminator(), &exit->front(),
                          llvm::filter_to_vector(accumulators, [&](ReductionItem item) {
-                           return isPlainValue(state, item) &&
+                           return isSmallValue(item) &&
                                   llvm::any_of(item.copy.getUsers(), [&](Operation *user) {
                                     return loop->contains(user->getBlock());
                                   });
