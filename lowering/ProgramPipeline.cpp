@@ -16,6 +16,7 @@
 #include "lowering/input/Retarget.h"
 #include "lowering/input/Storage.h"
 #include "lowering/input/Supported.h"
+#include "lowering/input/TargetAliases.h"
 #include "lowering/ir/AliasFacts.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/kernel/Contraction.h"
@@ -146,6 +147,7 @@ ArrayRef<ProgramStep> unitSteps() {
       S::onMlir<onModule<prepareMaps>>("prepare-maps"),
       S::onMlir<onModule<dropFragileOverflowFlags>>("overflow-flags"),
       S::onMlir<onModule<convertToLlvm>>("convert"),
+      S::onMlir<onModule<coarsenTargetAliasTags>>("target-aliases"),
   };
   return table;
 }

@@ -2,6 +2,7 @@
 
 #include "lowering/ir/Analyses.h"
 #include "lowering/ir/Markers.h"
+#include "lowering/support/FortranNames.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -28,7 +29,7 @@ MDNode *anyDataAbove(const MDNode *type) {
   MDNode *above = parentOf(type);
   for (; above; above = parentOf(above))
     if (auto *name = dyn_cast<MDString>(above->getOperand(0));
-        name && name->getString() == "any data access")
+        name && name->getString() == anyDataTag)
       break;
   return above;
 }

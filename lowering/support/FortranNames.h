@@ -1,9 +1,12 @@
-// The source's names of variables, from the symbols that Flang makes of them.
+// The names that Flang gives to things.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"
 
 namespace ompjit::lowering {
+
+/// The type of alias tags that stands above all data, as against descriptors.
+constexpr llvm::StringLiteral anyDataTag = "any data access";
 
 /// Flang writes a variable's scopes and then `E` before its name, which is in lower case. That of a
 /// privatiser goes on with its clause. Empty for any other symbol.

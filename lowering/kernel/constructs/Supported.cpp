@@ -29,6 +29,14 @@ std::string findObstacle(Operation *op) {
     return "an 'inscan' reduction";
   return llvm::TypeSwitch<Operation *, std::string>(op)
       .Case([](omp::TaskOp task) { return task.getEventHandle() ? "'detach'" : ""; })
+      .Case([](omp::WsloopOp wsloop) {
+        // A kernel's own `runtime` schedule is `auto`, and nothing passes another one to it.
+        auto module = wsloop->getParentOfType<ModuleOp>();
+        bool isSet =
+            wsloop.getScheduleKind() == omp::ClauseScheduleKind::Runtime &&
+            (module.lookupSymbol("omp_set_schedule") || module.lookupSymbol("omp_set_schedule_"));
+        return isSet ? "'schedule(runtime)' after 'omp_set_schedule'" : "";
+      })
       .Case([](omp::TeamsOp teams) {
         bool nested =
             teams->getParentOfType<omp::TeamsOp>() || teams->getParentOfType<omp::ParallelOp>();
@@ -39,13 +47,12 @@ std::string findObstacle(Operation *op) {
                        hasDynamicAlloca(reduction.getInitializerRegion());
         return dynamic ? "a reduction variable on the stack whose size is not constant" : "";
       })
-      .Case<omp::ParallelOp, omp::DistributeOp, omp::WsloopOp, omp::SimdOp, omp::TaskloopOp,
-            omp::LoopNestOp, omp::SingleOp, omp::SectionsOp, omp::SectionOp, omp::MaskedOp,
-            omp::MasterOp, omp::CriticalOp, omp::CriticalDeclareOp, omp::BarrierOp, omp::FlushOp,
-            omp::OrderedOp, omp::OrderedRegionOp, omp::AtomicReadOp, omp::AtomicWriteOp,
-            omp::AtomicUpdateOp, omp::AtomicCaptureOp, omp::TaskgroupOp, omp::TaskwaitOp,
-            omp::TaskyieldOp, omp::PrivateClauseOp, omp::TerminatorOp, omp::YieldOp>(
-          [](Operation *) { return ""; })
+      .Case<omp::ParallelOp, omp::DistributeOp, omp::SimdOp, omp::TaskloopOp, omp::LoopNestOp,
+            omp::SingleOp, omp::SectionsOp, omp::SectionOp, omp::MaskedOp, omp::MasterOp,
+            omp::CriticalOp, omp::CriticalDeclareOp, omp::BarrierOp, omp::FlushOp, omp::OrderedOp,
+            omp::OrderedRegionOp, omp::AtomicReadOp, omp::AtomicWriteOp, omp::AtomicUpdateOp,
+            omp::AtomicCaptureOp, omp::TaskgroupOp, omp::TaskwaitOp, omp::TaskyieldOp,
+            omp::PrivateClauseOp, omp::TerminatorOp, omp::YieldOp>([](Operation *) { return ""; })
       .Default([](Operation *other) { return "'" + other->getName().getStringRef().str() + "'"; });
 }
 

@@ -222,10 +222,16 @@ void Summaries::applyCopies(Operation *construct, Summary &summary) {
   for (auto [recipe, original, copy] : pointsTo.copiesOf(construct)) {
     for (Region *maker : PointsTo::makersOf(recipe))
       applyCall(*maker, {original, copy}, summary);
-    if (!isa<omp::DeclareReductionOp>(recipe))
+    auto reduction = dyn_cast<omp::DeclareReductionOp>(recipe);
+    if (!reduction)
       continue;
     note(summary.written, placesOf(copy), construct);
-    apply({original, true, true, /*isDeep=*/true}, construct, summary);
+    apply({.address = original, .reads = true, .isDeep = true}, construct, summary);
+    // Combining changes an array's elements, and not its descriptor.
+    Objects changed = pointsTo.reachableFrom(pointsTo.of(original)) - pointsTo.of(original);
+    if (reduction.getDataPtrPtrRegion().empty())
+      changed |= placesOf(original);
+    note(summary.written, changed, construct);
   }
 }
 

@@ -19,6 +19,13 @@ bool holdsAddresses(Type type) {
   return isa<LLVM::LLVMPointerType>(type);
 }
 
+bool isOnlyAddress(LLVM::InsertValueOp insert) {
+  auto record = dyn_cast<LLVM::LLVMStructType>(insert.getType());
+  return record && insert.getPosition().size() == 1 &&
+         holdsAddresses(insert.getValue().getType()) &&
+         llvm::count_if(record.getBody(), holdsAddresses) == 1;
+}
+
 } // namespace
 
 Value baseOf(Value address) {
@@ -184,6 +191,9 @@ void PointsTo::visit(Operation *op) {
         add(parameter, objectFor(parameter));
     return;
   }
+  // A descriptor with a new address keeps nothing of its old one.
+  if (auto insert = dyn_cast<LLVM::InsertValueOp>(op); insert && isOnlyAddress(insert))
+    return add(insert, of(insert.getValue()));
   visitCopies(op);
   // Anything else may pass on what it is given: a `select`, a cast, a part of an aggregate.
   for (Value result : op->getResults())

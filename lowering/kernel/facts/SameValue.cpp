@@ -1,5 +1,7 @@
 #include "lowering/kernel/facts/SameValue.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 
 namespace ompjit::lowering::facts {
@@ -13,6 +15,8 @@ public:
     if (one == other)
       return true;
     Operation *left = one.getDefiningOp(), *right = other.getDefiningOp();
+    if (one.getType() == other.getType() && (isLinear(left) || isLinear(right)))
+      return cancel(one, other);
     if (!left || !right || left->getName() != right->getName() ||
         one.getType() != other.getType() || !spend())
       return false;
@@ -30,6 +34,41 @@ public:
 
 private:
   bool spend() { return budget > 0 && --budget > 0; }
+
+  static std::optional<uint64_t> constantOf(Value value) {
+    APInt number;
+    return matchPattern(value, m_ConstantInt(&number)) ? std::optional(number.getLimitedValue())
+                                                       : std::nullopt;
+  }
+
+  static bool isLinear(Operation *op) {
+    return isa_and_present<LLVM::AddOp, LLVM::SubOp>(op) ||
+           (isa_and_present<LLVM::MulOp>(op) && constantOf(op->getOperand(1)));
+  }
+
+  /// Whether the difference of two sums has no term left, in wrapping arithmetic.
+  bool cancel(Value one, Value other) {
+    SmallVector<std::pair<Value, uint64_t>> pending{{one, 1}, {other, -1}}, terms;
+    uint64_t constant = 0;
+    while (!pending.empty()) {
+      auto [value, factor] = pending.pop_back_val();
+      Operation *op = value.getDefiningOp();
+      if (!spend())
+        return false;
+      if (std::optional<uint64_t> number = constantOf(value)) {
+        constant += factor * *number;
+      } else if (!isLinear(op)) {
+        auto *known = llvm::find_if(terms, [&](auto &term) { return same(term.first, value); });
+        (known == terms.end() ? terms.emplace_back(value, 0) : *known).second += factor;
+      } else if (isa<LLVM::MulOp>(op)) {
+        pending.emplace_back(op->getOperand(0), factor * *constantOf(op->getOperand(1)));
+      } else {
+        pending.emplace_back(op->getOperand(0), factor);
+        pending.emplace_back(op->getOperand(1), isa<LLVM::SubOp>(op) ? -factor : factor);
+      }
+    }
+    return constant == 0 && llvm::all_of(terms, [](auto &term) { return term.second == 0; });
+  }
 
   /// The copy that fills a temporary, if all else only reads it.
   static LLVM::MemcpyOp onlyWriter(Value temporary) {

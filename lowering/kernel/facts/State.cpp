@@ -48,7 +48,7 @@ void Reductions::add(Operation *construct, const Context &context) {
   for (ReductionItem item : reductionsOf(construct)) {
     ReductionUse use = findReductionUse(construct, item, context.pointsTo, context.summaries);
     copies |= use.copy;
-    areAssociative &= !use.otherChange;
+    areAssociative &= use.isAssociative;
     // A copy for each lane is a copy for more threads. Only a program that knows their number could
     // tell that from the result.
     Operation *blame = use.observer                  ? use.observer
@@ -110,35 +110,31 @@ Verdict carriesNothing(omp::LoopNestOp nest, const Objects &defined, const Conte
 RegionState::RegionState(Operation *scope, const Context &context)
     : scope(scope), context(context), own(ownObjects(scope, context.pointsTo)) {
   reductions.add(scope, context);
+  findLasting();
   findDefined();
   differs = findDifference();
 }
 
+void RegionState::findLasting() {
+  for (Object object : own) {
+    // What a called function or a loop's body allocates on its stack ends with it.
+    auto variable = dyn_cast<Value>(context.pointsTo.originOf(object));
+    if (!variable ||
+        !isa<LLVM::LLVMFuncOp, omp::LoopNestOp>(variable.getParentRegion()->getParentOp()))
+      lasting.set(object);
+  }
+  if (!reductions.notPlain)
+    lasting.intersectWithComplement(reductions.copies);
+}
+
 void RegionState::findDefined() {
-  Summaries &summaries = context.summaries;
-  defined = keysOf(summaries.ofCopies(scope).written);
-  SmallVector<Operation *> staticLoops;
+  defined = keysOf(context.summaries.ofCopies(scope).written);
   for (Operation &op : scope->getRegion(0).getOps()) {
     std::optional<SharedLoop> loop = sharedLoopOf(&op);
     if (!dividesWork(&op) || (loop && context.order.isFree(*loop)))
-      defined |= keysOf(summaries.of(&op).written);
-    if (loop && loop->isStatic())
-      staticLoops.push_back(&op);
+      defined |= keysOf(context.summaries.of(&op).written);
   }
-  // A thread runs the same iterations of two static loops, or of one that it meets again.
-  for (Operation *loop : staticLoops)
-    if (staticLoops.size() > 1 || loop->getBlock()->isReachable(loop->getBlock()))
-      defined |= keysOf(summaries.of(loop).written);
-
-  defined &= own;
-  if (!reductions.notPlain)
-    defined.intersectWithComplement(reductions.copies);
-  // What a called function or a loop's body allocates on its stack ends with it.
-  for (Object object : Objects(defined))
-    if (auto variable = dyn_cast<Value>(context.pointsTo.originOf(object)))
-      if (Operation *home = variable.getParentRegion()->getParentOp();
-          isa<LLVM::LLVMFuncOp, omp::LoopNestOp>(home))
-        defined.reset(object);
+  defined &= lasting;
 }
 
 Verdict RegionState::findDifference() const {
@@ -163,7 +159,11 @@ Verdict RegionState::findDifference() const {
 }
 
 Verdict RegionState::leavesNothing(Operation *divided) const {
-  Objects changed = keysOf(context.summaries.of(divided).written) & defined;
+  Objects changed = keysOf(context.summaries.of(divided).written);
+  // A thread is sure of its share of a static loop, so later code may use whatever that wrote.
+  std::optional<SharedLoop> loop = sharedLoopOf(divided);
+  changed &= loop && loop->isStatic() ? defined | (lasting - ownObjects(divided, context.pointsTo))
+                                      : defined;
   // `copyprivate` gives all threads the same again.
   if (auto single = dyn_cast<omp::SingleOp>(divided))
     for (Value variable : single.getCopyprivateVars())

@@ -52,13 +52,16 @@ public:
   bool hasAssociativeReductions() const { return reductions.areAssociative; }
 
 private:
+  void findLasting();
   void findDefined();
   Verdict findDifference() const;
   Verdict leavesNothing(mlir::Operation *divided) const;
 
   mlir::Operation *scope;
   const Context &context;
-  Objects own, defined;
+  Objects own;
+  Objects lasting; ///< Those that outlive an iteration, but for plain reductions' copies.
+  Objects defined;
   Reductions reductions;
   Verdict differs; ///< Why threads may come to hold different values outside the loops.
 };

@@ -2,6 +2,7 @@
 
 #include "lowering/kernel/facts/SameValue.h"
 
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -99,22 +100,15 @@ public:
     SetVector<Value> running;
     running.insert(load);
     for (size_t next = 0; next < running.size(); ++next)
-      for (Operation *user : running[next].getUsers())
-        if (auto store = dyn_cast<LLVM::StoreOp>(user))
-          noteUpdate(store, load, running[next] == store.getValue());
-        else if (auto branch = dyn_cast<LLVM::CondBrOp>(user))
-          traceBranch(branch, load, running[next]);
-        else if (isMemoryEffectFree(user) && user->getNumResults() == 1)
-          running.insert(user->getResult(0));
-        else
-          observe(user);
+      for (OpOperand &use : running[next].getUses())
+        traceUse(use, load, running);
 
-    for (Value value : llvm::drop_begin(running))
-      if (!appliesOperator(value.getDefiningOp(), running))
-        changeOtherwise(value.getDefiningOp());
-    for (Value value : running)
-      if (!readers.insert(value).second && !isReshaping(value.getDefiningOp()))
-        changeOtherwise(value.getDefiningOp()); // It uses the copy twice.
+    for (Value value : llvm::drop_begin(running)) {
+      Operation *op = value.getDefiningOp();
+      bool usesCopyTwice = !readers.insert(value).second;
+      if (!op || !appliesOperator(op, running) || (usesCopyTwice && !isReshaping(op)))
+        changeOtherwise(op ? op : load);
+    }
   }
 
   /// Call it once all loads are traced.
@@ -133,6 +127,12 @@ public:
                                         })))
         changeOtherwise(store);
     }
+    // Where the combiner is the user's own, any change that builds on the old value passes for it.
+    if (kind == Operator::Other) {
+      const auto *blind =
+          llvm::find_if(stores, [&](Operation *store) { return !dependent.contains(store); });
+      use.otherChange = blind == stores.end() ? nullptr : *blind;
+    }
   }
 
   void observe(Operation *op) { use.observer = use.observer ? use.observer : op; }
@@ -141,36 +141,81 @@ public:
 private:
   bool isInCopy(Value address) const { return use.copy.contains(pointsTo.of(address)); }
 
-  void noteUpdate(LLVM::StoreOp store, LLVM::LoadOp load, bool isStoredValue) {
-    if (isSameValue(store.getAddr(), load.getAddr(), pointsTo) && isStoredValue)
+  void traceStore(LLVM::StoreOp store, LLVM::LoadOp load, SetVector<Value> &running) {
+    if (isSameValue(store.getAddr(), load.getAddr(), pointsTo))
       updates.insert(store);
-    else if (isStoredValue && isInCopy(store.getAddr()))
-      changeOtherwise(store);
-    else
+    else if (!isInCopy(store.getAddr()) && !traceTemporary(baseOf(store.getAddr()), running))
       observe(store);
+    dependent.insert(store);
   }
 
-  /// `if (x > m) m = x`: one side does nothing but store, and then joins the other.
-  void traceBranch(LLVM::CondBrOp branch, LLVM::LoadOp load, Value condition) {
-    for (bool outcome : {true, false}) {
-      Block *side = branch->getSuccessor(!outcome), *join = branch->getSuccessor(outcome);
-      if (condition != branch.getCondition() || join->getNumArguments() ||
-          !side->getSinglePredecessor() || !llvm::equal(side->getSuccessors(), ArrayRef(join)))
-        continue;
-      for (Operation &op : side->without_terminator()) {
+  /// Array syntax computes into a temporary. All that is loaded from one is then a running value.
+  bool traceTemporary(Value address, SetVector<Value> &running) {
+    std::optional<Object> object = pointsTo.madeBy(baseOf(address));
+    return object && !pointsTo.isGiven(*object) &&
+           llvm::all_of(address.getUses(), [&](OpOperand &use) {
+             Operation *user = use.getOwner();
+             if (isa<LLVM::LoadOp>(user))
+               running.insert(user->getResult(0));
+             return isa<LLVM::LoadOp>(user) ||
+                    (isa<LLVM::StoreOp>(user) && use.getOperandNumber() == 1) ||
+                    (isa<LLVM::GEPOp>(user) && traceTemporary(user->getResult(0), running));
+           });
+  }
+
+  void traceUse(OpOperand &use, LLVM::LoadOp load, SetVector<Value> &running) {
+    Operation *user = use.getOwner();
+    auto branch = dyn_cast<BranchOpInterface>(user);
+    if (auto store = dyn_cast<LLVM::StoreOp>(user); store && use.get() == store.getValue())
+      traceStore(store, load, running);
+    else if (auto passed =
+                 branch ? branch.getSuccessorBlockArgument(use.getOperandNumber()) : std::nullopt)
+      running.insert(*passed);
+    else if (auto choice = dyn_cast<LLVM::CondBrOp>(user))
+      traceBranch(choice, load, running);
+    else if (isMemoryEffectFree(user) && user->getNumResults() == 1)
+      running.insert(user->getResult(0));
+    else
+      observe(user);
+  }
+
+  /// Until its sides meet again, a branch on the running value may only compute and change the
+  /// copy.
+  void traceBranch(LLVM::CondBrOp branch, LLVM::LoadOp load, SetVector<Value> &running) {
+    Block *join =
+        postDominance.findNearestCommonDominator(branch.getTrueDest(), branch.getFalseDest());
+    if (!join)
+      return observe(branch);
+    SetVector<Block *> decided;
+    decided.insert(join);
+    decided.insert_range(branch->getSuccessors());
+    for (size_t next = 1; next < decided.size(); ++next)
+      decided.insert_range(decided[next]->getSuccessors());
+    if (branch->getBlock() != join && decided.contains(branch->getBlock()))
+      return observe(branch);
+
+    for (Block *block : decided)
+      running.insert_range(block->getArguments());
+    for (Block *block : llvm::drop_begin(decided))
+      for (Operation &op : block->without_terminator()) {
         auto store = dyn_cast<LLVM::StoreOp>(op);
-        if (store && isSameValue(store.getAddr(), load.getAddr(), pointsTo) &&
-            extremumOf(condition.getDefiningOp(), store.getValue(), outcome, pointsTo) == kind &&
-            llvm::is_contained(condition.getDefiningOp()->getOperands(), load.getResult()))
-          updates.insert(store);
-        else if (store && isInCopy(store.getAddr()))
-          changeOtherwise(store);
+        if (store &&
+            (isInCopy(store.getAddr()) || isSameValue(store.getAddr(), load.getAddr(), pointsTo)))
+          dependent.insert(store);
         else if (!isa<LLVM::LoadOp>(op) && !isMemoryEffectFree(&op) && !fillsTemporary(op))
           observe(&op);
+        if (store && decided.size() == 2 && keepsExtremum(branch, store, load))
+          updates.insert(store);
       }
-      return;
-    }
-    observe(branch);
+  }
+
+  /// `if (x > m) m = x`
+  bool keepsExtremum(LLVM::CondBrOp branch, LLVM::StoreOp store, LLVM::LoadOp load) const {
+    Operation *test = branch.getCondition().getDefiningOp();
+    return test && llvm::is_contained(test->getOperands(), load.getResult()) &&
+           isSameValue(store.getAddr(), load.getAddr(), pointsTo) && kind != Operator::Other &&
+           extremumOf(test, store.getValue(), store->getBlock() == branch.getTrueDest(),
+                      pointsTo) == kind;
   }
 
   /// Whether `op` copies a descriptor that only its own block then reads.
@@ -198,8 +243,10 @@ private:
   ReductionUse &use;
   Operator kind;
   const PointsTo &pointsTo;
-  DenseSet<Operation *> updates;
-  DenseSet<Value> readers; ///< What is computed from any of the loads.
+  PostDominanceInfo postDominance;
+  DenseSet<Operation *> dependent; ///< The stores that the running value decides.
+  DenseSet<Operation *> updates;   ///< Those of them that put it back where it came from.
+  DenseSet<Value> readers;         ///< What is computed from any of the loads.
 };
 
 } // namespace
@@ -234,13 +281,12 @@ ReductionUse findReductionUse(Operation *construct, ReductionItem item, const Po
         tracer.trace(load);
       else if (auto store = dyn_cast<LLVM::StoreOp>(op))
         stores.push_back(store);
-      else if (access.reads)
-        tracer.observe(op);
       else
-        tracer.changeOtherwise(op);
+        tracer.observe(op);
     }
   });
   tracer.checkStores(stores);
+  use.isAssociative = kind != Operator::Other && !use.otherChange;
   return use;
 }
 

@@ -12,6 +12,7 @@ struct ReductionUse {
   mlir::Operation *observer = nullptr;
   /// A change by something other than the reduction's own operator. Null if there is none.
   mlir::Operation *otherChange = nullptr;
+  bool isAssociative = false; ///< Every change is by one of OpenMP's own operators.
 };
 
 /// Follows each value that is read from the copy, also in the functions that are called.
