@@ -8,3 +8,9 @@ target_link_libraries(generate-programs PRIVATE ompjit_headers CLI11::CLI11)
 target_compile_definitions(generate-programs PRIVATE OMPJIT_COMMAND="$<TARGET_FILE:ompjit-command>")
 # It only writes text, so the time to compile it counts for more than its speed.
 target_compile_options(generate-programs PRIVATE -O0)
+
+# Four programs of each kind, in tests that can run side by side.
+foreach(first 0 26)
+  add_test(NAME generator.from-${first} COMMAND generate-programs --first ${first} --count 26)
+  set_tests_properties(generator.from-${first} PROPERTIES ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT}")
+endforeach()

@@ -79,6 +79,7 @@ bool passes(const Options &options, uint64_t seed, const Kind &kind) {
     if (!options.compiler.empty())
       break;
   }
+  fs::remove(folder / "log");
   fs::remove_all(passed ? folder : folder / "cache");
   return passed;
 }
