@@ -3,6 +3,7 @@
 #include "lowering/input/Conversions.h"
 #include "lowering/input/IdleCalls.h"
 #include "lowering/input/PrivateRecords.h"
+#include "lowering/input/SectionReductions.h"
 #include "lowering/input/SmallArrays.h"
 #include "lowering/input/UsedModules.h"
 #include "lowering/input/Workdistribute.h"
@@ -24,6 +25,7 @@ LogicalResult convertFortran(ModuleOp module) {
 
   trimGlobals(module);
   releasePrivateComponents(module);
+  spareUnreducedElements(module);
   dropIdleInitialisation(module);
   exposeSmallAssignments(module);
   if (failed(runPasses(module, [&](PassManager &passes) {

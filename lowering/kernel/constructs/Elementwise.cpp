@@ -83,6 +83,18 @@ Value Elementwise::identity(Builder &builder) const {
   return recompute(builder, LLVM::StoreOp(initialises).getValue(), mapping);
 }
 
+bool Elementwise::skipsIdentity() const {
+  SetVector<Operation *> loads = inputsOf(combines).value_or(SetVector<Operation *>());
+  return llvm::any_of(loads,
+                      [&](Operation *load) { return load->getBlock() != combines->getBlock(); });
+}
+
+Value Elementwise::differsFromIdentity(Builder &builder, Value element) const {
+  if (type.isInteger())
+    return builder.compare(LLVM::ICmpPredicate::ne, element, identity(builder));
+  return builder.make<LLVM::FCmpOp>(LLVM::FCmpPredicate::une, element, identity(builder));
+}
+
 Value Elementwise::combine(Builder &builder, Value one, Value other) const {
   IRMapping mapping;
   for (Operation *load : inputsOf(combines).value_or(SetVector<Operation *>()))

@@ -13,6 +13,11 @@ struct Elementwise {
   mlir::Value identity(Builder &builder) const;
   mlir::Value combine(Builder &builder, mlir::Value one, mlir::Value other) const;
 
+  /// Whether the combiner leaves alone each element to which only the identity would be added. The
+  /// clause may then name a section, and the original's other elements must not be touched.
+  bool skipsIdentity() const;
+  mlir::Value differsFromIdentity(Builder &builder, mlir::Value element) const;
+
   mlir::omp::DeclareReductionOp declaration;
   mlir::Type type; ///< An integer or a real.
   uint64_t count;

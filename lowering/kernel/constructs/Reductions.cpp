@@ -187,6 +187,18 @@ void Reductions::combineParts(Builder &builder, const Variable &variable, Value 
   builder.store(array->combine(builder, left, right), into);
 }
 
+void Reductions::updateOriginal(Builder &builder, const Variable &variable, Value index,
+                                Value partial) {
+  auto update = [&] {
+    combineParts(builder, variable, partOf(builder, variable, variable.original, index), partial);
+  };
+  const std::optional<Elementwise> &array = variable.array;
+  if (array && array->skipsIdentity())
+    builder.ifThen(array->differsFromIdentity(builder, builder.load(array->type, partial)), update);
+  else
+    update();
+}
+
 void Reductions::fold(Builder &builder, const Variable &variable, Value index, StringRef routine,
                       Value partial, ValueRange more) {
   Type pointer = builder.pointerType();
@@ -206,10 +218,7 @@ void Reductions::fold(Builder &builder, const Variable &variable, Value index, S
   llvm::append_range(arguments, more);
   builder.call(routine, arguments);
   ifThreadIs(builder, builder.i32(0), [&] {
-    auto update = [&] {
-      Value original = partOf(builder, variable, variable.original, index);
-      combineParts(builder, variable, original, contents(builder, partial));
-    };
+    auto update = [&] { updateOriginal(builder, variable, index, contents(builder, partial)); };
     if (variable.sharedByTeams)
       underLock(state, builder, markers::reductionLock, update);
     else
@@ -240,7 +249,7 @@ void Reductions::foldLeague(Builder &builder, const Variable &variable, unsigned
       builder.loop(one, teams, one, [&](Value team) {
         combineParts(builder, variable, sum, leaguePartial(builder, team, first, index));
       });
-      combineParts(builder, variable, partOf(builder, variable, variable.original, index), sum);
+      updateOriginal(builder, variable, index, sum);
     });
     return;
   }

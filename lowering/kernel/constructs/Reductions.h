@@ -50,6 +50,9 @@ private:
                             mlir::Value index);
   static void combineParts(Builder &builder, const Variable &variable, mlir::Value into,
                            mlir::Value from);
+  /// Combines the result for partial `index` into the original.
+  static void updateOriginal(Builder &builder, const Variable &variable, mlir::Value index,
+                             mlir::Value partial);
 
   /// Folds one partial of all threads, or of all teams, into the original.
   void fold(Builder &builder, const Variable &variable, mlir::Value index, llvm::StringRef routine,
