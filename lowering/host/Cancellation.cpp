@@ -1,5 +1,6 @@
 #include "lowering/host/Cancellation.h"
 
+#include "lowering/host/EarlyExits.h"
 #include "lowering/host/Libomp.h"
 #include "lowering/ir/Markers.h"
 
@@ -117,8 +118,15 @@ Cancellation::Cancellation(ModuleOp module) {
     addExits(task->getRegion(0));
   for (Operation *construct : cancelled.worksharing)
     leaveWorksharing(construct);
-  for (LLVM::LLVMFuncOp copy : llvm::make_second_range(copies))
+  for (LLVM::LLVMFuncOp copy : llvm::make_second_range(copies)) {
+    auto ownExits = llvm::to_vector(copy.getOps<LLVM::ReturnOp>());
     leaveAtBarriers(copy, copy.getArguments().back(), copies);
+    SmallVector<Operation *> earlyExits;
+    for (auto exit : copy.getOps<LLVM::ReturnOp>())
+      if (!llvm::is_contained(ownExits, exit))
+        earlyExits.push_back(exit);
+    releaseLocals(copy, earlyExits);
+  }
   for (Operation *parallel : cancelled.parallels)
     leaveParallel(parallel, copies);
 }

@@ -12,7 +12,7 @@ namespace ompjit::lowering {
 ///                                end: if (!met) <such a barrier>
 ///
 /// A cancelled loop or `sections` skips what is left of its work. A function that meets the request
-/// at a barrier returns at once.
+/// at a barrier frees what it has allocated and returns at once.
 class Cancellation {
 public:
   explicit Cancellation(mlir::ModuleOp module);
