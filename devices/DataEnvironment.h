@@ -13,6 +13,8 @@ namespace ompjit::devices {
 struct Stride {
   int64_t count;
   int64_t bytes; ///< Positive: from one element or row to the next.
+
+  bool operator==(const Stride &) const = default;
 };
 
 /// One range of a construct. Struct members, pointees and mappers are already spread into entries.
@@ -31,6 +33,9 @@ struct MapEntry {
   uint64_t run = 0;
 
   char *device = nullptr; ///< Set by `enter`: the device address of `begin`, or null if absent.
+  /// Set by `enter` where only a part of the range is present: the start of that part's mapping. It
+  /// is the one that `exit` releases, whatever else in the range has been mapped since.
+  char *presentPart = nullptr;
 };
 
 /// Entries come in any order, and may contain or repeat one another. Each block's reference count

@@ -13,6 +13,12 @@ static auto attachmentsIn(Block &block, Range range) {
                                block.attachments.lower_bound(range.end));
 }
 
+bool Block::overlaps(const Shape &shape) const {
+  if (!isSection())
+    return shape.overlaps(Shape::of(host));
+  return std::ranges::any_of(shapes, [&](const Shape &own) { return own.overlaps(shape); });
+}
+
 bool Block::holdsDescriptor(Range descriptor) const {
   auto found = descriptors.find(descriptor.begin);
   return found != descriptors.end() &&
@@ -89,6 +95,21 @@ Status Block::copyRuns(Device &owner, Event::Kind direction, const MapEntry &sec
       return part.empty() ? Status() : copy(owner, direction, part);
     });
   });
+}
+
+Status Block::copyOverlap(Device &owner, Event::Kind direction, const MapEntry &entry) {
+  Shape wanted = Shape::of(entry);
+  for (const Shape &own : shapes) {
+    if (!own.strides.empty() && own.isWithin({&wanted, 1})) {
+      OMPJIT_TRY(copyRuns(owner, direction,
+                          {.begin = own.span.data(), .strides = own.strides, .run = own.run}));
+      continue;
+    }
+    for (Range part = own.sharedAfter(wanted, 0); !part.empty();
+         part = own.sharedAfter(wanted, part.end))
+      OMPJIT_TRY(copy(owner, direction, part));
+  }
+  return {};
 }
 
 } // namespace ompjit::devices

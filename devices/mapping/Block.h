@@ -2,28 +2,16 @@
 #pragma once
 
 #include "devices/Device.h"
+#include "devices/mapping/Shape.h"
 
-#include <algorithm>
 #include <map>
 
 namespace ompjit::devices {
 
-/// Host addresses from `begin` up to `end`.
-struct Range {
-  uintptr_t begin = 0, end = 0;
-
-  static Range of(const void *begin, uint64_t size) {
-    return {uintptr_t(begin), uintptr_t(begin) + size};
-  }
-  static Range of(const MapEntry &entry) { return of(entry.begin, entry.size); }
-
-  uint64_t size() const { return end - begin; }
-  bool empty() const { return begin >= end; }
-  char *data() const { return reinterpret_cast<char *>(begin); }
-  bool contains(Range other) const { return begin <= other.begin && other.end <= end; }
-  Range operator&(Range other) const {
-    return {std::max(begin, other.begin), std::min(end, other.end)};
-  }
+/// An allocation that the blocks of sections share.
+struct SharedMemory {
+  Range host;
+  char *device;
 };
 
 /// A pointer in a block whose two copies have different values.
@@ -45,19 +33,38 @@ struct Block {
     uint64_t before = 0;    ///< The value before that construct.
   };
   Count dynamic, held;
+  Count containers; ///< How many of the references are there only for a component's sake.
   uint64_t createdIn = 0;
+  uint64_t namedIn = 0;    ///< The last construct that mapped it for its own sake.
+  bool named = false;      ///< The one that created it did so.
   bool associated = false; ///< The caller owns the memory, and the counts do not matter.
   bool borrowed = false;   ///< Part of a mapping that another runtime made.
+  bool implied = false;    ///< `enter data` of its record made it, and nothing has used it since.
+
+  // For a block of the `SectionIndex`, of whose span only some bytes are present:
+  std::shared_ptr<SharedMemory> memory;
+  std::vector<Shape> shapes;
+  std::vector<std::vector<Stride>> strides; ///< Those of `shapes`.
 
   std::map<uintptr_t, Attachment> attachments; ///< By the pointer's host address.
   /// The host bytes of descriptors, as they were last copied to the device.
   std::map<uintptr_t, std::string> descriptors;
 
   Count &countFor(const MapEntry &entry) { return entry.flags & MapEntry::Hold ? held : dynamic; }
+  bool isDeletedBy(const MapEntry &entry) const {
+    return entry.flags & MapEntry::Delete && !(named && entry.flags & MapEntry::Container);
+  }
   bool unreferenced() const { return !associated && !dynamic.value && !held.value; }
   /// `address` may lie outside the block.
   char *translate(uintptr_t address) const {
     return reinterpret_cast<char *>(uintptr_t(device) + (address - host.begin));
+  }
+
+  bool isSection() const { return !shapes.empty(); }
+  bool overlaps(const Shape &shape) const;
+  /// Whether every byte of the entry is in the block.
+  bool covers(const MapEntry &entry) const {
+    return host.contains(Range::of(entry)) && (!isSection() || Shape::of(entry).isWithin(shapes));
   }
 
   /// Whether the device is known to hold the bytes that the host has for this descriptor.
@@ -68,6 +75,8 @@ struct Block {
   Status copy(Device &owner, Event::Kind direction, Range range);
   /// The same for those runs of a strided section that lie in the block.
   Status copyRuns(Device &owner, Event::Kind direction, const MapEntry &section);
+  /// The same for those bytes of an entry that a block of sections has.
+  Status copyOverlap(Device &owner, Event::Kind direction, const MapEntry &entry);
 };
 
 } // namespace ompjit::devices

@@ -4,17 +4,31 @@
 
 namespace ompjit::devices {
 
+template <typename Visit>
+Block *BlockTable::findContiguous(const Shape &shape, const Visit &visit) {
+  for (Range rest = shape.span; Block *block = rest.empty() ? nullptr : index.find(rest);
+       rest.begin = block->host.end)
+    if (block->overlaps(shape) && visit(*block))
+      return block;
+  return nullptr;
+}
+
 Block *BlockTable::blockOf(const MapEntry &entry) {
-  return entry.begin ? index.find(Range::of(entry.begin, std::max<uint64_t>(entry.size, 1)))
-                     : nullptr;
+  if (!entry.begin)
+    return nullptr;
+  Range range = Range::of(entry.begin, std::max<uint64_t>(entry.size, 1));
+  Block *block = index.find(range);
+  if (block && !entry.strides.empty() && !block->host.contains(range))
+    block = findContiguous(Shape::of(entry), [](Block &) { return true; });
+  return block || sections.empty() ? block : sections.find(Shape::of(entry));
 }
 
 Block *BlockTable::blockOfPointer(const MapEntry &entry) {
   if (!entry.pointer)
     return nullptr;
-  Range pointer = Range::of(entry.pointer, sizeof(void *));
-  Block *block = index.find(pointer);
-  return block && block->host.contains(pointer) ? block : nullptr;
+  MapEntry pointer{.begin = reinterpret_cast<char *>(entry.pointer), .size = sizeof(void *)};
+  Block *block = blockOf(pointer);
+  return block && block->covers(pointer) ? block : nullptr;
 }
 
 /// Finds each entry's block, and every broken rule before anything changes.
@@ -29,10 +43,10 @@ Status BlockTable::startConstruct(std::span<const MapEntry> entries, bool enteri
     Range range = Range::of(entry);
     if (range.end < range.begin || range.begin == UINTPTR_MAX)
       return outOfMemory({entry.size, entry.name}, device.info());
-    Block *block = blockOf(entry);
+    Block *block =
+        blockOf(entry.presentPart && !entering ? MapEntry{.begin = entry.presentPart} : entry);
     blocks.push_back(block);
-    if (!entry.begin || (block && block->host.contains(range)) ||
-        (block && entry.flags & MapEntry::Implicit))
+    if (!entry.begin || (block && (entry.flags & MapEntry::Implicit || block->covers(entry))))
       continue;
     if (entry.flags & MapEntry::Present)
       return notPresent(entry, device.info());
@@ -54,6 +68,8 @@ Status BlockTable::place(std::span<MapEntry> entries) {
   Status status = populate(entries);
   if (!status)
     undoPlace(entries);
+  else
+    countContainers(entries);
   return status;
 }
 
@@ -64,22 +80,55 @@ Status BlockTable::createBlocks(std::span<const MapEntry> entries) {
            std::tuple(uintptr_t(b->begin), a->size, b);
   });
   for (auto next = missing.begin(); next != missing.end();) {
+    auto start = next;
     const MapEntry &first = **next;
     Range range = Range::of(first);
     for (++next; next != missing.end() && uintptr_t((*next)->begin) < range.end; ++next)
-      range.end = std::max(range.end, Range::of(**next).end);
+      range = range | Range::of(**next);
 
+    std::span<const MapEntry *const> group(start, next);
+    auto isContiguous = [](const MapEntry *entry) { return entry->strides.empty(); };
+    bool hasGaps = !std::ranges::all_of(group, isContiguous) &&
+                   !(isContiguous(&first) && Range::of(first) == range);
+    if (hasGaps || sections.surrounds(range)) {
+      OMPJIT_TRY(createSections(group));
+      continue;
+    }
     OMPJIT_ASSIGN(memory, createStorage(range, first));
     Block &block = index.insert(range);
     block.device = static_cast<char *>(memory);
-    block.name = first.name;
-    block.createdIn = construct;
-    block.countFor(first) = {.value = 1, .changedIn = construct};
+    startBlock(block, first);
     device.activity.note({Event::Allocate, first.name, range.size(), range.data(), memory});
   }
   for (size_t i = 0; i < entries.size(); ++i)
-    blocks[i] = blockOf(entries[i]);
+    if (!blocks[i])
+      blocks[i] = blockOf(entries[i]);
   return {};
+}
+
+/// Entries that share a byte become one block. All of the group's blocks share one allocation.
+Status BlockTable::createSections(std::span<const MapEntry *const> group) {
+  OMPJIT_ASSIGN(memory, sections.findMemory(group));
+  std::vector<const MapEntry *> rest(group.begin(), group.end());
+  while (!rest.empty()) {
+    std::vector<const MapEntry *> joined{rest.front()};
+    rest.erase(rest.begin());
+    for (size_t next = 0; next < joined.size(); ++next) {
+      Shape shape = Shape::of(*joined[next]);
+      auto sharing = std::ranges::partition(
+          rest, [&](const MapEntry *entry) { return !shape.overlaps(Shape::of(*entry)); });
+      joined.insert(joined.end(), sharing.begin(), sharing.end());
+      rest.erase(sharing.begin(), sharing.end());
+    }
+    startBlock(sections.insert(joined, memory), *joined.front());
+  }
+  return {};
+}
+
+void BlockTable::startBlock(Block &block, const MapEntry &first) {
+  block.name = first.name;
+  block.createdIn = construct;
+  block.countFor(first) = {.value = 1, .changedIn = construct};
 }
 
 /// Everything in `place` that can fail on the device.
@@ -91,7 +140,21 @@ Status BlockTable::populate(std::span<MapEntry> entries) {
     MapEntry &entry = entries[i];
     Block *block = blocks[i];
     bool isNew = block && block->createdIn == construct;
+    // `enter data` of a component, right after that of its record, takes the place of the implied
+    // reference. So an `exit data` of the component alone brings it back.
+    if (block && block->implied && !isNew && entry.flags & MapEntry::Component) {
+      block->dynamic.changedIn = construct;
+      isNew = true;
+    }
+    if (block)
+      block->implied = isNew && entry.flags & MapEntry::Implied;
+    if (holdsReference(entry) && !(entry.flags & MapEntry::Container)) {
+      block->namedIn = construct;
+      block->named |= isNew;
+    }
     entry.device = block ? block->translate(uintptr_t(entry.begin)) : nullptr;
+    entry.presentPart =
+        block && !block->host.contains(Range::of(entry)) ? block->host.data() : nullptr;
     if (entry.pointer)
       attach(entry, isNew);
     if (block && entry.flags & MapEntry::To && (isNew || entry.flags & MapEntry::Always))
@@ -155,10 +218,15 @@ void BlockTable::undoPlace(std::span<const MapEntry> entries) {
                         sizeof(void *));
   }
   for (const MapEntry &entry : entries)
-    if (Block *block = blockOf(entry); block && block->createdIn == construct) {
-      destroyStorage(*block);
-      forget(*block);
-    }
+    if (Block *block = blockOf(entry); block && block->createdIn == construct)
+      remove(*block);
+}
+
+void BlockTable::remove(Block &block) {
+  if (block.isSection())
+    return sections.erase(block);
+  destroyStorage(block);
+  forget(block);
 }
 
 void BlockTable::forget(Block &block) {
@@ -168,6 +236,8 @@ void BlockTable::forget(Block &block) {
 }
 
 Status BlockTable::copy(Event::Kind direction, const Transfer &planned) {
+  if (planned.partial)
+    return planned.block->copyOverlap(device, direction, *planned.entry);
   return planned.entry->strides.empty()
              ? planned.block->copy(device, direction, planned.range)
              : planned.block->copyRuns(device, direction, *planned.entry);
@@ -178,7 +248,7 @@ void BlockTable::plan(Event::Kind direction, const MapEntry &entry, Block &block
   if (range.empty() || (direction == Event::CopyIn && entry.flags & MapEntry::IsDescriptor &&
                         block.holdsDescriptor(range)))
     return;
-  transfers.push_back({&block, range, &entry});
+  transfers.push_back({&block, range, &entry, block.isSection() && !block.covers(entry)});
 }
 
 /// Makes the planned copies. Those that touch or overlap within a block become one.
@@ -188,11 +258,11 @@ Status BlockTable::transfer(Event::Kind direction) {
   });
   for (auto next = transfers.begin(); next != transfers.end();) {
     auto first = next++;
-    auto [block, range, entry] = *first;
+    auto [block, range, entry, partial] = *first;
     uint64_t bytes = bytesMoved(*entry);
-    if (entry->strides.empty()) {
+    if (first->isContiguous()) {
       for (; next != transfers.end() && next->block == block && next->range.begin <= range.end &&
-             next->entry->strides.empty();
+             next->isContiguous();
            ++next)
         range.end = std::max(range.end, next->range.end);
       bytes = range.size();
@@ -200,7 +270,7 @@ Status BlockTable::transfer(Event::Kind direction) {
 
     Activity::Scope scope(device.activity, {direction, entry->name, bytes, range.data(),
                                             block->translate(range.begin)});
-    if (Status status = copy(direction, {block, range, entry}); !status) {
+    if (Status status = copy(direction, {block, range, entry, partial}); !status) {
       status.error().notes.push_back(concat("found while copying ", inQuotes(entry->name),
                                             direction == Event::CopyIn ? " to " : " from ",
                                             device.info().name));
@@ -225,11 +295,13 @@ Status BlockTable::update(std::span<const MapEntry> entries) {
       if (!hasStorage(entry) || !(entry.flags & flag))
         continue;
       // Whatever parts of it are present.
-      Range rest = Range::of(entry);
-      while (Block *block = rest.empty() ? nullptr : index.find(rest)) {
+      Shape shape = Shape::of(entry);
+      findContiguous(shape, [&](Block &block) {
+        plan(direction, entry, block);
+        return false;
+      });
+      for (Block *block : sections.overlapping(shape))
         plan(direction, entry, *block);
-        rest.begin = block->host.end;
-      }
     }
     OMPJIT_TRY(transfer(direction));
   }
@@ -238,7 +310,8 @@ Status BlockTable::update(std::span<const MapEntry> entries) {
 
 void *BlockTable::find(const void *host) {
   std::lock_guard lock(mutex);
-  Block *block = uintptr_t(host) == UINTPTR_MAX ? nullptr : index.find(Range::of(host, 1));
+  Block *block =
+      uintptr_t(host) == UINTPTR_MAX ? nullptr : blockOf({.begin = Range::of(host, 0).data()});
   return block ? block->translate(uintptr_t(host)) : nullptr;
 }
 
@@ -247,7 +320,7 @@ Status BlockTable::associate(const void *host, void *address, size_t bytes, cons
   Range range = Range::of(host, bytes);
   if (!host || !address || range.empty())
     return makeError(ErrorKind::Mapping, "an association needs two addresses and a size");
-  if (Block *block = index.find(range)) {
+  if (Block *block = blockOf({.begin = range.data(), .size = bytes})) {
     if (block->associated && block->host.begin == range.begin && block->device == address)
       return {};
     return makeError(ErrorKind::Mapping, inQuotes(*name ? name : block->name), " is already on ",

@@ -50,9 +50,16 @@ char *SharedTable::mapped(uintptr_t host) {
   return static_cast<char *>(runtime.mappedPointer(reinterpret_cast<void *>(host), number));
 }
 
-void *SharedTable::find(const void *host) { return host ? mapped(uintptr_t(host)) : nullptr; }
+void *SharedTable::find(const void *host) {
+  if (char *address = host ? mapped(uintptr_t(host)) : nullptr)
+    return address;
+  std::lock_guard lock(mutex);
+  Block *block = sections.find(Shape::of(Range::of(host, 1)));
+  return block ? block->translate(uintptr_t(host)) : nullptr;
+}
 
 SharedTable::~SharedTable() {
+  sections.clear();
   while (Block *block = index.lowest()) {
     if (!block->borrowed && mapped(block->host.begin) == block->device) {
       if (block->associated)
@@ -173,23 +180,31 @@ Status SharedTable::enter(std::span<MapEntry> entries) {
   std::lock_guard lock(mutex);
   OMPJIT_TRY(place(entries));
   for (size_t i = 0; i < entries.size(); ++i)
-    if (holdsReference(entries[i]) && firstChange(blocks[i]->countFor(entries[i])))
-      call(runtime.dataBegin, {blocks[i]->host, countType(entries[i]), entries[i].name});
+    if (Block *block = blocks[i]; block && !block->isSection()) {
+      if (holdsReference(entries[i]) && firstChange(block->countFor(entries[i])))
+        call(runtime.dataBegin, {block->host, countType(entries[i]), entries[i].name});
+      blocks[i] = nullptr;
+    }
+  addReferences(entries);
   return {};
 }
 
 Status SharedTable::exit(std::span<const MapEntry> entries) {
   std::lock_guard lock(mutex);
-  OMPJIT_TRY(startConstruct(entries, /*entering=*/false));
+  OMPJIT_TRY(startExit(entries));
   std::map<Block *, std::vector<const MapEntry *>> entriesByBlock;
   for (size_t i = 0; i < entries.size(); ++i) {
-    if (!blocks[i] || !hasStorage(entries[i]))
+    if (!blocks[i] || blocks[i]->isSection())
       continue;
-    entriesByBlock[blocks[i]].push_back(&entries[i]);
+    Block *block = std::exchange(blocks[i], nullptr);
+    if (!hasStorage(entries[i]))
+      continue;
+    entriesByBlock[block].push_back(&entries[i]);
     if (entries[i].flags & MapEntry::From && entries[i].flags & MapEntry::Always)
-      plan(Event::CopyOut, entries[i], *blocks[i]);
+      plan(Event::CopyOut, entries[i], *block);
   }
   OMPJIT_TRY(transfer(Event::CopyOut));
+  OMPJIT_TRY(dropReferences(entries));
   for (auto &[block, its] : entriesByBlock)
     release(*block, its);
   return {};
@@ -204,7 +219,7 @@ void SharedTable::release(Block &block, std::span<const MapEntry *const> entries
   for (const MapEntry *entry : entries)
     if (holdsReference(*entry))
       typeByCount[countType(*entry)] |=
-          countType(*entry) | (entry->flags & MapEntry::Delete ? mapDelete : int64_t(0));
+          countType(*entry) | (block.isDeletedBy(*entry) ? mapDelete : int64_t(0));
 
   std::vector<std::array<char, sizeof(void *)>> pointers(block.attachments.size());
   auto saved = pointers.begin();

@@ -9,6 +9,7 @@ namespace ompjit::devices::omptarget {
 /// libomptarget owns the mappings, their memory and their reference counts, so an ahead-of-time
 /// program shares them. This follows the extents, in order to refuse what libomptarget would abort
 /// on, and attaches pointers itself, since libomptarget lets a descriptor's bounds go stale.
+/// Sections that are not contiguous are ompjit's alone: libomptarget cannot let them interleave.
 class SharedTable final : public BlockTable {
 public:
   SharedTable(Device &device, Runtime &runtime, int number)

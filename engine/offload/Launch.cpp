@@ -276,10 +276,10 @@ Status runTarget(ProgramState &program, const Site &site, const uint64_t *values
   bool boundsDiffer = std::ranges::any_of(site.grid.boundSources, [&](Operand source) {
     return data.find(source.address(values)) != nullptr;
   });
-  OMPJIT_TRY(data.enter(mapping.entries()));
+  OMPJIT_TRY(mapping.enterKernel(*device.device));
   Status status = Launcher(program, site, values, device, &mapping, boundsDiffer).run();
   if (status)
-    status = data.exit(mapping.entries());
+    status = mapping.exitKernel(*device.device);
   if (!status)
     mapping.abandon(*device.device);
   return status;

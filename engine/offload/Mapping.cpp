@@ -13,19 +13,36 @@ constexpr uint32_t motion = Map::To | Map::From;
 
 /// The map type of a mapper's item, given that of the clause that calls on the mapper.
 uint32_t decay(uint32_t inner, uint32_t outer, bool isUpdate) {
-  uint32_t kept = outer & (Map::Delete | Map::Hold | Map::Implicit);
+  uint32_t kept = outer & (Map::Delete | Map::Hold | Map::Implicit | Map::Original);
   if (inner & Map::IsDescriptor)
     return isUpdate && !(outer & Map::To) ? kept : inner | kept;
   return (inner & outer & motion) | ((inner | outer) & (Map::Always | Map::Present)) | kept;
 }
 
+/// Whether the kernel may reach some of `map` through another of the site's maps.
+bool isAliased(const Map &map, const Section &section, const Site &site, const uint64_t *values) {
+  Section other;
+  return std::ranges::any_of(site.maps, [&](const Map &candidate) {
+    if (&candidate == &map || candidate.use == Map::Unused || candidate.use == Map::Private)
+      return false;
+    findSection(candidate, values, Extent::Mapped, other);
+    // An array that is mapped with no length still leads into what is there.
+    devices::Range reach = devices::Range::of(other.begin, std::max<uint64_t>(other.size, 1));
+    return !(devices::Range::of(section.begin, section.size) & reach).empty();
+  });
+}
+
 } // namespace
 
 Mapping::Mapping(const Site &site, const uint64_t *values, std::span<const Site> sites)
-    : sites(sites), isUpdate(site.kind == Site::Update) {
+    : sites(sites), kind(site.kind) {
   spread(site, values, nullptr);
   if (!pending.empty())
     applyMappers();
+  // Only `enter data` leaves an implied reference that a later clause can take over.
+  if (kind != Site::Enter && allFlags & (Map::Implied | Map::Component))
+    for (MapEntry &entry : list)
+      entry.flags &= ~(Map::Implied | Map::Component);
   // Only now do the strides stay where they are.
   if (const devices::Stride *next = strides.data(); !strides.empty())
     for (MapEntry &entry : list) {
@@ -42,7 +59,11 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
     findSection(map, values, Extent::Mapped, section);
     if (map.partialMembers)
       narrowToMembers(section, firstEntries.end()[-1 - int64_t{map.partialMembers}]);
-    bool hasEntry = map.use != Map::Private && map.use != Map::Unused;
+    bool aliased = map.flagsIfAliased && isAliased(map, section, site, values);
+    bool hasEntry = aliased || (map.use != Map::Private && map.use != Map::Unused);
+    if (outer && map.attach &&
+        namedComponents.contains(reinterpret_cast<void **>(map.address.address(values))))
+      hasEntry = false;
     if (!outer)
       places.push_back({section.base, section.begin, section.size,
                         hasEntry ? static_cast<int>(list.size()) : -1});
@@ -54,12 +75,18 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
     entry.name = outer && map.name.empty() ? outer->name : map.name.c_str();
     if (map.attach)
       entry.pointer = reinterpret_cast<void **>(map.address.address(values));
-    if (map.use == Map::Lookup)
+    if (map.use == Map::Lookup) {
+      entry.flags = (outer ? outer->flags : map.flags) & Map::Original;
       continue;
+    }
     entry.size = section.size;
     entry.flags = map.use == Map::Global ? Map::IfPresent | Map::Implicit
-                  : outer                ? decay(map.flags, outer->flags, isUpdate)
+                  : outer                ? decay(map.flags, outer->flags, kind == Site::Update)
+                  : aliased              ? map.flagsIfAliased
                                          : map.flags;
+    if (outer && site.copiesWhole)
+      entry.flags |= Map::Implied;
+    allFlags |= entry.flags;
     if (map.use == Map::Accumulator)
       entry.flags |= Map::IfPresent;
     if (!section.strides.empty()) {
@@ -92,6 +119,9 @@ void Mapping::narrowToMembers(Section &section, size_t firstEntry) const {
 }
 
 void Mapping::applyMappers() {
+  for (const MapEntry &entry : list)
+    if (entry.pointer && entry.flags & Map::Component)
+      namedComponents.insert(entry.pointer);
   // Pointers may lead in circles.
   std::set<std::tuple<char *, uint64_t, uint32_t, uint32_t>> seen;
   std::vector<uint64_t> values;
@@ -114,7 +144,56 @@ void Mapping::applyMappers() {
   }
 }
 
+Status Mapping::enterKernel(devices::Device &device) {
+  OMPJIT_TRY(allFlags & Map::Original ? enterOriginals(device) : device.data().enter(entries()));
+  if (allFlags & Map::Allocatable && device.info().target.kind == TargetKind::Sim)
+    allocations.emplace(device, entries());
+  return {};
+}
+
+Status Mapping::exitKernel(devices::Device &device) {
+  if (allocations)
+    OMPJIT_TRY(allocations->verify());
+  exitOriginals();
+  return device.data().exit(entries());
+}
+
+/// The originals get a table of their own, and leave entries in `list` that only look them up.
+Status Mapping::enterOriginals(devices::Device &device) {
+  for (MapEntry &entry : list)
+    if (entry.flags & Map::Original) {
+      originals.push_back(entry);
+      entry = {.begin = entry.begin, .flags = Map::Original, .name = entry.name};
+    }
+  OMPJIT_TRY(device.data().enter(entries()));
+
+  auto table = std::make_unique<devices::PresentTable>(device);
+  // What they merely point to, such as the table of a type, is the device's own.
+  for (const MapEntry &entry : originals)
+    if (void *address = entry.flags == Map::Original && !entry.size && entry.pointer
+                            ? device.data().find(entry.begin)
+                            : nullptr)
+      (void)table->associate(entry.begin, address, 1, entry.name);
+  if (Status status = table->enter(originals); !status) {
+    abandon(device);
+    return status;
+  }
+  originalsTable = std::move(table);
+  auto next = originals.begin();
+  for (MapEntry &entry : list)
+    if (entry.flags & Map::Original)
+      entry.device = next++->device;
+  return {};
+}
+
+void Mapping::exitOriginals() {
+  // Nothing is copied back, so nothing can fail.
+  if (auto table = std::exchange(originalsTable, nullptr))
+    (void)table->exit(originals);
+}
+
 void Mapping::abandon(devices::Device &device) {
+  exitOriginals();
   for (MapEntry &entry : list)
     entry.flags &= ~(Map::From | Map::Present);
   // The error that led here is the one to report.

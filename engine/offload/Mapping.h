@@ -1,8 +1,11 @@
 // The maps of one execution of a construct, as a device's data environment takes them.
 #pragma once
 
-#include "devices/Device.h"
+#include "devices/mapping/PresentTable.h"
+#include "engine/offload/AllocationCheck.h"
 #include "engine/offload/Section.h"
+
+#include "llvm/ADT/DenseSet.h"
 
 namespace ompjit::engine {
 
@@ -38,6 +41,11 @@ public:
 
   std::span<devices::MapEntry> entries() { return {list.data(), list.size()}; }
 
+  /// Around a kernel. Beside the device's data environment, these map the originals of private
+  /// variables, and on `sim` they report a kernel that changed what is allocated.
+  Status enterKernel(devices::Device &device);
+  Status exitKernel(devices::Device &device);
+
   /// Undoes `enter` and copies nothing back.
   void abandon(devices::Device &device);
 
@@ -54,13 +62,20 @@ private:
   void spread(const Site &site, const uint64_t *values, const Pending *outer);
   void narrowToMembers(Section &section, size_t firstEntry) const;
   void applyMappers();
+  Status enterOriginals(devices::Device &device);
+  void exitOriginals();
 
   std::span<const Site> sites;
-  bool isUpdate;
+  Site::Kind kind;
+  uint32_t allFlags = 0; ///< Those that any entry has.
   llvm::SmallVector<devices::MapEntry, 24> list;
   llvm::SmallVector<Place, 24> places;
   llvm::SmallVector<devices::Stride, 16> strides;
   std::vector<Pending> pending;
+  llvm::DenseSet<void **> namedComponents; ///< Their pointers, while mappers are applied.
+  std::vector<devices::MapEntry> originals;
+  std::unique_ptr<devices::PresentTable> originalsTable;
+  std::optional<AllocationCheck> allocations;
 };
 
 } // namespace ompjit::engine

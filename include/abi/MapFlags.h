@@ -17,6 +17,18 @@ enum Flag : uint32_t {
   IfPresent = 1 << 7,
   /// A Fortran descriptor: a copy of it may be left out when the device has those very bytes.
   IsDescriptor = 1 << 8,
+  /// An allocatable component that comes along with its record.
+  Implied = 1 << 9,
+  /// A component that a clause names. That overrides what its record's map implies for it.
+  Component = 1 << 10,
+  /// What a privatiser copies from: the host's value, so it is mapped apart from all that is
+  /// present.
+  Original = 1 << 11,
+  /// The descriptor of an allocatable, whose allocation a kernel must leave as it is.
+  Allocatable = 1 << 12,
+  /// Mapped only because a named component hangs from it. To unmap the component does not end a
+  /// mapping of the record itself.
+  Container = 1 << 13,
 };
 
 } // namespace ompjit::mapping

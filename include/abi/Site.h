@@ -74,6 +74,9 @@ struct Map {
   std::vector<Bound> bounds; ///< Innermost first. None for all of it.
   bool attach = false;       ///< The pointer at `address` is attached, if it is itself present.
   bool written = true;       ///< The kernel may write it.
+  /// If not 0, the flags before this implicit map was spared the copies that the kernel does not
+  /// need. They hold after all if it overlaps another map, through which the kernel may reach it.
+  uint32_t flagsIfAliased = 0;
   /// If not 0, only the part is mapped that spans its members: this many maps just before it.
   uint32_t partialMembers = 0;
   std::optional<uint32_t> mapper; ///< The site that maps each element...

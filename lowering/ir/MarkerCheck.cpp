@@ -18,6 +18,8 @@ constexpr std::pair<Name, const char *> opAttributes[] = {
     {retype, "builtin.unrealized_conversion_cast"},
     {temporaryDescriptor, "omp.map.info"},
     {optionalVariable, "omp.map.info"},
+    {allocatableVariable, "omp.map.info"},
+    {containerRecord, "omp.map.info"},
     {memref, "omp.map.info"},
     {hoistLater, "llvm.alloca"},
     {resetsCancellation, "omp.barrier"},

@@ -23,6 +23,11 @@ constexpr Name temporaryDescriptor = "ompjit.temporary";
 /// On an `omp.map.info`: the variable may be absent. Its address is then null, or its temporary
 /// descriptor unwritten.
 constexpr Name optionalVariable = "ompjit.optional";
+/// On an `omp.map.info`: the variable is the descriptor of an allocatable.
+constexpr Name allocatableVariable = "ompjit.allocatable";
+/// On an `omp.map.info`: no clause names this record, but one names a component that lies behind
+/// it.
+constexpr Name containerRecord = "ompjit.container";
 /// On an `omp.map.info` of a memref's descriptor: the type of its elements.
 constexpr Name memref = "ompjit.memref";
 /// On an alloca of host code that moves to the start of its function once the constructs are

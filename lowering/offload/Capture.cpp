@@ -21,6 +21,11 @@ bool isAccumulator(const Map &map, Value variable, Type type) {
          map.elementSize <= 8 && (map.flags & ~uint32_t{Map::Implicit}) == (Map::To | Map::From);
 }
 
+/// Flang maps an assumed-size array that no clause names with an extent of 0.
+bool hasNoLength(const Map &map) {
+  return llvm::any_of(map.bounds, [](const Bound &bound) { return bound.extent == Operand(); });
+}
+
 class Capturer {
 public:
   Capturer(Entry &entry, omp::TargetOp target, const Closure &closure)
@@ -43,7 +48,7 @@ public:
     removeDeadCode(target.getRegion());
 
     site.rawPointers = closure.behaviour.makesPointers || !resident->empty() || site.unifiedMemory;
-    FailureOr<Privates> made = privatiseTarget(entry, target, *mapped, arguments);
+    FailureOr<Privates> made = privatiseTarget(entry, target, closure, *mapped, arguments);
     if (failed(made))
       return failure();
     privates = std::move(*made);
@@ -130,9 +135,9 @@ private:
 
   bool fitsSlots(MapItem &item, Value variable) {
     return item.isTemporary() || hasFlag(item.op, ClauseMapFlags::priv | ClauseMapFlags::attach) ||
-           privates.privacy.contains(item.op) ||
-           (!isNamed(item.op) &&
-            !(hasTeams && findAccesses(variable, symbols, {.descriptor = true}).writes));
+           privates.privacy.contains(item.op) || privates.sources.contains(item.op) ||
+           (!isNamed(item.op) && !((hasTeams || item.isAllocatable()) &&
+                                   findAccesses(variable, symbols, {.descriptor = true}).writes));
   }
 
   void capture(MapItem &item) {
@@ -156,9 +161,11 @@ private:
       site.maps[data].flags = how == Privacy::Copied ? uint32_t{Map::To} : 0;
     // A privatiser reads the original, if it copies it, and nothing is to come back.
     if (auto source = privates.sources.find(op); source != privates.sources.end())
-      for (Map &map : MutableArrayRef(site.maps).drop_front(first))
+      for (Map &map : MutableArrayRef(site.maps).drop_front(first)) {
         if (!(map.flags & Map::IsDescriptor))
           map.flags &= ~(Map::From | (source->second ? 0 : uint32_t{Map::To}));
+        map.flags |= Map::Original;
+      }
     isFlat &= item.members.empty() && !site.maps[data].mapper;
 
     if (byValue) {
@@ -214,12 +221,25 @@ private:
     }
     if (!closure.addressed.empty())
       return;
-    for (uint32_t index : unused)
-      site.maps[index].use = Map::Unused;
-    // What the kernel only reads would come back as it went.
-    for (Map &map : site.maps)
-      if (!map.written && map.flags & Map::Implicit && map.flags & Map::To)
+    // A kernel may reach the data of one map through another that overlaps it. That matters only if
+    // the other would not make the same copies itself.
+    bool mayAlias = llvm::any_of(site.maps, [](const Map &map) {
+      return map.use != Map::Unused && map.use != Map::Private &&
+             !(map.flags & Map::IsDescriptor) &&
+             (!(map.flags & Map::To) || (map.written && !(map.flags & Map::From)) ||
+              hasNoLength(map));
+    });
+    for (auto [index, map] : llvm::enumerate(site.maps)) {
+      bool isUnused = llvm::is_contained(unused, index);
+      // What the kernel only reads would come back as it went.
+      bool isOnlyRead = !map.written && map.flags & Map::Implicit && map.flags & Map::To;
+      if (mayAlias && map.use == Map::Mapped && (isUnused || isOnlyRead))
+        map.flagsIfAliased = map.flags;
+      if (isUnused)
+        map.use = Map::Unused;
+      if (isOnlyRead)
         map.flags &= ~uint32_t{Map::From};
+    }
   }
 
   struct Address {

@@ -90,6 +90,8 @@ void SymbolGraph::summarise(Operation *op, Summary &summary) const {
   Behaviour &behaviour = summary.behaviour;
   behaviour.parallel |= isa<omp::ParallelOp>(op);
   behaviour.critical |= isa<omp::CriticalOp>(op);
+  behaviour.atomic |= isa<omp::AtomicReadOp, omp::AtomicUpdateOp, omp::AtomicWriteOp,
+                          LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(op);
   behaviour.callsIndirectly = !summary.indirectCalls.empty();
   behaviour.makesPointers |=
       isa<LLVM::IntToPtrOp>(op) && !op->getOperand(0).getDefiningOp<LLVM::ConstantOp>();
@@ -111,6 +113,7 @@ Closure SymbolGraph::closureOf(Region &code, Operation *construct) const {
     Behaviour &behaviour = closure.behaviour;
     behaviour.parallel |= summary.behaviour.parallel;
     behaviour.critical |= summary.behaviour.critical;
+    behaviour.atomic |= summary.behaviour.atomic;
     behaviour.callsIndirectly |= summary.behaviour.callsIndirectly;
     behaviour.makesPointers |= isCode && summary.behaviour.makesPointers;
     if (summary.behaviour.offloads)

@@ -10,6 +10,7 @@ namespace ompjit::lowering {
 struct Behaviour {
   bool parallel = false; ///< It opens a parallel region.
   bool critical = false;
+  bool atomic = false;
   bool callsIndirectly = false;
   bool makesPointers = false;  ///< It turns integers into addresses.
   mlir::LocationAttr offloads; ///< Where it has a `target` or data construct, if anywhere.

@@ -36,7 +36,8 @@ void replaceByCall(SiteBuilder &site, Op construct) {
   site.addChoiceOfDevice(construct);
   // A firstprivate array is copied at the launch, which therefore cannot be put off.
   bool deferred = construct.getNowait() && llvm::none_of(site.site.maps, [](const Map &map) {
-                    return map.use == Map::Private && (map.flags & Map::To) &&
+                    return (map.use == Map::Private || map.flags & Map::Original) &&
+                           (map.flags & Map::To) &&
                            !(map.form == Map::Direct && map.address.kind == Operand::Inline);
                   });
   site.site.nowait = deferred;

@@ -3,19 +3,13 @@
 //     omp.declare_mapper.info map_entries(...)   return
 //   }                                          }
 
+#include "lowering/offload/DefaultMappers.h"
 #include "lowering/offload/Maps.h"
-#include "lowering/offload/Notes.h"
 
 using namespace mlir;
 
 namespace ompjit::lowering {
 namespace {
-
-/// Whether Flang made the mapper up to reach a type's allocatable components.
-bool isCompilersOwn(omp::DeclareMapperOp mapper, ArrayRef<MapItem> items) {
-  return mapper.getSymName().contains(defaultMapperSuffix) && items.size() == 1 &&
-         hasFlag(items[0].op, omp::ClauseMapFlags::implicit);
-}
 
 LogicalResult lower(Offloading &offloading, omp::DeclareMapperOp mapper) {
   auto [index, function] = offloading.mappers.at(mapper);
@@ -27,12 +21,13 @@ LogicalResult lower(Offloading &offloading, omp::DeclareMapperOp mapper) {
   if (failed(items))
     return failure();
 
+  bool copiesWhole = items->size() == 1 && isPredefined(mapper);
   function.getBody().takeBody(mapper.getRegion());
   Value values = function.getBody().insertArgument(
       0U, LLVM::LLVMPointerType::get(mapper.getContext()), mapper.getLoc());
   SiteBuilder site(offloading, Site::Mapper, list, values);
   MapWriter maps(site);
-  site.site.copiesWhole = isCompilersOwn(mapper, *items);
+  site.site.copiesWhole = copiesWhole;
   for (MapItem &item : site.site.copiesWhole ? items->front().members : *items)
     if (!site.site.copiesWhole || item.isHolder() || item.op.getMapperId())
       maps.add(item, Holder::Mapped);

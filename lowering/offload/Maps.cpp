@@ -107,6 +107,7 @@ bool MapItem::isHolder() const {
 }
 
 bool MapItem::isTemporary() const { return op->hasAttr(markers::temporaryDescriptor); }
+bool MapItem::isAllocatable() const { return op->hasAttr(markers::allocatableVariable); }
 bool MapItem::isOptional() const { return op->hasAttr(markers::optionalVariable); }
 
 Type MapItem::dataType() const {
@@ -231,13 +232,25 @@ uint32_t MapWriter::append(Map map, MapInfoOp op) {
   return indices[op] = maps.size() - 1;
 }
 
+void MapWriter::addMember(const MapItem &member) {
+  uint32_t index = add(member, Holder::Mapped);
+  if (!member.pointee)
+    return;
+  std::vector<Map> &maps = site.site.maps;
+  maps[index].flags |= Map::Component;
+  // Its descriptor lies in the record.
+  for (Map &map : MutableArrayRef(maps).drop_front(index))
+    if (map.flags & Map::IsDescriptor && countsContainers())
+      map.flags |= Map::Container;
+}
+
 uint32_t MapWriter::add(const MapItem &item, Holder holder, Map::Use use) {
   MapInfoOp op = item.op;
   std::vector<Map> &maps = site.site.maps;
   size_t first = maps.size();
   if (use == Map::Mapped)
     for (const MapItem &member : item.members)
-      add(member, Holder::Mapped);
+      addMember(member);
 
   Map data = describeData(item);
   data.use = use;
@@ -251,6 +264,16 @@ uint32_t MapWriter::add(const MapItem &item, Holder holder, Map::Use use) {
     data.partialMembers = maps.size() - first;
   if (data.partialMembers)
     data.flags &= ~(Map::To | Map::From | Map::Always);
+  if (data.partialMembers && countsContainers() &&
+      std::ranges::all_of(item.members, &MapItem::isHolder))
+    data.flags |= Map::Container;
+  // No clause asks for the record's other components, so the host's must not be overwritten, nor
+  // the device's once it has them.
+  if (item.pointee && item.pointee->hasAttr(markers::containerRecord) &&
+      (countsContainers() || site.site.kind == Site::Update)) {
+    data.flags &= ~(Map::From | Map::Always | (site.site.kind == Site::Update ? Map::To : 0U));
+    data.flags |= Map::Container;
+  }
   data.attach = data.form != Map::Direct && holder != Holder::Omitted &&
                 data.address.kind != Operand::Inline &&
                 !hasFlag(item.pointee ? item.pointee : op, ClauseMapFlags::attach_none);
@@ -268,6 +291,8 @@ uint32_t MapWriter::add(const MapItem &item, Holder holder, Map::Use use) {
                  .elementSize = site.offloading.layout.getTypeSize(op.getVarType())};
   descriptor.flags |= holder == Holder::IfPresent ? uint32_t(Map::IfPresent)
                                                   : flagsOf(op) & (Map::Delete | Map::Hold);
+  if (holder == Holder::Mapped && item.isAllocatable())
+    descriptor.flags |= Map::Allocatable;
   if (site.site.kind != Site::Update || (dataFlags & Map::To))
     append(std::move(descriptor), op);
   if (site.site.kind != Site::Update && site.site.kind != Site::Exit)

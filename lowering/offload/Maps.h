@@ -16,6 +16,7 @@ struct MapItem {
   /// Whether `op` maps a descriptor, memref or address and length, and not data.
   bool isHolder() const;
   bool isTemporary() const;
+  bool isAllocatable() const;
   bool isOptional() const;
   /// The type of the data, or of its elements.
   mlir::Type dataType() const;
@@ -54,6 +55,11 @@ public:
   std::optional<uint32_t> addTypeTable(const MapItem &item, bool attach);
 
 private:
+  /// Whether the site's references may outlast it, or be ended by another's.
+  bool countsContainers() const {
+    return llvm::is_contained({Site::Data, Site::Enter, Site::Exit}, site.site.kind);
+  }
+  void addMember(const MapItem &member);
   Map describeData(const MapItem &item);
   void describeSection(mlir::omp::MapInfoOp op, Map &map);
   uint32_t append(Map map, mlir::omp::MapInfoOp op);

@@ -5,9 +5,6 @@
 
 namespace ompjit::lowering {
 
-/// Part of the name of each mapper that applies unless a clause names another.
-constexpr llvm::StringLiteral defaultMapperSuffix = "_omp_default_mapper";
-
 // The steps of `prepareMaps`.
 void completeDeepCopies(mlir::ModuleOp module);
 void prepareFortranMaps(mlir::ModuleOp module);

@@ -152,6 +152,8 @@ void prepare(omp::MapInfoOp map) {
   bool temporary = isTemporaryDescriptor(variable);
   if (temporary)
     map->setAttr(markers::temporaryDescriptor, note);
+  if (!temporary && fir::isAllocatableType(map.getVarType()))
+    map->setAttr(markers::allocatableVariable, note);
   if (temporary ? mayStayUnwritten(variable)
                 : declarationOf(variable) && declarationOf(variable).isOptional())
     map->setAttr(markers::optionalVariable, note);

@@ -2,6 +2,7 @@
 
 #include "lowering/offload/Accesses.h"
 #include "lowering/offload/Layout.h"
+#include "lowering/offload/LeagueCopies.h"
 #include "lowering/support/Privatise.h"
 
 using namespace mlir;
@@ -61,6 +62,18 @@ std::optional<Privacy> plainPrivacy(const MapItem &item, omp::PrivateClauseOp pr
   return privatiser.getCopyRegion().empty() ? Privacy::Uninitialised : Privacy::Copied;
 }
 
+/// Whether one team could see what another does to the copy. They have no way to wait for each
+/// other but atomics and `critical`.
+bool teamsCouldTell(omp::PrivateClauseOp privatiser, Value variable, const Behaviour &behaviour,
+                    const SymbolTable &symbols) {
+  if (!behaviour.atomic && !behaviour.critical)
+    return false;
+  Accesses accesses = findAccesses(variable, symbols);
+  bool ownsMemory = !privatiser.getDeallocRegion().empty() ||
+                    (holdsPointers(privatiser.getType()) && !descriptorRank(privatiser.getType()));
+  return ownsMemory ? accesses.any() : accesses.writes && (accesses.atomic || behaviour.critical);
+}
+
 /// The kernel's view of the original of a private variable that has no map.
 Value captureOriginal(Entry &entry, Value host, omp::PrivateClauseOp privatiser,
                       Privates &privates) {
@@ -76,14 +89,16 @@ Value captureOriginal(Entry &entry, Value host, omp::PrivateClauseOp privatiser,
 
 } // namespace
 
-FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, std::vector<MapItem> &items,
-                                    const MapArguments &arguments) {
+FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, const Closure &closure,
+                                    std::vector<MapItem> &items, const MapArguments &arguments) {
   const SymbolTable &symbols = entry.site.offloading.graph.table;
   auto clauses = cast<omp::BlockArgOpenMPOpInterface>(*target);
   Privates privates;
   Builder builder = entry.prologue();
   SmallVector<Value> originals;
   SmallVector<Attribute> names;
+  SmallVector<LeagueCopy> shared;
+  bool hasTeams = !target.getRegion().getOps<omp::TeamsOp>().empty();
   llvm::BitVector replaced(entry.block.getNumArguments());
   for (auto [index, variable] : llvm::enumerate(clauses.getPrivateBlockArgs())) {
     auto name = cast<SymbolRefAttr>((*target.getPrivateSyms())[index]);
@@ -105,6 +120,9 @@ FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, std::vec
     if (plain) {
       variable.replaceAllUsesWith(original);
       replaced.set(variable.getArgNumber());
+    } else if (hasTeams && teamsCouldTell(privatiser, variable, closure.behaviour, symbols)) {
+      shared.push_back({privatiser, original, variable});
+      replaced.set(variable.getArgNumber());
     } else {
       originals.push_back(original);
       names.push_back(name);
@@ -115,6 +133,7 @@ FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, std::vec
       privates.sources[item->op] = !privatiser.getCopyRegion().empty();
   }
 
+  shareAmongTeams(entry, builder, shared);
   entry.block.eraseArguments(replaced);
   target.getPrivateVarsMutable().assign(originals);
   target.setPrivateSymsAttr(builder.getArrayAttr(names));

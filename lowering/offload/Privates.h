@@ -26,9 +26,9 @@ struct Privates {
 };
 
 /// Removes the clause. A privatiser that only allocates and copies is left to the engine, and any
-/// other runs at the kernel's start.
+/// other runs at the kernel's start: in each team, or in one for all if they could tell.
 mlir::FailureOr<Privates> privatiseTarget(Entry &entry, mlir::omp::TargetOp target,
-                                          std::vector<MapItem> &items,
+                                          const Closure &closure, std::vector<MapItem> &items,
                                           const MapArguments &arguments);
 
 } // namespace ompjit::lowering

@@ -35,7 +35,10 @@ void nameCopy(omp::PrivateClauseOp privatiser, Value storage) {
       op.setAttr("uniq_name", privatiser.getSymNameAttr());
 }
 
-Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original, Value storage) {
+} // namespace
+
+Value makePrivateCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original,
+                      Value storage) {
   if (!storage) {
     storage = builder.allocate(privatiser.getType());
     nameCopy(privatiser, storage);
@@ -50,8 +53,6 @@ Value makeCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original
   return copy;
 }
 
-} // namespace
-
 PrivateCopies::PrivateCopies(Builder &builder, Operation *construct, Storage storage) {
   auto clauses = dyn_cast<omp::BlockArgOpenMPOpInterface>(construct);
   if (!clauses || clauses.numPrivateBlockArgs() == 0)
@@ -62,7 +63,7 @@ PrivateCopies::PrivateCopies(Builder &builder, Operation *construct, Storage sto
     auto privatiser = SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
         construct, cast<SymbolRefAttr>(symbol));
     Value place = storage ? storage(privatiser, original) : Value();
-    copies.emplace_back(privatiser, makeCopy(builder, privatiser, original, place));
+    copies.emplace_back(privatiser, makePrivateCopy(builder, privatiser, original, place));
     argument.replaceAllUsesWith(copies.back().second);
   }
   removePrivateClause(construct);

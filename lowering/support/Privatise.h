@@ -6,6 +6,10 @@
 
 namespace ompjit::lowering {
 
+/// Runs a privatiser's `init` and `copy` on `storage`, or on a stack slot if that is null.
+mlir::Value makePrivateCopy(Builder &builder, mlir::omp::PrivateClauseOp privatiser,
+                            mlir::Value original, mlir::Value storage);
+
 /// The private copies of one construct, made by inlining its privatisers.
 ///
 ///   omp.x private(@p %v -> %mine) { body }    =>    %mine = alloca; init(%v); copy(%v)
