@@ -110,6 +110,8 @@ void explainChoice(ArrayRef<BasicBlock *> chosen, Analyses &analyses) {
                     inside ? inside->getLoopLatch()->getTerminator() : nullptr};
     if (std::optional<CountedLoop> counted = CountedLoop::match(*loop))
       checkLanes(*counted, analyses, &refusal);
+    else if (!markers::isIndependent(*loop) && Remarks::hasMissed(place))
+      continue; // Its facts have given the reason.
     else if (!inside || !markers::isIndependent(*loop))
       refusal = whyNotCounted(*loop, analyses);
     explain(*loop, refusal);

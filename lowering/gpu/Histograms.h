@@ -12,6 +12,7 @@ namespace ompjit::lowering {
 ///   atomic bins[i] += x     =>    atomic (i in window ? window : bins)[i] += x
 ///                                 barrier; atomic bins[k] += window[k], where that is not 0
 ///
+/// That is sound as the kernel neither reads the array nor publishes anything before it ends.
 /// The entry's arrays must not overlap, and its threads must not stop. True if it found an array.
 bool gatherHistogram(llvm::Function &entry, Target &target);
 

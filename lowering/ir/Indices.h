@@ -10,6 +10,7 @@ namespace ompjit::lowering {
 ///
 ///   sext(add nsw (trunc nsw %i), %k)    =>    add nsw %i, (sext %k)
 ///
+/// That is sound as long as each `nsw` is true; input/Overflow.h removes those that might not be.
 /// With `evolution`, the ranges of the operands count as knowledge too.
 void extendIndices(llvm::Function &function, llvm::ScalarEvolution *evolution = nullptr);
 

@@ -57,6 +57,8 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
 
   Value *place = target.traits.hostEntry ? static_cast<Value *>(entry->getArg(0))
                                          : Constant::getNullValue(pointer);
+  assert((variant.slots.empty() || variant.slots.size() == body.arg_size() - 1) &&
+         "the variant is another kernel's");
   SmallVector<Value *> slots;
   for (Argument &argument : drop_begin(entry->args(), 1 + abi::headerSlots)) {
     size_t index = slots.size();

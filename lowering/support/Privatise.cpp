@@ -31,7 +31,8 @@ void nameCopy(omp::PrivateClauseOp privatiser, Value storage) {
     return;
   storage.getDefiningOp()->setAttr("uniq_name", privatiser.getSymNameAttr());
   for (Operation &op : privatiser.getInitRegion().getOps())
-    if (op.hasAttr("bindc_name"))
+    if (auto stack = dyn_cast<LLVM::AllocaOp>(op);
+        stack ? isa<LLVM::LLVMArrayType>(stack.getElemType()) : op.hasAttr("bindc_name"))
       op.setAttr("uniq_name", privatiser.getSymNameAttr());
 }
 

@@ -1,11 +1,18 @@
 #include "lowering/support/Remarks.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ompjit::lowering {
 namespace {
 
 thread_local Remarks *current = nullptr;
+
+auto isMissedAt(const SourceLocation &place) {
+  return [text = place.str()](const Remark &remark) {
+    return remark.kind == Remark::Missed && remark.location.str() == text;
+  };
+}
 
 } // namespace
 
@@ -24,11 +31,13 @@ void Remarks::missed(SourceLocation place, const llvm::Twine &text, SourceLocati
     current->gathered.push_back({std::move(place), Remark::Missed, text.str(), std::move(blame)});
 }
 
+bool Remarks::hasMissed(const SourceLocation &place) {
+  return current && std::ranges::any_of(current->gathered, isMissedAt(place));
+}
+
 void Remarks::withdraw(const SourceLocation &place) {
   if (current)
-    std::erase_if(current->gathered, [&](const Remark &remark) {
-      return remark.kind == Remark::Missed && remark.location.str() == place.str();
-    });
+    std::erase_if(current->gathered, isMissedAt(place));
 }
 
 void Remarks::noteVariable(const SourceLocation &place, llvm::StringRef name) {

@@ -24,6 +24,7 @@ public:
   /// Says what was not done there, and why. `blame` is the line to change, if it is another.
   static void missed(SourceLocation place, const llvm::Twine &text, SourceLocation blame = {});
 
+  static bool hasMissed(const SourceLocation &place);
   /// Takes back what was said to be missed at `place`, as a later step has done it after all.
   static void withdraw(const SourceLocation &place);
 

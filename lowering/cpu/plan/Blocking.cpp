@@ -1,6 +1,7 @@
 #include "lowering/cpu/plan/Blocking.h"
 
 #include "lowering/cpu/analysis/Vectorisable.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -89,6 +90,8 @@ std::optional<PerfectNest> PerfectNest::match(Loop &loop, Analyses &analyses) {
 
 void interchange(const PerfectNest &nest) {
   const CountedLoop &outer = nest.outer, &inner = nest.inner;
+  assert(markers::isIndependent(*inner.loop) &&
+         "reordering needs the inner loop's facts, or a proof");
   BasicBlock::iterator top = inner.loop->getHeader()->getFirstInsertionPt();
   for (Instruction *instruction : codeBetween(nest))
     instruction->moveBefore(top);
@@ -142,6 +145,7 @@ bool canJam(const Shapes &shapes) {
 }
 
 void jam(const CountedLoop &counted, const Shapes &shapes, unsigned rows) {
+  assert(markers::isIndependent(*counted.loop) && canJam(shapes));
   SmallVector<Instruction *> differing;
   for (BasicBlock *block : shapes.tree.blocks())
     for (Instruction &instruction : *block)

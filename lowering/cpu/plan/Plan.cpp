@@ -13,7 +13,10 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
+/// A mask then fits in one word.
 constexpr unsigned maxLanes = 64;
+/// In vector instructions.
+constexpr unsigned shortBody = 12, longBody = 100, mathCallWork = 20;
 
 /// What decides the width of a loop's vectors.
 struct Profile {
@@ -36,7 +39,7 @@ struct Profile {
       }
       ++work;
       if (auto *call = dyn_cast<CallInst>(instruction); call && isMathCall(*call))
-        work += 20;
+        work += mathCallWork;
       isScattered |= isa<AtomicRMWInst>(instruction) && instruction->use_empty();
       if (type->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
         elementBytes = std::max<unsigned>(
@@ -63,11 +66,19 @@ struct Profile {
 /// How many registers wide each vector is. The copies are independent chains, which an inner loop
 /// needs to hide its latency. Without one, the processor overlaps iterations by itself.
 unsigned registersPerVector(const Profile &profile, const Processor &processor) {
+  // Scalar moves already keep the ports busy, unless a short inner loop waits on its own results.
+  constexpr unsigned fewCarried = 4;
   if (profile.isScattered)
-    return profile.hasInnerLoop && profile.carried < 4 && profile.work < 100 ? 2 : 1;
+    return profile.hasInnerLoop && profile.carried < fewCarried && profile.work < longBody ? 2 : 1;
+  // Wider vectors only spread the loop's overhead, which matters less the longer the body is.
   if (profile.carried == 0)
-    return profile.isIrregular || profile.work > 100 ? 1 : profile.work > 12 ? 2 : 4;
-  unsigned most = profile.work > 200 ? 1 : profile.work > 60 || profile.isDivergent ? 2 : 4;
+    return profile.isIrregular || profile.work > longBody ? 1 : profile.work > shortBody ? 2 : 4;
+  // A long inner body has independent work of its own, and divergent lanes wait for the slowest.
+  constexpr unsigned someWork = 60, muchWork = 200;
+  unsigned most = profile.work > muchWork                          ? 1
+                  : profile.work > someWork || profile.isDivergent ? 2
+                                                                   : 4;
+  // What is carried should take at most half of the registers.
   return std::clamp(bit_floor(processor.registers / 2 / profile.carried), 1U, most);
 }
 
@@ -143,8 +154,9 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
     perRegister = std::min(perRegister, 8U);
   unsigned lanes = std::min(perRegister * registersPerVector(profile, processor), maxLanes);
   if (needs->accumulators)
-    lanes = profile.work <= 24 && !profile.isScattered ? needs->accumulators
-                                                       : std::min(lanes, needs->accumulators);
+    lanes = profile.work <= 2 * shortBody && !profile.isScattered
+                ? needs->accumulators
+                : std::min(lanes, needs->accumulators);
   unsigned exact = analyses.evolution.getSmallConstantTripCount(&loop);
   if (unsigned most = analyses.evolution.getSmallConstantMaxTripCount(&loop))
     lanes = std::min<uint64_t>(lanes, std::max<uint64_t>(PowerOf2Ceil(most), 2));
@@ -157,7 +169,7 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   bool masksAreFree = processor.hasMaskRegisters && !profile.isScattered;
   if (exact && exact % lanes == 0 && (exact < 1024 || !loop.isInnermost()))
     plan.tailLanes = 0;
-  else if ((masksAreFree && (!loop.isInnermost() || profile.work > 100)) ||
+  else if ((masksAreFree && (!loop.isInnermost() || profile.work > longBody)) ||
            (exact && exact < lanes))
     plan = {0, lanes};
   else if (!needs->accumulators && needs->privateArrays.empty() && loop.isInnermost() &&

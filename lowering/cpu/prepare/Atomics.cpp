@@ -66,7 +66,9 @@ public:
 
   explicit Cache(ArrayRef<AllocaInst *> variables)
       : builder(variables[0]), type(elementOf(variables[1])), addresses(variables[0]),
-        sums(variables[1]), used(variables[2]), usedCount(variables[3]) {}
+        sums(variables[1]), used(variables[2]), usedCount(variables[3]) {
+    assert(variables.size() == 4 && "a step between the two has changed the cache");
+  }
 
   void clear(Instruction *before) {
     builder.SetInsertPoint(before);

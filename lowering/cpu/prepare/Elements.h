@@ -11,7 +11,9 @@ namespace ompjit::lowering::cpu {
 ///   for k: if (c(k)) b(i) += a(i + k)    =>     for k: if (c(k)) t += a(i + k)
 ///                                               b(i) = t
 ///
-/// Tells whether it changed anything. The new variables are left on the stack.
+/// That is sound as every iteration stores the element anyway, no other access of the iteration can
+/// reach it, and no other iteration may. Tells whether it changed anything. The new variables are
+/// left on the stack.
 bool keepElementsInRegisters(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

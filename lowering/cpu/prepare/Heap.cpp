@@ -12,7 +12,7 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-/// In one function.
+/// What one function may add to its frame, well within the stack of any of libomp's threads.
 constexpr uint64_t maxStackBytes = 64 << 10;
 
 } // namespace

@@ -9,7 +9,8 @@ namespace ompjit::lowering::cpu {
 ///
 ///   %t = malloc(320) ... free(%t)     =>     %t = alloca [320 x i8] ...
 ///
-/// A stack of fixed size then needs no saving and restoring either.
+/// That is sound as no pointer to the block can outlive the next run of its `malloc`, in a function
+/// that does not recurse. A stack of fixed size then needs no saving and restoring either.
 void moveBlocksToStack(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

@@ -14,6 +14,7 @@ namespace ompjit::lowering::cpu {
 ///
 /// Each element of a small array gets as many, beside one another.
 ///
+/// Only reductions that the loop's facts call plain have markers, so nothing sees a running value.
 /// This alone decides the order of the arithmetic, from nothing that specialisation reveals. Every
 /// variant then gives the same bits, whichever loop gets the lanes and however many it gets.
 void spreadReductions(llvm::Function &function, const Processor &processor);

@@ -9,6 +9,7 @@ namespace ompjit::lowering::cpu {
 ///
 ///   if (x(i) < 0) { print(i); stop }    =>    if (x(i) < 0) report(i)
 ///
+/// That is sound as the iterations may run in any order, and so may their output.
 /// A stop seems to return, so that the loop has no exit but its own.
 void outlineReports(llvm::Function &function);
 

@@ -10,6 +10,7 @@ namespace ompjit::lowering::cpu {
 ///   for k: for i:                      for each chunk of the k: for i: for k in that chunk:
 ///     c(i) += a(i, k) * b(k)     =>      c(i) += a(i, k) * b(k)
 ///
+/// That is sound as the inner loop is proved independent and stores the same elements in every run.
 /// Tells whether it changed anything.
 bool sinkUpdatingLoops(llvm::Function &function);
 

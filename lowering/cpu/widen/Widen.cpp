@@ -2,6 +2,7 @@
 
 #include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/widen/Body.h"
+#include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicsX86.h"
@@ -185,6 +186,10 @@ bool followsFromIndex(Value *address, const CountedLoop &counted) {
 void widenLoop(const CountedLoop &counted, const LaneNeeds &needs, const LanePlan &plan,
                const Processor &processor, Analyses &analyses) {
   Loop &loop = *counted.loop;
+  assert(markers::isIndependent(loop) && "only a loop's facts, or a proof, allow it lanes");
+  assert((plan.lanes || plan.tailLanes) && isPowerOf2_32(std::max(plan.lanes, plan.tailLanes)));
+  assert((!needs.accumulators || std::max(plan.lanes, plan.tailLanes) <= needs.accumulators) &&
+         "two lanes would share an accumulator");
   for (const PrivateArray &array : needs.privateArrays)
     interleave(array, counted, std::max(plan.lanes, plan.tailLanes));
 

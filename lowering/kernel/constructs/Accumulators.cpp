@@ -37,6 +37,7 @@ bool isSelfContained(Region &region) {
 } // namespace
 
 SmallVector<ReductionItem> findAccumulators(omp::LoopNestOp nest, const IterationSpace &space) {
+  assert(space.facts.plainReductions);
   SmallVector<ReductionItem> accumulators;
   for (Operation *scope : threadScopes(nest, space.facts))
     for (ReductionItem item : reductionsOf(scope))

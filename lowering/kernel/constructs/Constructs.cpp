@@ -72,6 +72,8 @@ void lowerConstructs(ModuleOp module, const ConstructOptions &options, Image &im
   for (Operation &op : llvm::make_early_inc_range(module.getOps()))
     if (isa<omp::OpenMPDialect>(op.getDialect()))
       op.erase();
+  assert(!module.walk([](omp::LoopNestOp) { return WalkResult::interrupt(); }).wasInterrupted() &&
+         "a loop is left without a wrapper that lowers it");
 }
 
 } // namespace ompjit::lowering

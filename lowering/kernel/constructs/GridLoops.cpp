@@ -178,6 +178,7 @@ private:
 
 void emitGridLoop(State &state, Builder &builder, const IterationSpace &space, Body body) {
   const LoopShape &shape = state.options.variant.shape;
+  assert(space.facts.anySchedule && (space.facts.anyOrder || space.plan.batch == 1));
   GridLoop loop(builder, space, shape, body);
   if (space.probed)
     return loop.emitProbe(*space.probed);

@@ -97,7 +97,7 @@ private:
                                (loop.wsloop ? "threads" : "") +
                                (facts.anySchedule ? "" : ", as its schedule says"));
     if (obstacle && !facts.lockstep)
-      Remarks::missed(place, "its iterations must keep their order: " + obstacle->reason,
+      Remarks::missed(place, "runs in order, without lanes or tiles: " + obstacle->reason,
                       toSourceLocation(obstacle->blame->getLoc()));
   }
 

@@ -117,6 +117,8 @@ SmallVector<CallInst *> wideCalls(Function &entry) {
 
 CallInst *findSequentialStart(Function &entry) {
   Function *marker = entry.getParent()->getFunction(markers::sequentialStart);
+  assert((!marker || !marker->hasNUsesOrMore(2)) &&
+         "a pass has copied the start of the leader's code");
   return marker && !marker->use_empty() ? cast<CallInst>(marker->user_back()) : nullptr;
 }
 
