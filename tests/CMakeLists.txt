@@ -12,6 +12,11 @@ elseif(OMPJIT_SANITIZE STREQUAL thread)
     OMP_TOOL_LIBRARIES=${OMPJIT_LLVM_LIB}/libarcher.so)
 endif()
 
+# The mock drivers interpret the code that a GPU would get. There, a race fails the kernel.
+set(OMPJIT_MOCK_ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/mock OMPJIT_MOCK_RACES=1)
+# Without the CUDA toolkit, a kernel that calls a math function cannot be compiled for `cuda`.
+set(OMPJIT_NO_LIBDEVICE "libdevice comes with the CUDA toolkit")
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

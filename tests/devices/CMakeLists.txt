@@ -1,16 +1,3 @@
-# The mock drivers, in one folder that other suites put on LD_LIBRARY_PATH.
-set(mocks ${PROJECT_BINARY_DIR}/mock)
-add_library(ompjit_mock_gpu OBJECT mock/Gpu.cpp)
-target_link_libraries(ompjit_mock_gpu PUBLIC ompjit_headers)
-add_library(ompjit_mock_cuda SHARED mock/Cuda.cpp)
-add_library(ompjit_mock_hip SHARED mock/Hip.cpp)
-target_link_libraries(ompjit_mock_cuda PRIVATE ompjit_mock_gpu)
-target_link_libraries(ompjit_mock_hip PRIVATE ompjit_mock_gpu)
-set_target_properties(ompjit_mock_cuda PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${mocks})
-set_target_properties(ompjit_mock_hip PROPERTIES
-  OUTPUT_NAME amdhip64 SOVERSION 7 LIBRARY_OUTPUT_DIRECTORY ${mocks})
-
 # The test kernels as an image for libomptarget's x86-64 device.
 add_library(ompjit_test_kernels MODULE Kernels.cpp)
 target_link_libraries(ompjit_test_kernels PRIVATE ompjit_headers)
@@ -40,14 +27,14 @@ target_link_libraries(devices-test PRIVATE ompjit_devices)
 # With the mock in its way, libomptarget's devices are those of its CUDA plugin.
 add_test(NAME devices-test.omptarget-cuda COMMAND devices-test --gtest_filter=*/omptarget)
 set_tests_properties(devices-test.omptarget-cuda PROPERTIES
-  ENVIRONMENT "LD_LIBRARY_PATH=${mocks};EXPECT_LIBOMPTARGET_GPU=1" TIMEOUT 300)
+  ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/mock;EXPECT_LIBOMPTARGET_GPU=1" TIMEOUT 300)
 
 # The plugins again, under the sanitizers, which cannot see into libomp.
 get_target_property(plugins ompjit_devices SOURCES)
 function(add_sanitized_tests sanitizer)
   string(REGEX REPLACE ",.*" "" suffix ${sanitizer})
   set(name devices-test-${suffix})
-  add_device_tests(${name} ${plugins} mock/Libomp.cpp ${ARGN})
+  add_device_tests(${name} ${plugins} FakeLibomp.cpp ${ARGN})
   target_compile_definitions(${name} PRIVATE $<TARGET_PROPERTY:ompjit_devices,COMPILE_DEFINITIONS>)
   target_compile_options(${name} PRIVATE -O0 -g1 -fsanitize=${sanitizer} -fno-sanitize-recover=all)
   target_link_options(${name} PRIVATE -fsanitize=${sanitizer})

@@ -134,7 +134,7 @@ TEST_P(Conformance, RefusesScratchPastAllMemory) {
 
 TEST_P(Conformance, TeamsShareMemoryAcrossBarriers) {
   if (driver)
-    GTEST_SKIP() << "the mock runs a team's threads one after another";
+    GTEST_SKIP() << "a kernel in C++ runs a team's threads one after another";
   auto kernel = load("relay", 2, {.teamMemory = 64});
   int *errors = upload(Ints(1)), *sizes = upload(Ints(5));
   ASSERT_OK(launch({kernel.get(), 5, 6}, {uint64_t(errors), uint64_t(sizes)}));

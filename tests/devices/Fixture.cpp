@@ -69,7 +69,7 @@ static int runOnMock(abi::HostEntry entry, size_t own, const mock::Grid &grid) {
   return 0;
 }
 
-Image PluginTest::imageOf(const std::string &kernel, size_t slots, Image image) {
+Image PluginTest::imageOf(const std::string &kernel, size_t slots, Image image, size_t stackBytes) {
   image.entry = kernel + "Kernel";
   TargetKind kind = device().info().target.kind;
   if (kind == TargetKind::HostOffload) {
@@ -77,11 +77,7 @@ Image PluginTest::imageOf(const std::string &kernel, size_t slots, Image image) 
     image.bytes.assign(std::istreambuf_iterator<char>(file), {});
   } else if (driver) {
     size_t direct = abi::headerSlots + (abi::headerSlots + slots > abi::maxDirectSlots ? 1 : slots);
-    image.bytes = concat(kind == TargetKind::Amdgpu ? "\177ELF" : "",
-                         ".version 7.8\n.target sm_90\n.visible .entry ", image.entry, "(\n");
-    for (size_t i = 0; i <= direct; ++i)
-      image.bytes += concat(".param .u64 p", i, "\n");
-    image.bytes += ")\n.maxntid 512\n{}\n";
+    image.bytes = mock::describeStandIn(image.entry, 1 + direct, 512, stackBytes);
     driver->define(image.entry, std::bind_front(runOnMock, findKernel(image.entry), slots));
   } else {
     image.bytes = "object";

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "devices/Plugins.h"
-#include "tests/devices/mock/Control.h"
+#include "tests/mock/Control.h"
 
 #include <algorithm>
 #include <gtest/gtest.h>
@@ -74,7 +74,7 @@ protected:
   bool hasDeviceState();
 
   /// The image of one of Kernels.cpp, for launches with this many slots of its own.
-  Image imageOf(const std::string &kernel, size_t slots, Image needs = {});
+  Image imageOf(const std::string &kernel, size_t slots, Image needs = {}, size_t stackBytes = 0);
   std::unique_ptr<LoadedKernel> load(const std::string &kernel, size_t slots, Image needs = {},
                                      unsigned number = 0);
   Status launch(Launch launch, std::vector<uint64_t> own, unsigned number = 0);

@@ -30,9 +30,7 @@ protected:
   }
 
   Image withStack(size_t bytes, Image needs = {}) {
-    Image image = imageOf("add", 3, std::move(needs));
-    image.bytes += ".local .b8 __local_depot0[" + std::to_string(bytes) + "];\n";
-    return image;
+    return imageOf("add", 3, std::move(needs), bytes);
   }
 };
 
@@ -226,6 +224,7 @@ TEST_P(Gpu, KeepsOrderWithTheApplicationsStream) {
 }
 
 TEST_P(Gpu, RecursionGetsALargerStack) {
+  driver->machine.memory = uint64_t(4) << 30;
   load("add", 3);
   EXPECT_EQ(driver->stackSize(0), 1024U);
   load("add", 3, {.unboundedStack = true});

@@ -4,7 +4,7 @@
 
 #include "devices/omptarget/Runtime.h"
 #include "ompjit/ompjit.h"
-#include "tests/devices/mock/Control.h"
+#include "tests/mock/Control.h"
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
 // Launches through the public API: their variants, their traffic and their faults.
 #include "ompjit/ompjit.h"
-#include "tests/devices/mock/Control.h"
+#include "tests/mock/Control.h"
 
 #include <algorithm>
 #include <gtest/gtest.h>

@@ -1,7 +1,8 @@
 // The GPUs behind both mock drivers. The two front ends only rename and reorder.
 #pragma once
 
-#include "tests/devices/mock/Control.h"
+#include "tests/mock/Control.h"
+#include "tests/mock/core/Launch.h"
 
 #include <condition_variable>
 #include <deque>
@@ -12,32 +13,19 @@
 /// Defines a driver function. Its calls are counted, can be made to fail, and take turns.
 #define MOCK(name, parameters, ...)                                                                \
   extern "C" [[gnu::visibility("default")]] int name parameters {                                  \
-    static ompjit::mock::Function &self = ompjit::mock::gpu().function(#name);                     \
+    static ompjit::mock::DriverFunction &self = ompjit::mock::gpu().function(#name);               \
     return ompjit::mock::gpu().call(                                                               \
         self, [&]([[maybe_unused]] ompjit::mock::Gpu &gpu) -> int { return __VA_ARGS__; });        \
   }
 
+/// Returns a result other than `ok`.
+#define CHECK(call)                                                                                \
+  if (int code = (call))                                                                           \
+  return code
+
 namespace ompjit::mock {
 
-constexpr int computeUnits = 20, threadsPerUnit = 1536;
-
-enum Code : int {
-  ok = 0,
-  invalidValue = 1,
-  outOfMemory = 2,
-  notInitialised = 3,
-  noDevice = 100,
-  invalidDevice = 101,
-  invalidImage = 200,
-  invalidContext = 201,
-  invalidHandle = 400,
-  notFound = 500,
-  notReady = 600,
-  illegalAddress = 700,
-  notSupported = 801,
-};
-
-struct Function {
+struct DriverFunction {
   std::string name;
   uint64_t calls = 0;
   uint64_t failingCall = 0;
@@ -64,14 +52,16 @@ struct Event : Resource {
   std::shared_ptr<double> milliseconds;
 };
 
-/// It has one kernel, so it is that kernel's handle too.
-struct Module : Resource {
-  std::string entry; ///< Empty for an image that the mock cannot read.
-  size_t parameters = 0;
-  int maxThreads = 1024;
-  size_t stack = 0;
-  std::function<int(const Grid &)> body;
+struct LoadedModule : Resource, std::enable_shared_from_this<LoadedModule> {
+  std::unique_ptr<Module> code;
   int pendingLaunches = 0;
+};
+
+/// What the handle of a kernel, which is its address, stands for.
+struct LoadedKernel {
+  Kernel *code;
+  LoadedModule *module;
+  std::function<int(const Grid &)> body;
 };
 
 enum class Side { Host, Device };
@@ -96,27 +86,33 @@ public:
   size_t stackSize(int device) override;
   std::vector<std::string> takeViolations() override;
 
-  Function &function(const std::string &name);
+  DriverFunction &function(const std::string &name);
   template <typename Body>
-  int call(Function &function, const Body &body) {
+  int call(DriverFunction &function, const Body &body) {
     if (function.bypassed)
       return ok;
     std::lock_guard lock(mutex);
     running = &function;
     if (++function.calls != function.failingCall)
-      return body(*this);
+      return attempt([&] { return body(*this); });
     if (function.failure == illegalAddress)
       devices[current].fault = illegalAddress;
     return function.failure;
   }
-  /// Records a broken rule.
+  /// Reports an `Error` that `body` throws, and returns its code.
+  template <typename Body>
+  static int attempt(const Body &body) try {
+    return body();
+  } catch (const Error &error) {
+    report(error.text);
+    return error.code;
+  }
+  /// Records a broken rule. Unless a test takes it, the process reports it and exits with 1.
   int violate(int code, const std::string &rule);
 
   /// The calling thread's device; -1 for none.
   static thread_local int current;
   bool initialised = false;
-  /// Added to device addresses, to put them out of the host's reach. Kernels with bodies need 0.
-  uintptr_t deviceBias = uintptr_t(1) << 62;
   struct DeviceState {
     int references = 0, fault = ok;
     size_t used = 0, stack = 1024;
@@ -151,13 +147,15 @@ public:
   int waitForEvent(void *event);
   int interval(float *milliseconds, void *first, void *second);
 
-  /// `text` is PTX, or null for an image that the mock cannot read.
-  int loadModule(void **module, const char *text);
+  int loadModule(void **module, std::unique_ptr<Module> code);
   int findKernel(void **kernel, void *module, const char *name);
+  int findVariable(uint64_t *address, size_t *bytes, void *module, const char *name);
+  /// Null, with a violation, unless `handle` is that of a kernel in a loaded module.
+  LoadedKernel *kernelOf(void *handle);
   int kernelAttribute(int *value, int attribute, void *kernel);
-  int occupancy(int *teams, void *kernel, int threads);
-  int launch(void *kernel, unsigned teams, unsigned threads, bool flat, void *stream,
-             void **parameters, const uint64_t *packed = nullptr);
+  int occupancy(int *teams, void *kernel, int threads, size_t dynamicShared);
+  /// The parameters are either each pointed to, or packed as `extra` says.
+  int launch(void *kernel, Shape shape, void *stream, void **parameters, void **extra);
 
   /// Null, with a violation, unless `handle` is a live `T`.
   template <typename T>
@@ -170,34 +168,32 @@ public:
   }
 
 private:
-  struct Block {
-    size_t size;
-    Side side;
-    int device;
-  };
-
   template <typename T>
-  T &create(void **handle);
+  T &create(void **handle) {
+    auto resource = std::make_shared<T>();
+    resource->device = current;
+    *handle = resource.get();
+    resources[*handle] = resource;
+    return *resource;
+  }
   /// Null stands for the current device's default stream.
   Stream *findStream(void *handle);
-  const Block *blockAt(const void *address, size_t bytes);
-  /// Where the mock keeps what lies at `address`.
-  char *storageOf(const void *address, Side side) const;
+  unsigned teamsPerUnit(const Kernel &kernel, unsigned threads, size_t dynamicShared) const;
+  int runBody(const LoadedKernel &kernel, const Launch &launch);
   void enqueue(Stream &stream, std::function<void()> work);
   void drain(Stream &stream, uint64_t position);
 
   std::mutex mutex;
   std::condition_variable_any progress;
-  static thread_local const Function *running;
-  std::map<std::string, Function> functions;
+  static thread_local const DriverFunction *running;
+  std::map<std::string, DriverFunction> functions;
   std::map<std::string, std::function<int(const Grid &)>> bodies;
   std::map<void *, std::shared_ptr<Resource>> resources;
   std::map<int, std::shared_ptr<Stream>> defaultStreams;
-  std::map<const char *, Block> blocks;
+  std::map<void *, LoadedKernel> kernels;
   std::vector<std::string> violations;
 };
 
 Gpu &gpu();
-const char *nameOf(int code);
 
 } // namespace ompjit::mock

@@ -1,11 +1,6 @@
 // How a test steers a mock driver: `libcuda.so.1` or `libamdhip64.so.7`, on `LD_LIBRARY_PATH`.
 //
-// Another process is steered through its environment:
-//   OMPJIT_MOCK_FAIL=cuMemAlloc_v2:2:5   that function fails with code 2, after 5 calls that work
-//   OMPJIT_MOCK_CALLS=FILE               at exit, a line "function count" for each one called
-//   OMPJIT_MOCK_DEVICES, OMPJIT_MOCK_VERSION, OMPJIT_MOCK_CAPABILITY   as in `Machine`
-// Calls that break the driver's rules are printed on stderr there, and the host faults on a device
-// address, as it does with a real GPU.
+// Another process is steered through its environment, as docs/mock-drivers.md describes.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +14,23 @@ namespace ompjit::mock {
 
 struct Machine {
   int devices = 2;
-  uint64_t memory = uint64_t(4) << 30;
-  int version = 0;     ///< Of the driver; 0 for a recent one.
-  int capability = 90; ///< For CUDA.
+  int computeUnits = 20, threadsPerUnit = 1536;
+  uint64_t memory = uint64_t(64) << 30;
+  int version = 0;                             ///< Of the driver; 0 for a recent one.
+  int capability = 90;                         ///< For CUDA.
+  std::string arch = "gfx90a:sramecc+:xnack-"; ///< For HIP.
 };
+
+constexpr std::string_view standInMark = "stand-in ";
+
+/// An image without code, of one kernel whose parameters have 8 bytes each.
+inline std::string describeStandIn(const std::string &kernel, size_t parameters, size_t maxThreads,
+                                   size_t stackBytes) {
+  std::string image = std::string(standInMark) + kernel;
+  for (size_t number : {parameters, maxThreads, stackBytes})
+    image += ' ' + std::to_string(number);
+  return image;
+}
 
 /// A launch, when its stream reaches it. Device memory can be read and written in place.
 struct Grid {
@@ -44,8 +52,8 @@ public:
   /// While `on`, `function` succeeds at once: it does nothing and is not counted. For timing its
   /// callers, on one thread.
   virtual void bypass(const std::string &function, bool on) = 0;
-  /// Gives kernels of this name a body, which returns 0 or the code of its fault. Others do
-  /// nothing.
+  /// Gives kernels of this name a body in place of their code. It returns 0 or the code of its
+  /// fault.
   virtual void define(const std::string &kernel, std::function<int(const Grid &)> body) = 0;
 
   /// Allocations, streams, events, modules and context references that are not yet given back.
@@ -58,7 +66,8 @@ protected:
   ~Control() = default;
 };
 
-/// Loads the mock at `path`, which the plugins then find by its name.
+/// Loads the mock at `path`, which the plugins then find by its name. The host can then read and
+/// write device memory in place.
 inline Control &load(const char *path) {
   return *reinterpret_cast<Control *(*)()>(dlsym(dlopen(path, RTLD_NOW), "ompjitMockControl"))();
 }

@@ -1,5 +1,6 @@
 // A mock libamdhip64.so.7.
-#include "tests/devices/mock/Gpu.h"
+#include "tests/mock/core/Gpu.h"
+#include "tests/mock/core/StandIn.h"
 
 #include <cstring>
 #include <elf.h>
@@ -23,7 +24,8 @@ void enter() {
 }
 
 int attribute(Gpu &gpu, int *value, int which, int device) {
-  const std::map<int, int> values = {{56, 1024}, {63, computeUnits}, {65, 0}, {87, 64}};
+  const std::map<int, int> values = {
+      {56, 1024}, {63, gpu.machine.computeUnits}, {65, settings.pageable}, {87, 64}};
   return values.contains(which) ? gpu.answer(value, values.at(which), device)
                                 : gpu.violate(invalidValue, "an unknown attribute");
 }
@@ -31,14 +33,32 @@ int attribute(Gpu &gpu, int *value, int which, int device) {
 int properties(Gpu &gpu, char *record, int device) {
   constexpr size_t size = 1472, archOffset = 1160;
   std::memset(record, 0, size);
-  return gpu.describe(record + archOffset, 256, device, "gfx90a:sramecc+:xnack-");
+  return gpu.describe(record + archOffset, 256, device, gpu.machine.arch.c_str());
 }
 
-/// A real code object is taken on trust. The tests' own are its magic number and then PTX.
+/// Stands for a real code object, which is taken on trust: its kernel has any name and does
+/// nothing.
+class Unread final : public Module {
+  Kernel *findKernel(std::string_view name) override {
+    standIn = loadStandIn(describeStandIn(std::string(name), 0, 1024, 0).c_str());
+    return standIn->findKernel(name);
+  }
+  std::unique_ptr<Module> standIn;
+};
+
 int load(Gpu &gpu, void **module, const char *image) {
+  if (std::unique_ptr<Module> standIn = loadStandIn(image))
+    return gpu.loadModule(module, std::move(standIn));
   if (std::strncmp(image, ELFMAG, SELFMAG) != 0)
     return invalidImage;
-  return gpu.loadModule(module, image[EI_CLASS] == ELFCLASS64 ? nullptr : image);
+  return gpu.loadModule(module, std::make_unique<Unread>());
+}
+
+int launch(Gpu &gpu, void *kernel, Shape shape, void *stream, void **parameters, void **extra) {
+  // The dispatch packet counts a grid in threads.
+  if (uint64_t(shape.grid.x) * shape.team.x > UINT32_MAX)
+    return gpu.violate(invalidValue, "a grid past the limits");
+  return gpu.launch(kernel, shape, stream, parameters, extra);
 }
 
 int copy2D(Gpu &gpu, void *to, size_t toPitch, void *from, size_t fromPitch, size_t width,
@@ -97,9 +117,9 @@ HIP(hipModuleLoadDataEx, (void **module, const char *image), load(gpu, module, i
 HIP(hipModuleUnload, (void *module), gpu.destroy(module))
 HIP(hipModuleGetFunction, (void **kernel, void *module, const char *name), gpu.findKernel(kernel, module, name))
 HIP(hipFuncGetAttribute, (int *value, int which, void *kernel), gpu.kernelAttribute(value, which, kernel))
-HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int *teams, void *kernel, int threads, size_t),
-    gpu.occupancy(teams, kernel, threads))
+HIP(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int *teams, void *kernel, int threads, size_t shared),
+    gpu.occupancy(teams, kernel, threads, shared))
 HIP(hipModuleLaunchKernel, (void *kernel, unsigned teams, unsigned y, unsigned z, unsigned threads, unsigned height,
-                            unsigned depth, unsigned, void *stream, void **parameters),
-    gpu.launch(kernel, teams, threads, y * z * height * depth == 1 && uint64_t(teams) * threads <= UINT32_MAX, stream, parameters))
+                            unsigned depth, unsigned shared, void *stream, void **parameters, void **extra),
+    launch(gpu, kernel, {{teams, y, z}, {threads, height, depth}, shared}, stream, parameters, extra))
 // clang-format on

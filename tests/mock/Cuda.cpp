@@ -1,5 +1,7 @@
 // A mock libcuda.so.1, for the `cuda` plugin and for libomptarget's.
-#include "tests/devices/mock/Gpu.h"
+#include "tests/mock/core/Gpu.h"
+#include "tests/mock/core/StandIn.h"
+#include "tests/mock/ptx/Load.h"
 
 #include <algorithm>
 #include <cstring>
@@ -36,10 +38,11 @@ int attribute(Gpu &gpu, int *value, int which, int device) {
                                      {5, INT32_MAX},
                                      {8, 48 << 10},
                                      {10, 32},
-                                     {16, computeUnits},
-                                     {39, threadsPerUnit},
+                                     {16, gpu.machine.computeUnits},
+                                     {39, gpu.machine.threadsPerUnit},
                                      {75, gpu.machine.capability / 10},
-                                     {76, gpu.machine.capability % 10}};
+                                     {76, gpu.machine.capability % 10},
+                                     {88, settings.pageable}};
   return gpu.answer(value, values.contains(which) ? values.at(which) : 0, device);
 }
 
@@ -57,40 +60,45 @@ int makeCurrent(Gpu &gpu, void *context) {
   return context ? gpu.checkDevice(Gpu::current) : ok;
 }
 
-/// Refuses what the real driver's compiler would, as far as the directives tell.
-int checkPtx(Gpu &gpu, std::string_view text, char *log) {
-  auto number = [&](std::string_view directive) {
-    size_t at = text.find(directive);
-    return at == text.npos ? 0 : std::stod(std::string(text.substr(at + directive.size(), 6)));
-  };
-  static const std::map<int, double> newestIsa = {{11000, 7.0}, {11040, 7.4}, {11080, 7.8},
-                                                  {12000, 8.0}, {12060, 8.5}, {12080, 8.7},
-                                                  {13000, 9.0}};
-  int code = ok;
-  if ((!text.starts_with("//") && !text.starts_with(".version")) ||
-      number(".target sm_") > gpu.machine.capability)
-    code = 218;
-  else if (number(".version ") > std::prev(newestIsa.upper_bound(driverVersion(gpu)))->second)
-    code = 222;
-  if (code != ok && log)
-    std::snprintf(log, 64, "ptxas fatal: the mock refuses this\n");
-  return code;
+/// Where the caller wants the compiler's errors.
+struct ErrorLog {
+  ErrorLog(unsigned count, const int *options, void **values) {
+    constexpr int bufferOption = 5, sizeOption = 6;
+    for (unsigned i = 0; i < count; ++i)
+      if (options[i] == bufferOption)
+        text = static_cast<char *>(values[i]);
+      else if (options[i] == sizeOption)
+        size = unsigned(uintptr_t(values[i]));
+  }
+
+  char *text = nullptr;
+  size_t size = 0;
+};
+
+/// Does what the driver's compiler would: reads PTX, or says why it cannot.
+int compile(Gpu &gpu, const char *text, ErrorLog log, std::unique_ptr<Module> &module) try {
+  static const std::map<int, int> newestIsa = {{11000, 70}, {11040, 74}, {11080, 78}, {12000, 80},
+                                               {12060, 85}, {12080, 87}, {13000, 90}};
+  int isa = std::prev(newestIsa.upper_bound(driverVersion(gpu)))->second;
+  if (!(module = loadStandIn(text)))
+    module = ptx::load(text, {isa, gpu.machine.capability});
+  return ok;
+} catch (const Error &error) {
+  if (!log.text)
+    throw;
+  std::snprintf(log.text, log.size, "ptxas fatal: %s\n", error.text.c_str());
+  return error.code;
 }
 
-char *errorLog(unsigned count, const int *options, void **values) {
-  const int *found = std::find(options, options + count, 5);
-  return found == options + count ? nullptr : static_cast<char *>(values[found - options]);
-}
-
-int load(Gpu &gpu, void **module, const char *image, unsigned count, int *options, void **values) {
-  if (std::strncmp(image, ELFMAG, SELFMAG) == 0)
-    return gpu.loadModule(module, image + sizeof(Elf64_Ehdr));
-  int code = checkPtx(gpu, image, errorLog(count, options, values));
-  return code == ok ? gpu.loadModule(module, image) : code;
+int load(Gpu &gpu, void **handle, const char *image, ErrorLog log) {
+  bool isCubin = std::strncmp(image, ELFMAG, SELFMAG) == 0;
+  std::unique_ptr<Module> module;
+  CHECK(compile(gpu, image + (isCubin ? sizeof(Elf64_Ehdr) : 0), log, module));
+  return gpu.loadModule(handle, std::move(module));
 }
 
 struct Link {
-  char *log;
+  ErrorLog log;
   std::string cubin;
 };
 
@@ -105,7 +113,8 @@ int assemble(Gpu &gpu, Link *link, const char *ptx, size_t size) {
   if (size == 0 || ptx[size - 1])
     return gpu.violate(invalidValue, "PTX must end with a zero");
   link->cubin.assign(reinterpret_cast<char *>(&header), sizeof header).append(ptx, size);
-  return checkPtx(gpu, ptx, link->log);
+  std::unique_ptr<Module> module;
+  return compile(gpu, ptx, link->log, module);
 }
 
 int copyPeer(Gpu &gpu, void *to, int toDevice, void *from, int fromDevice, size_t bytes,
@@ -118,9 +127,12 @@ int copyPeer(Gpu &gpu, void *to, int toDevice, void *from, int fromDevice, size_
 }
 
 int parameterInfo(Gpu &gpu, void *kernel, size_t index, size_t *offset, size_t *size) {
-  *offset = 8 * index;
-  *size = 8;
-  return index < gpu.find<Module>(kernel)->parameters ? ok : invalidValue;
+  LoadedKernel *loaded = gpu.kernelOf(kernel);
+  if (!loaded || index >= loaded->code->parameters.size())
+    return invalidValue;
+  *offset = loaded->code->parameters[index].offset;
+  *size = loaded->code->parameters[index].bytes;
+  return ok;
 }
 
 } // namespace
@@ -170,18 +182,18 @@ MOCK(cuEventSynchronize, (void *event), gpu.waitForEvent(event))
 MOCK(cuEventElapsedTime, (float *time, void *first, void *second), gpu.interval(time, first, second))
 
 MOCK(cuModuleLoadDataEx, (void **module, const char *image, unsigned count, int *options, void **values),
-     load(gpu, module, image, count, options, values))
+     load(gpu, module, image, {count, options, values}))
 MOCK(cuModuleUnload, (void *module), gpu.destroy(module))
 MOCK(cuModuleGetFunction, (void **kernel, void *module, const char *name), gpu.findKernel(kernel, module, name))
 MOCK(cuFuncGetAttribute, (int *value, int which, void *kernel), gpu.kernelAttribute(value, which, kernel))
-MOCK(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *teams, void *kernel, int threads, size_t),
-     gpu.occupancy(teams, kernel, threads))
+MOCK(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *teams, void *kernel, int threads, size_t shared),
+     gpu.occupancy(teams, kernel, threads, shared))
 MOCK(cuLaunchKernel, (void *kernel, unsigned teams, unsigned y, unsigned z, unsigned threads, unsigned height,
-                      unsigned depth, unsigned, void *stream, void **parameters, uint64_t **extra),
-     gpu.launch(kernel, teams, threads, y * z * height * depth == 1, stream, parameters, extra ? extra[1] : nullptr))
+                      unsigned depth, unsigned shared, void *stream, void **parameters, void **extra),
+     gpu.launch(kernel, {{teams, y, z}, {threads, height, depth}, shared}, stream, parameters, extra))
 
 MOCK(cuLinkCreate_v2, (unsigned count, int *options, void **values, Link **link),
-     *link = new Link{errorLog(count, options, values)}, gpu.checkContext())
+     *link = new Link{{count, options, values}}, gpu.checkContext())
 MOCK(cuLinkAddData_v2, (Link *link, int, const char *ptx, size_t size), assemble(gpu, link, ptx, size))
 MOCK(cuLinkComplete, (Link *link, void **cubin, size_t *size), *cubin = link->cubin.data(), *size = link->cubin.size(), ok)
 MOCK(cuLinkDestroy, (Link *link), delete link, ok)
@@ -192,7 +204,8 @@ MOCK(cuDeviceCanAccessPeer, (int *can), *can = 1, servesLibomptarget = true, ok)
 MOCK(cuDevicePrimaryCtxGetState, (int, unsigned *flags, int *active), *flags = 0, *active = 1, ok)
 MOCK(cuMemGetAllocationGranularity, (size_t *bytes), *bytes = 2 << 20, ok)
 MOCK(cuFuncGetParamInfo, (void *kernel, size_t index, size_t *offset, size_t *size), parameterInfo(gpu, kernel, index, offset, size))
-MOCK(cuModuleGetGlobal_v2, (), notFound)
+MOCK(cuModuleGetGlobal_v2, (uint64_t *address, size_t *bytes, void *module, const char *name),
+     gpu.findVariable(address, bytes, module, name))
 MOCK(cuEventDestroy, (void *event), gpu.destroy(event))
 MOCK(cuStreamQuery, (void *stream), gpu.waitForStream(stream))
 MOCK(cuEventQuery, (void *event), gpu.waitForEvent(event))
