@@ -63,6 +63,7 @@ void *__cudaRegisterFatBinary(const FatBinary *binary) {
                           binary->header->bytes);
   size_t start = images.find("\n.version ");
   void *context = nullptr, *module = nullptr;
+  setenv("OMPJIT_MOCK_VERSION", "13000", /*overwrite=*/0); // nvcc writes the newest PTX.
   if (start == std::string_view::npos)
     std::fputs("mock runtime: there is no plain PTX; build with 'nvcc --no-compress'\n", stderr);
   else if (cuInit(0) == ok && cuDevicePrimaryCtxRetain(&context, 0) == ok &&
