@@ -94,8 +94,8 @@ bool Races::isOrdered(const Mark &earlier, const Mark &later) {
   return releasedInTeam && second.acquired[inTeam] > time;
 }
 
-void Races::check(const Mark &earlier, Use use, const Mark &later, const Access &access,
-                  bool isShared) {
+[[gnu::noinline]] void Races::check(const Mark &earlier, Use use, const Mark &later,
+                                    const Access &access, bool isShared) {
   bool isLeftOver = isShared && (earlier.thread ^ later.thread) > threadMask;
   if (!(earlier.bytes & later.bytes) || isLeftOver ||
       (!access.isNonCoherent && isOrdered(earlier, later)) ||
@@ -116,23 +116,25 @@ void Races::access(const Access &access, uint64_t team, uint32_t thread, ShadowW
                    uint64_t offset, bool isShared) {
   Mark mark{.time = now,
             .site = access.site,
-            .bytes = 0,
+            .bytes = 0b1111,
             .atomicity = uint64_t(access.atomicity),
             .isTeamScoped = access.scope == Scope::Team,
             .thread = uint32_t(team << threadBits | thread)};
-  const uint64_t end = offset + access.bytes;
-  for (uint64_t at = offset; at < end; at = (at | 3) + 1) {
-    ShadowWord &word = words[at / 4];
-    mark.bytes = ((1 << std::min<uint64_t>(end - at, 4)) - 1) << at % 4;
+  auto visit = [&](ShadowWord &word) {
     if (word.write.time >= start && (word.write.thread != mark.thread || access.isNonCoherent))
       check(word.write, Use::Write, mark, access, isShared);
-    if (access.use == Use::Read) {
-      word.read = mark;
-      continue;
-    }
-    if (word.read.time >= start && word.read.thread != mark.thread)
+    if (access.use != Use::Read && word.read.time >= start && word.read.thread != mark.thread)
       check(word.read, Use::Read, mark, access, isShared);
-    word.write = mark;
+    (access.use == Use::Read ? word.read : word.write) = mark;
+  };
+  const uint64_t end = offset + access.bytes;
+  if ((offset | end) % 4 == 0) {
+    std::for_each(words + offset / 4, words + end / 4, visit);
+    return;
+  }
+  for (uint64_t at = offset; at < end; at = (at | 3) + 1) {
+    mark.bytes = ((1 << std::min<uint64_t>(end - at, 4)) - 1) << at % 4;
+    visit(words[at / 4]);
   }
 }
 
