@@ -150,6 +150,7 @@ void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 ArrayRef<KernelStep> cpuSteps() {
   static constexpr KernelStep table[] = {
       steps::readKernel,
+      steps::complexSums,
       steps::loopFacts,
       steps::constructs,
       steps::translate,

@@ -7,6 +7,7 @@
 #include "lowering/gpu/Histograms.h"
 #include "lowering/gpu/Planning.h"
 #include "lowering/gpu/Spill.h"
+#include "lowering/gpu/SwapLoops.h"
 #include "lowering/gpu/TeamMemory.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
@@ -58,9 +59,8 @@ void extendCounters(KernelJob &job) {
             "function(loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,loop(indvars))");
 }
 
-bool optimisesForHardware(const KernelJob &job) {
-  return optimises(job) && !job.target.traits.hostEntry;
-}
+bool isForHardware(const KernelJob &job) { return !job.target.traits.hostEntry; }
+bool optimisesForHardware(const KernelJob &job) { return optimises(job) && isForHardware(job); }
 
 /// The host code of a program that watches exceptions calls libm, as `sim` does without this step.
 bool roundsAsHost(const KernelJob &job) {
@@ -74,12 +74,15 @@ void useHostMath(KernelJob &job) {
 
 void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 
+void expandAtomics(KernelJob &job) { expandSwapLoops(*job.module, *job.target.machine); }
+
 } // namespace
 
 llvm::ArrayRef<KernelStep> gpuSteps() {
   using S = KernelStep;
   static constexpr S table[] = {
       steps::readKernel,
+      steps::complexSums,
       steps::loopFacts,
       S::onMlir<plan>("plan-loops").optional().when(optimises),
       steps::constructs,
@@ -108,6 +111,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       steps::target,
       S::onLlvm<useHostMath>("math").when(roundsAsHost),
       S::onLlvm<optimise>("optimise"),
+      S::onLlvm<expandAtomics>("swap-loops").when(isForHardware),
   };
   return table;
 }

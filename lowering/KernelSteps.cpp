@@ -25,6 +25,7 @@
 #include "lowering/kernel/team/Captures.h"
 #include "lowering/kernel/team/Forks.h"
 #include "lowering/kernel/team/Spmdise.h"
+#include "lowering/support/ComplexSums.h"
 #include "lowering/support/Remarks.h"
 #include "lowering/targets/Math.h"
 
@@ -59,6 +60,8 @@ mlir::LogicalResult readModule(KernelJob &job) {
   job.uses = SymbolUses(*job.source);
   return checkKernel(*job.source);
 }
+
+void splitSums(KernelJob &job) { splitComplexSumsOfKernel(*job.source); }
 
 void findFacts(KernelJob &job) { findLoopFacts(*job.source, job.kernel, job.variant); }
 

@@ -6,6 +6,7 @@
 namespace ompjit::lowering::steps {
 
 mlir::LogicalResult readModule(KernelJob &job);
+void splitSums(KernelJob &job);
 void findFacts(KernelJob &job);
 mlir::LogicalResult lowerOps(KernelJob &job);
 mlir::LogicalResult translateModule(KernelJob &job);
@@ -32,6 +33,7 @@ inline bool hasTeams(const KernelJob &job) {
 inline bool isDisjoint(const KernelJob &job) { return job.variant.disjoint; }
 
 constexpr auto readKernel = KernelStep::onMlir<readModule>("read-kernel");
+constexpr auto complexSums = KernelStep::onMlir<splitSums>("kernel-complex-sums").optional();
 /// Without it, every loop runs just as it is written.
 constexpr auto loopFacts = KernelStep::onMlir<findFacts>("loop-facts").optional();
 constexpr auto constructs = KernelStep::onMlir<lowerOps>("constructs");

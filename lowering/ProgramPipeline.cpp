@@ -24,6 +24,7 @@
 #include "lowering/offload/Offload.h"
 #include "lowering/offload/bounds/DeviceBounds.h"
 #include "lowering/offload/hostloops/HostLoops.h"
+#include "lowering/support/ComplexSums.h"
 #include "lowering/support/Lines.h"
 #include "lowering/support/Remarks.h"
 #include "lowering/targets/Math.h"
@@ -160,6 +161,7 @@ ArrayRef<ProgramStep> programSteps() {
       S::onMlir<onModule<settleStorage>>("storage"),
       S::onMlir<divideWork>("divide-work"),
       S::onMlir<onModule<applyLoopTransformations>>("transform-loops"),
+      S::onMlir<onModule<splitComplexSumsOfProgram>>("complex-sums").optional(),
       S::onMlir<findWatcher>("find-watcher"),
       S::onMlir<onModule<runHostLoopsAsKernels>>("host-loops").optional().when(wantsLanes),
       S::onMlir<offload>("offload"),

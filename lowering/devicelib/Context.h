@@ -20,7 +20,9 @@ namespace ompjit::device {
 struct TeamState {
   uint64_t nextIteration; ///< Of a dynamic schedule.
   uint32_t arrivals;      ///< At the barriers of a region that has fewer threads than its team.
-  alignas(16) char exchange[32][16]; ///< A partial result for each warp.
+  uint32_t isLastTeam;    ///< Of a reduction, to arrive.
+  /// A partial result for each warp. Folds in a row take the two halves in turn.
+  alignas(16) char exchange[2][32][16];
 };
 
 /// Where the running code stands. Every device function takes one, and each parallel region makes

@@ -14,11 +14,19 @@ INLINE inline bool tryLock(uint32_t *lock) { // NOLINT(readability-non-const-par
   return __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0;
 }
 
+/// Thousands of a GPU's threads that kept reading the lock would delay its owner's accesses, so
+/// each waits twice as long after every look.
 INLINE inline void acquire(const Context &context, uint32_t *lock) {
+  const uint32_t mostPauses = __ompjit_is_gpu() ? 32 : 1;
+  uint32_t pauses = 1;
   while (!tryLock(lock))
-    do
-      relax(context);
-    while (__atomic_load_n(lock, __ATOMIC_RELAXED));
+    do {
+#pragma nounroll
+      for (uint32_t pause = 0; pause < pauses; ++pause)
+        __ompjit_pause(context.place);
+      followStop(context);
+      pauses = min(2 * pauses, mostPauses);
+    } while (__atomic_load_n(lock, __ATOMIC_RELAXED));
 }
 
 INLINE inline void unlock(uint32_t *lock) { __atomic_store_n(lock, 0, __ATOMIC_RELEASE); }

@@ -27,6 +27,7 @@ constexpr std::pair<Name, const char *> opAttributes[] = {
     {addressSlot, nullptr},
     {countedByHost, "omp.loop_nest"},
     {sizedByHost, "omp.parallel"},
+    {initialValue, "llvm.store"},
     {loopFacts, nullptr},
     {planOrder, nullptr},
     {planBatch, nullptr},

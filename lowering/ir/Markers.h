@@ -49,6 +49,9 @@ constexpr Name countedByHost = "ompjit.counted";
 /// On an `omp.parallel` whose `if` and `num_threads` the host evaluates, such that the kernel gets
 /// an `inOrder` variant if the program can rely on the one thread that they leave it.
 constexpr Name sizedByHost = "ompjit.sized";
+/// On a store of `select(%isFresh, %initial, load %original)` before a reduction on `omp.teams`.
+/// The reduction takes its place, so that only the last team writes the original.
+constexpr Name initialValue = "ompjit.initial_value";
 /// On the wrapper around a nest: the names of those of its `LoopFacts` that hold.
 constexpr Name loopFacts = "ompjit.facts";
 /// On the wrapper around a nest: the fields of its `LoopPlan`.

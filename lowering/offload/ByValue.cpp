@@ -1,6 +1,7 @@
 #include "lowering/offload/ByValue.h"
 
 #include "abi/Descriptor.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Layout.h"
 #include "support/Try.h"
@@ -121,8 +122,9 @@ void passInitialValue(Entry &entry, Value address, uint32_t index, Type type) {
   Builder builder(*address.user_begin());
   Value initial = composeFromWords(builder, type, word, 0, entry.site.offloading.layout);
   Value isFresh = builder.compare(LLVM::ICmpPredicate::ne, hasBuffer, builder.i64(0));
-  builder.store(builder.make<LLVM::SelectOp>(isFresh, initial, builder.load(type, address)),
-                address);
+  Value start = builder.make<LLVM::SelectOp>(isFresh, initial, builder.load(type, address));
+  builder.make<LLVM::StoreOp>(start, address)
+      ->setAttr(markers::initialValue, builder.getUnitAttr());
 }
 
 Value passDescriptor(Entry &entry, Value variable, const MapItem &item, MapWriter &maps,

@@ -24,7 +24,7 @@ mlir::Value passDescriptor(Entry &entry, mlir::Value variable, const MapItem &it
 ///   omp.teams reduction(%sum)    =>    store (%hasBuffer ? %initial : load %sum) -> %sum
 ///                                      omp.teams reduction(%sum)
 ///
-/// Every team stores the same value, and does so before the last team to arrive adds the result.
+/// The store is marked, and the lowering of the reduction leaves it to the last team to arrive.
 void passInitialValue(Entry &entry, mlir::Value address, uint32_t map, mlir::Type type);
 
 } // namespace ompjit::lowering

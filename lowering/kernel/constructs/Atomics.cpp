@@ -115,6 +115,8 @@ Value newValue(Builder &builder, const Atomic &atomic, Value old) {
   return atomic.update ? builder.copy(*atomic.update, old)[0] : atomic.written;
 }
 
+/// A relaxed update that would change nothing counts as having happened when `x` was read. So a
+/// maximum or a flag soon stops writing, however many threads update it.
 Value retryUntilSwapped(Builder &builder, const Atomic &atomic, unsigned size) {
   Type bits = atomic.type.isIntOrFloat() ? builder.getIntegerType(size * 8) : atomic.type;
   auto as = [&](Type type, Value value) -> Value {
@@ -126,9 +128,16 @@ Value retryUntilSwapped(Builder &builder, const Atomic &atomic, unsigned size) {
   Block *rest = builder.split();
   Block *attempt = builder.createBlock(rest, bits, builder.getLoc());
   Value old = as(atomic.type, attempt->getArgument(0));
-  Value outcome = builder.make<LLVM::AtomicCmpXchgOp>(
-      atomic.x, attempt->getArgument(0), as(bits, newValue(builder, atomic, old)), atomic.ordering,
-      AtomicOrdering::monotonic, StringRef(), size);
+  Value next = as(bits, newValue(builder, atomic, old));
+  if (atomic.ordering == AtomicOrdering::monotonic) {
+    Value changes = builder.compare(LLVM::ICmpPredicate::ne, next, attempt->getArgument(0));
+    Block *swap = builder.split();
+    builder.make<LLVM::CondBrOp>(changes, swap, rest);
+    builder.setInsertionPointToStart(swap);
+  }
+  Value outcome =
+      builder.make<LLVM::AtomicCmpXchgOp>(atomic.x, attempt->getArgument(0), next, atomic.ordering,
+                                          AtomicOrdering::monotonic, StringRef(), size);
   Value seen = builder.make<LLVM::ExtractValueOp>(outcome, ArrayRef<int64_t>{0});
   Value swapped = builder.make<LLVM::ExtractValueOp>(outcome, ArrayRef<int64_t>{1});
   builder.make<LLVM::CondBrOp>(swapped, rest, ValueRange(), attempt, seen);
@@ -147,6 +156,14 @@ Value emitLockFree(Builder &builder, const Atomic &atomic, unsigned size) {
     return atomic.ordering == AtomicOrdering::seq_cst ? atomic.ordering : AtomicOrdering::monotonic;
   };
   auto instruction = [&](AtomicBinOp kind, Value operand) -> Value {
+    // Hardware adds more types than it subtracts, and only additions are gathered.
+    if (kind == AtomicBinOp::fsub) {
+      kind = AtomicBinOp::fadd;
+      operand = builder.make<LLVM::FNegOp>(operand);
+    } else if (kind == AtomicBinOp::sub) {
+      kind = AtomicBinOp::add;
+      operand = builder.make<LLVM::SubOp>(builder.constant(atomic.type, 0), operand);
+    }
     return builder.make<LLVM::AtomicRMWOp>(kind, atomic.x, operand, atomic.ordering, StringRef(),
                                            size);
   };

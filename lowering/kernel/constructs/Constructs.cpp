@@ -60,6 +60,11 @@ void lower(State &state, Operation *op) {
 
 void lowerConstructs(ModuleOp module, const ConstructOptions &options, Image &image) {
   constructs::State state(module, options, image);
+  if (options.gpu)
+    module.walk([&](omp::TeamsOp teams) {
+      if (omp::ParallelOp region = constructs::findFinishingRegion(teams))
+        state.finishingRegions.insert(region);
+    });
   SmallVector<Operation *> innermostFirst;
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     function.walk([&](Operation *op) {

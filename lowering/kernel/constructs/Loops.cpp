@@ -164,7 +164,7 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
   for (ReductionItem item : borrowed)
     builder.store(builder.load(item.declaration.getType(), item.copy), item.original);
   if (reductions)
-    reductions->finishInTeam(builder);
+    reductions->finishInTeam(builder, !space.wsloop.getNowait() && closesBeforeNextFold(outermost));
   for (const PrivateCopies &made : llvm::reverse(copies))
     made.release(builder);
   if (space.wsloop && !space.wsloop.getNowait())

@@ -13,6 +13,8 @@ namespace ompjit::lowering::constructs {
 namespace {
 
 constexpr unsigned mostPartials = 256;
+/// With constant indices, an array of so many can be in registers.
+constexpr unsigned mostUnrolled = 8;
 
 Value allocatePartial(Builder &builder) {
   return builder.allocate(builder.getIntegerType(8 * partialSize));
@@ -51,9 +53,27 @@ void reduceInPlace(Operation *construct) {
     copy.replaceAllUsesWith(original);
 }
 
+omp::ParallelOp findFinishingRegion(omp::TeamsOp teams) {
+  SmallVector<ReductionItem> items = reductionsOf(teams);
+  if (items.empty() || !teams.getRegion().hasOneBlock())
+    return {};
+  auto parallel = dyn_cast_if_present<omp::ParallelOp>(
+      teams.getRegion().front().getTerminator()->getPrevNode());
+  auto onlyTheLoopReduces = [&](const ReductionItem &item) {
+    std::optional<Elementwise> array = Elementwise::match(item);
+    auto loop = item.copy.hasOneUse() ? dyn_cast<omp::WsloopOp>(*item.copy.user_begin()) : nullptr;
+    return (array ? array->count <= mostUnrolled : isSmallValue(item)) && loop &&
+           loop->getParentOp()->getParentOp() == parallel &&
+           llvm::is_contained(loop.getReductionVars(), item.copy);
+  };
+  return parallel && parallel.isComposite() && llvm::all_of(items, onlyTheLoopReduces) ? parallel
+                                                                                       : nullptr;
+}
+
 Reductions::Reductions(State &state, Builder &builder, Operation *construct) : state(state) {
   for (const ReductionItem &item : reductionsOf(construct)) {
     Variable variable{item, {}, isSharedByTeams(construct, item.original)};
+    takeInitialValue(variable);
     if (auto array = state.options.gpu ? Elementwise::match(item) : std::nullopt) {
       if (array->count <= mostPartials)
         variable.array = array;
@@ -70,6 +90,26 @@ Reductions::Reductions(State &state, Builder &builder, Operation *construct) : s
   }
 }
 
+void Reductions::takeInitialValue(Variable &variable) {
+  auto users = variable.original.getUsers();
+  auto store =
+      llvm::find_if(users, [](Operation *user) { return user->hasAttr(markers::initialValue); });
+  if (store == users.end())
+    return;
+  auto choice = store->getOperand(0).getDefiningOp<LLVM::SelectOp>();
+  assert(choice && "a step has changed the store of an initial value");
+  variable.isFresh = choice.getCondition();
+  variable.initial = choice.getTrueValue();
+  store->erase();
+}
+
+Value Reductions::loadOriginal(Builder &builder, const Variable &variable) {
+  Value held =
+      builder.load(omp::DeclareReductionOp(variable.declaration).getType(), variable.original);
+  return variable.isFresh ? builder.make<LLVM::SelectOp>(variable.isFresh, variable.initial, held)
+                          : held;
+}
+
 void Reductions::initialise(Builder &builder, Variable &variable) {
   omp::DeclareReductionOp declaration = variable.declaration;
   Type type = declaration.getType();
@@ -78,7 +118,7 @@ void Reductions::initialise(Builder &builder, Variable &variable) {
       variable.block =
           builder.call("ompjit_allocate", builder.i64(state.sizeOf(type)), builder.pointerType());
     variable.copy = variable.block ? variable.block : builder.allocate(type);
-    Value mold = builder.load(type, variable.original);
+    Value mold = loadOriginal(builder, variable);
     builder.store(builder.copy(declaration.getInitializerRegion(), mold)[0], variable.copy);
     return;
   }
@@ -143,8 +183,6 @@ void Reductions::release(Builder &builder, const Variable &variable, Value copy,
 
 void Reductions::forEachPartial(Builder &builder, const Variable &variable,
                                 function_ref<void(Value)> body) {
-  // With constant indices, the array can be in registers.
-  constexpr unsigned mostUnrolled = 8;
   if (variable.partials() > mostUnrolled) {
     builder.loop(builder.i32(0), builder.i32(variable.partials()), builder.i32(1), body);
     return;
@@ -189,6 +227,8 @@ void Reductions::combineParts(Builder &builder, const Variable &variable, Value 
 
 void Reductions::updateOriginal(Builder &builder, const Variable &variable, Value index,
                                 Value partial) {
+  if (variable.isFresh)
+    builder.store(loadOriginal(builder, variable), variable.original);
   auto update = [&] {
     combineParts(builder, variable, partOf(builder, variable, variable.original, index), partial);
   };
@@ -212,9 +252,16 @@ void Reductions::fold(Builder &builder, const Variable &variable, Value index, S
   Value into = contents(inside, callback.getArgument(0));
   combineParts(inside, variable, into, contents(inside, callback.getArgument(1)));
 
-  SmallVector<Value> arguments{partial, builder.i32(state.sizeOf(partialType(builder, variable))),
+  Region &combiner = omp::DeclareReductionOp(variable.declaration).getReductionRegion();
+  bool onlyComputes = variable.array || (!variable.block && combiner.hasOneBlock() &&
+                                         llvm::all_of(combiner.front().without_terminator(),
+                                                      [](Operation &op) { return isPure(&op); }));
+  SmallVector<Value> arguments{partial,
+                               builder.i32(state.sizeOf(partialType(builder, variable))),
                                builder.make<LLVM::AddressOfOp>(callback),
-                               builder.i1(static_cast<bool>(variable.block))};
+                               builder.i1(static_cast<bool>(variable.block)),
+                               builder.i1(onlyComputes),
+                               builder.make<LLVM::AddOp>(builder.i32(turns), index)};
   llvm::append_range(arguments, more);
   builder.call(routine, arguments);
   ifThreadIs(builder, builder.i32(0), [&] {
@@ -226,15 +273,18 @@ void Reductions::fold(Builder &builder, const Variable &variable, Value index, S
   });
 }
 
-void Reductions::finishInTeam(Builder &builder) {
+void Reductions::finishInTeam(Builder &builder, bool barrierFollows) {
   for (Variable &variable : variables) {
     forEachPartial(builder, variable, [&](Value index) {
       Value partial = allocatePartial(builder);
       builder.store(makePartial(builder, variable, index), partial);
       fold(builder, variable, index, "ompjit_fold_team", partial);
     });
+    turns += variable.partials();
     release(builder, variable, variable.copy, variable.block);
   }
+  if (!variables.empty() && !barrierFollows)
+    barrier(builder);
 }
 
 void Reductions::foldLeague(Builder &builder, const Variable &variable, unsigned first) {
@@ -258,6 +308,7 @@ void Reductions::foldLeague(Builder &builder, const Variable &variable, unsigned
     Value position = builder.make<LLVM::AddOp>(builder.i32(first), index);
     fold(builder, variable, index, "ompjit_fold_league", allocatePartial(builder), position);
   });
+  turns += variable.partials();
   if (!variable.block)
     return;
   // Thread 0 releases team 0's copy, the only one that is still being read.
@@ -269,27 +320,42 @@ void Reductions::foldLeague(Builder &builder, const Variable &variable, unsigned
   });
 }
 
-void Reductions::finishInLeague(Builder &builder) {
-  if (variables.empty())
-    return;
-  SmallVector<unsigned> firsts{0};
+void Reductions::foldLeague(Builder &builder) {
+  unsigned first = 0;
+  for (const Variable &variable : variables) {
+    foldLeague(builder, variable, first);
+    first += variable.partials();
+  }
+}
+
+void Reductions::publishPartials(Builder &builder) {
+  unsigned first = 0;
   for (Variable &variable : variables) {
     forEachPartial(builder, variable, [&](Value index) {
-      Value partial = leaguePartial(builder, query(builder, "ompjit_team"), firsts.back(), index);
+      Value partial = leaguePartial(builder, query(builder, "ompjit_team"), first, index);
       builder.store(makePartial(builder, variable, index), partial);
     });
     if (!variable.block)
       release(builder, variable, variable.copy, {});
-    firsts.push_back(firsts.back() + variable.partials());
+    first += variable.partials();
   }
-  state.image.scratchPerTeam = std::max(state.image.scratchPerTeam, firsts.back() * partialSize);
+  state.image.scratchPerTeam = std::max(state.image.scratchPerTeam, first * partialSize);
+}
 
+void Reductions::finishInLeague(Builder &builder) {
+  if (variables.empty())
+    return;
+  publishPartials(builder);
   builder.ifThen(builder.call("ompjit_arrive_last", {}, builder.getI1Type()), [&] {
-    emitRegion(state, builder, state.newId(), builder.i32(0), [&](Builder &inside) {
-      for (auto [variable, first] : llvm::zip(variables, firsts))
-        foldLeague(inside, variable, first);
-    });
+    emitRegion(state, builder, state.newId(), builder.i32(0),
+               [&](Builder &inside) { foldLeague(inside); });
   });
+}
+
+void Reductions::finishInLeagueTogether(Builder &builder) {
+  ifThreadIs(builder, builder.i32(0), [&] { publishPartials(builder); });
+  builder.ifThen(builder.call("ompjit_region_arrives_last", {}, builder.getI1Type()),
+                 [&] { foldLeague(builder); });
 }
 
 } // namespace ompjit::lowering::constructs

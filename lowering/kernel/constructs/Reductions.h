@@ -11,6 +11,11 @@ constexpr uint64_t partialSize = 16;
 /// Lets a construct that runs on one thread accumulate straight into the originals.
 void reduceInPlace(mlir::Operation *construct);
 
+/// The combined loop's region that is all of `teams`, if its threads can finish the reductions of
+/// the league too. The team's leader then has nothing to do before or after it, and the threads
+/// need not wait for it. Ask before anything inside is lowered.
+mlir::omp::ParallelOp findFinishingRegion(mlir::omp::TeamsOp teams);
+
 /// The private copies of a construct's reduction variables, and their way back to the originals.
 ///
 /// Threads and teams exchange a *partial* of at most 16 bytes for each: a small value itself, or
@@ -22,9 +27,12 @@ public:
   Reductions(State &state, Builder &builder, mlir::Operation *construct);
 
   /// Every thread of the region calls this. Thread 0 updates the originals.
-  void finishInTeam(Builder &builder);
-  /// Every team calls this. The last to arrive folds all teams' partials, in a fixed order.
+  void finishInTeam(Builder &builder, bool barrierFollows);
+  /// Every team's leader calls this. The last to arrive folds all teams' partials, in a fixed
+  /// order.
   void finishInLeague(Builder &builder);
+  /// The same, called by every thread of a finishing region. Thread 0's copies are the team's.
+  void finishInLeagueTogether(Builder &builder);
 
 private:
   struct Variable : ReductionItem {
@@ -32,10 +40,13 @@ private:
     bool sharedByTeams;
     uint64_t descriptorSize = 0; ///< Of `copy`, if that is a descriptor that moves to `block` last.
     std::optional<Elementwise> array; ///< If its elements are partials.
+    mlir::Value isFresh, initial;     ///< If the original may be unwritten, and its value then.
 
     unsigned partials() const { return array ? array->count : 1; }
   };
 
+  static void takeInitialValue(Variable &variable);
+  static mlir::Value loadOriginal(Builder &builder, const Variable &variable);
   void initialise(Builder &builder, Variable &variable);
   static void initialiseOnStack(Builder &builder, Variable &variable);
   static void release(Builder &builder, const Variable &variable, mlir::Value copy,
@@ -57,11 +68,15 @@ private:
   /// Folds one partial of all threads, or of all teams, into the original.
   void fold(Builder &builder, const Variable &variable, mlir::Value index, llvm::StringRef routine,
             mlir::Value partial, mlir::ValueRange more = {});
-  /// In the last team's region. The variable's partials start at `first`.
+  void publishPartials(Builder &builder);
+  /// In the last team's region.
+  void foldLeague(Builder &builder);
+  /// The variable's partials start at `first`.
   void foldLeague(Builder &builder, const Variable &variable, unsigned first);
 
   State &state;
   llvm::SmallVector<Variable> variables;
+  unsigned turns = 0; ///< The folds of the variables before this one.
 };
 
 } // namespace ompjit::lowering::constructs

@@ -76,8 +76,15 @@ void lowerParallel(State &state, omp::ParallelOp parallel) {
     if (wait)
       barrier(inside);
     Reductions reductions(state, inside, parallel);
+    std::optional<Reductions> ofLeague;
+    if (state.finishingRegions.contains(parallel)) {
+      ofLeague.emplace(state, inside, parallel->getParentOp());
+      removeReductions(parallel->getParentOp());
+    }
     inside.move(parallel.getRegion());
-    reductions.finishInTeam(inside);
+    reductions.finishInTeam(inside, /*barrierFollows=*/true);
+    if (ofLeague)
+      ofLeague->finishInLeagueTogether(inside);
     copies.release(inside);
   });
 }

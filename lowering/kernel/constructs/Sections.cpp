@@ -47,7 +47,7 @@ void lowerSections(State &state, omp::SectionsOp sections) {
     Value owner = builder.make<LLVM::URemOp>(builder.i32(index), query(builder, "ompjit_threads"));
     ifThreadIs(builder, owner, [&] { builder.move(part.getRegion()); });
   }
-  reductions.finishInTeam(builder);
+  reductions.finishInTeam(builder, !sections.getNowait() && closesBeforeNextFold(sections));
   copies.release(builder);
   if (!sections.getNowait())
     closingBarrier(builder, sections);

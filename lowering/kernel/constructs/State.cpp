@@ -8,6 +8,15 @@
 using namespace mlir;
 
 namespace ompjit::lowering::constructs {
+namespace {
+
+bool endsRegion(Operation *construct) {
+  return isa<omp::ParallelOp>(construct->getParentOp()) &&
+         isa<omp::TerminatorOp>(construct->getNextNode());
+}
+
+} // namespace
+
 State::State(ModuleOp module, const ConstructOptions &options, Image &image)
     : module(module), options(options), image(image) {}
 
@@ -55,10 +64,13 @@ void ifThreadIs(Builder &builder, Value thread, function_ref<void()> then) {
 void barrier(Builder &builder) { builder.call("ompjit_barrier", {}); }
 
 void closingBarrier(Builder &builder, Operation *construct) {
-  bool endsRegion = isa<omp::ParallelOp>(construct->getParentOp()) &&
-                    isa<omp::TerminatorOp>(construct->getNextNode());
-  if (!endsRegion)
+  if (!endsRegion(construct))
     barrier(builder);
+}
+
+bool closesBeforeNextFold(Operation *construct) {
+  return !endsRegion(construct) ||
+         cast<omp::ParallelOp>(construct->getParentOp()).getReductionVars().empty();
 }
 
 bool copiesNeedBarrier(Operation *construct) {

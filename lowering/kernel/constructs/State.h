@@ -26,6 +26,7 @@ public:
   mlir::ModuleOp module;
   const ConstructOptions &options;
   Image &image;
+  llvm::DenseSet<mlir::Operation *> finishingRegions; ///< See `findFinishingRegion`.
 
 private:
   llvm::LLVMContext typeContext;
@@ -41,6 +42,8 @@ void ifThreadIs(Builder &builder, mlir::Value thread, llvm::function_ref<void()>
 void barrier(Builder &builder);
 /// The barrier that ends a worksharing construct, unless the region's own follows at once.
 void closingBarrier(Builder &builder, mlir::Operation *construct);
+/// Whether that barrier, or the region's own, comes before any other construct's folds.
+bool closesBeforeNextFold(mlir::Operation *construct);
 /// Whether the threads must wait for one another once they have made their private copies.
 bool copiesNeedBarrier(mlir::Operation *construct);
 void underLock(State &state, Builder &builder, llvm::StringRef name,
