@@ -86,6 +86,8 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
                                          : map.flags;
     if (outer && site.copiesWhole)
       entry.flags |= Map::Implied;
+    if (entry.flags & Map::SetOnDevice && !*reinterpret_cast<void **>(section.begin))
+      entry.flags &= ~(Map::To | Map::Always);
     allFlags |= entry.flags;
     if (map.use == Map::Accumulator)
       entry.flags |= Map::IfPresent;

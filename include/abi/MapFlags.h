@@ -29,6 +29,8 @@ enum Flag : uint32_t {
   /// Mapped only because a named component hangs from it. To unmap the component does not end a
   /// mapping of the record itself.
   Container = 1 << 13,
+  /// The descriptor of a pointer that kernels associate. It is not copied while the host's is null.
+  SetOnDevice = 1 << 14,
 };
 
 } // namespace ompjit::mapping

@@ -127,17 +127,20 @@ private:
     passAddress(variable, site.maps.size() - 1, type);
   }
 
-  /// Whether device code also reaches the variable by name.
-  bool isNamed(MapInfoOp op) {
-    auto global = op.getVarPtr().getDefiningOp<LLVM::AddressOfOp>();
-    return global && closure.addressed.contains(symbols.lookup(global.getGlobalName()));
+  /// Whether the variable is a global that this kernel also reaches by name, or that some kernel
+  /// changes.
+  bool livesOnDevice(MapInfoOp op) {
+    const Offloading &offloading = entry.site.offloading;
+    return closure.addressed.contains(offloading.globalAt(op.getVarPtr())) ||
+           offloading.isChangedOnDevice(op.getVarPtr());
   }
 
   bool fitsSlots(MapItem &item, Value variable) {
     return item.isTemporary() || hasFlag(item.op, ClauseMapFlags::priv | ClauseMapFlags::attach) ||
            privates.privacy.contains(item.op) || privates.sources.contains(item.op) ||
-           (!isNamed(item.op) && !((hasTeams || item.isAllocatable()) &&
-                                   findAccesses(variable, symbols, {.descriptor = true}).writes));
+           (!livesOnDevice(item.op) &&
+            !((hasTeams || item.isAllocatable()) &&
+              findAccesses(variable, symbols, {.descriptor = true}).writes));
   }
 
   void capture(MapItem &item) {

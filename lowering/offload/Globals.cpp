@@ -2,6 +2,9 @@
 
 #include "abi/HostAbi.h"
 #include "abi/LibraryFunctions.h"
+#include "lowering/offload/Accesses.h"
+
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
 using namespace mlir;
 
@@ -42,6 +45,25 @@ void findTypeTables(Offloading &offloading) {
           global && (global.getConstant() || !isDeclareTarget(global)))
         tables.insert(used);
   offloading.typeTables = std::move(tables);
+}
+
+void findChangedGlobals(Offloading &offloading) {
+  const SymbolTable &symbols = offloading.graph.table;
+  auto examine = [&](Value host, Value onDevice) {
+    LLVM::GlobalOp global = offloading.globalAt(host);
+    if (global && isDeclareTarget(global) &&
+        findAccesses(onDevice, symbols, {.descriptor = true}).writes)
+      offloading.changedGlobals.insert(global);
+  };
+  offloading.module.walk([&](omp::TargetOp target) {
+    auto clauses = cast<omp::BlockArgOpenMPOpInterface>(*target);
+    for (auto [value, argument] : llvm::zip(target.getMapVars(), clauses.getMapBlockArgs()))
+      if (auto map = value.getDefiningOp<omp::MapInfoOp>(); map && !map.getVarPtrPtr())
+        examine(map.getVarPtr(), argument);
+  });
+  for (auto function : offloading.module.getOps<LLVM::LLVMFuncOp>())
+    if (isDeclareTarget(function))
+      function.walk([&](LLVM::AddressOfOp address) { examine(address, address); });
 }
 
 void describeGlobals(Offloading &offloading) {

@@ -293,6 +293,8 @@ uint32_t MapWriter::add(const MapItem &item, Holder holder, Map::Use use) {
                                                   : flagsOf(op) & (Map::Delete | Map::Hold);
   if (holder == Holder::Mapped && item.isAllocatable())
     descriptor.flags |= Map::Allocatable;
+  else if (site.site.kind != Site::Update && site.offloading.isChangedOnDevice(op.getVarPtr()))
+    descriptor.flags |= Map::SetOnDevice;
   if (site.site.kind != Site::Update || (dataFlags & Map::To))
     append(std::move(descriptor), op);
   if (site.site.kind != Site::Update && site.site.kind != Site::Exit)

@@ -49,6 +49,7 @@ LogicalResult prepareMaps(ModuleOp module) {
 LogicalResult lowerOffloading(ModuleOp module, Program &program) {
   Offloading offloading(module, program);
   findTypeTables(offloading);
+  findChangedGlobals(offloading);
   if (failed(lowerMappers(offloading)))
     return failure();
 

@@ -27,6 +27,15 @@ struct Offloading {
   mlir::Value callEngine(Builder &builder, llvm::StringRef name, mlir::ValueRange arguments,
                          mlir::Type result = {});
 
+  /// The global whose address this is, or null.
+  mlir::LLVM::GlobalOp globalAt(mlir::Value address) const {
+    auto name = address.getDefiningOp<mlir::LLVM::AddressOfOp>();
+    return name ? graph.table.lookup<mlir::LLVM::GlobalOp>(name.getGlobalName()) : nullptr;
+  }
+  bool isChangedOnDevice(mlir::Value address) const {
+    return changedGlobals.contains(globalAt(address));
+  }
+
   mlir::ModuleOp module;
   Program &program;
   mlir::DataLayout layout;
@@ -38,6 +47,8 @@ struct Offloading {
   };
   llvm::DenseMap<mlir::Operation *, Mapper> mappers;
   llvm::SetVector<mlir::Operation *> residentGlobals;
+  /// The declare-target variables that device code may write, or point elsewhere.
+  llvm::DenseSet<mlir::Operation *> changedGlobals;
   /// Flang's tables of derived types and the constants behind them, if a kernel may read one.
   llvm::SetVector<mlir::Operation *> typeTables;
   llvm::StringMap<unsigned> kernelNames;
