@@ -139,10 +139,7 @@ Status runAlone(Compilation &compilation, const Source &input) {
   if (targetName.empty()) {
     Program program;
     ProgramJob job(compilation, *host, program);
-    if (!listSteps) {
-      OMPJIT_ASSIGN(parts, splitSource(input));
-      job.part = parts.front();
-    }
+    job.part = {input.name, input.bytes};
     return runAlone<ProgramJob>(allProgramSteps(), job, input, *host);
   }
   OMPJIT_ASSIGN(description, chosenTarget());
