@@ -21,3 +21,4 @@ target_link_libraries(cudart_mock PRIVATE ompjit_headers ompjit_mock_cuda)
 set_target_properties(cudart_mock PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock)
 
 add_mock_driver(hip amdhip64 7 Hip.cpp)
+add_subdirectory(amdgpu)

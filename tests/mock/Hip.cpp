@@ -1,4 +1,5 @@
 // A mock libamdhip64.so.7.
+#include "tests/mock/amdgpu/CodeObject.h"
 #include "tests/mock/core/Gpu.h"
 #include "tests/mock/core/StandIn.h"
 
@@ -36,22 +37,12 @@ int properties(Gpu &gpu, char *record, int device) {
   return gpu.describe(record + archOffset, 256, device, gpu.machine.arch.c_str());
 }
 
-/// Stands for a real code object, which is taken on trust: its kernel has any name and does
-/// nothing.
-class Unread final : public Module {
-  Kernel *findKernel(std::string_view name) override {
-    standIn = loadStandIn(describeStandIn(std::string(name), 0, 1024, 0).c_str());
-    return standIn->findKernel(name);
-  }
-  std::unique_ptr<Module> standIn;
-};
-
 int load(Gpu &gpu, void **module, const char *image) {
   if (std::unique_ptr<Module> standIn = loadStandIn(image))
     return gpu.loadModule(module, std::move(standIn));
   if (std::strncmp(image, ELFMAG, SELFMAG) != 0)
     return invalidImage;
-  return gpu.loadModule(module, std::make_unique<Unread>());
+  return gpu.loadModule(module, amdgpu::loadCodeObject(image, gpu.machine.arch));
 }
 
 int launch(Gpu &gpu, void *kernel, Shape shape, void *stream, void **parameters, void **extra) {

@@ -97,7 +97,11 @@ bool Races::isOrdered(const Mark &earlier, const Mark &later) {
 [[gnu::noinline]] void Races::check(const Mark &earlier, Use use, const Mark &later,
                                     const Access &access, bool isShared) {
   bool isLeftOver = isShared && (earlier.thread ^ later.thread) > threadMask;
-  if (!(earlier.bytes & later.bytes) || isLeftOver ||
+  // Two stores may be atomic ones, and a load the first of a compare-and-swap loop.
+  auto before = Atomicity(earlier.atomicity);
+  bool mayBeRelaxed = access.atomicity == Atomicity::Perhaps && use == Use::Write && !isShared &&
+                      before == (access.use == Use::Write ? Atomicity::Perhaps : Atomicity::Atomic);
+  if (!(earlier.bytes & later.bytes) || isLeftOver || mayBeRelaxed ||
       (!access.isNonCoherent && isOrdered(earlier, later)) ||
       !reported.insert(std::minmax<uint32_t>({uint32_t(earlier.site), uint32_t(later.site)}))
            .second)

@@ -14,7 +14,8 @@ enum class Use : uint8_t { Read, Write, Update };
 /// Which threads an atomic access or a fence is in order with.
 enum class Scope : uint8_t { Team, Device };
 /// Two atomic accesses do not race. `Perhaps` is for an instruction that serves plain and relaxed
-/// accesses alike: it races with another such, and not with an `Atomic` one.
+/// accesses alike: it does not race with an `Atomic` one. It does with another such, unless both
+/// write global memory.
 enum class Atomicity : uint8_t { Plain, Perhaps, Atomic };
 
 /// What one instruction does to memory, in each of its lanes.

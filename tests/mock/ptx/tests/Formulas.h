@@ -1,7 +1,7 @@
 // Code that the host and the GPU both run, so that their results can be compared.
 #pragma once
 
-#ifdef __CUDA__
+#if defined(__CUDA__) || defined(__HIP__)
 #define DEVICE __attribute__((device))
 #define MATH(name) __nv_##name
 #else
@@ -101,7 +101,7 @@ DEVICE inline void exact(double x, int i, double *out) {
         i, out);
 }
 
-#if !defined(__CUDA__) || defined(HAS_LIBDEVICE)
+#if !(defined(__CUDA__) || defined(__HIP__)) || defined(HAS_LIBDEVICE)
 #ifdef __CUDA__
 extern "C" {
 DEVICE float __nv_sinf(float), __nv_expf(float), __nv_logf(float), __nv_tanhf(float),
