@@ -9,6 +9,16 @@ set(sim-O0_flags --device sim -O0)
 set(sim-O0_environment OMP_NUM_TEAMS=2 OMP_TEAMS_THREAD_LIMIT=96)
 set(omptarget_flags --device omptarget)
 
+# The same on a mock driver. On a GPU of one compute unit, short loops get the variants of long ones.
+macro(add_mock_setting setting flags)
+  list(APPEND settings ${setting})
+  separate_arguments(${setting}_flags UNIX_COMMAND ${flags})
+  set(${setting}_environment ${OMPJIT_MOCK_ENVIRONMENT} ${ARGN})
+endmacro()
+add_mock_setting(cuda "--device cuda")
+add_mock_setting(cuda-O0 "--device cuda -O0" OMPJIT_MOCK_UNITS=2 OMPJIT_MOCK_SEED=1)
+add_mock_setting(cuda-small "--device cuda" OMPJIT_MOCK_UNITS=1 OMPJIT_MOCK_SEED=2)
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS skips.txt)
 file(STRINGS skips.txt skips REGEX "^[^#]")
 
@@ -34,10 +44,15 @@ foreach(program ${programs})
       endif()
     endforeach()
 
+    set(environment ${OMPJIT_TEST_ENVIRONMENT} ${${setting}_environment})
+    if(name MATCHES unified_shared_memory) # For all others, a mock faults on a host address.
+      list(APPEND environment OMPJIT_MOCK_PAGEABLE=1)
+    endif()
+
     add_test(NAME ${test} COMMAND ${command})
     set_tests_properties(${test} PROPERTIES
-      ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT};${${setting}_environment}"
-      SKIP_REGULAR_EXPRESSION "^skipped by skips.txt"
+      ENVIRONMENT "${environment}"
+      SKIP_REGULAR_EXPRESSION "^skipped by skips.txt;${OMPJIT_NO_LIBDEVICE}"
       SKIP_RETURN_CODE 77
       TIMEOUT 300)
   endforeach()

@@ -60,7 +60,7 @@ TEST_P(RandomNests, MatchSerialExecution) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Devices, RandomNests, testing::Values("cpu", "sim"),
+INSTANTIATE_TEST_SUITE_P(Devices, RandomNests, testing::Values("cpu", "sim", "cuda", "hip"),
                          [](const auto &info) { return info.param; });
 
 } // namespace

@@ -9,6 +9,7 @@ namespace ompjit::mock {
 /// A mark's thread is its team's number, and then this many bits for its number in the team.
 constexpr unsigned threadBits = 10;
 constexpr uint32_t threadMask = (1 << threadBits) - 1;
+constexpr size_t mostReports = 4;
 constexpr int inTeam = int(Scope::Team), onDevice = int(Scope::Device);
 
 Races::Races(const Kernel &kernel, uint32_t teamThreads)
@@ -102,7 +103,7 @@ bool Races::isOrdered(const Mark &earlier, const Mark &later) {
   bool mayBeRelaxed = access.atomicity == Atomicity::Perhaps && use == Use::Write && !isShared &&
                       before == (access.use == Use::Write ? Atomicity::Perhaps : Atomicity::Atomic);
   if (!(earlier.bytes & later.bytes) || isLeftOver || mayBeRelaxed ||
-      (!access.isNonCoherent && isOrdered(earlier, later)) ||
+      reports.size() == mostReports || (!access.isNonCoherent && isOrdered(earlier, later)) ||
       !reported.insert(std::minmax<uint32_t>({uint32_t(earlier.site), uint32_t(later.site)}))
            .second)
     return;

@@ -58,7 +58,7 @@ public:
   void access(const Access &access, uint64_t team, uint32_t thread, ShadowWord *words,
               uint64_t offset, bool isShared);
 
-  /// One for each pair of instructions.
+  /// The first few, each of another pair of instructions.
   std::vector<std::string> reports;
 
 private:

@@ -1,9 +1,10 @@
 ! Loops that a GPU runs in another order, in tiles, or several iterations at a time. The sizes leave
-! ragged edges, and are on both sides of those at which `sim` changes from one form to the next.
+! ragged edges, and are on both sides of those at which `sim`, or a GPU of one compute unit, changes
+! from one form to the next.
 program grid_forms
   implicit none
   integer, parameter :: lengths(*) = [1, 255, 513, 1024, 2047, 5003]
-  integer, parameter :: shapes(2, 5) = reshape([3, 3, 2, 400, 20, 17, 37, 45, 70, 51], [2, 5])
+  integer, parameter :: shapes(2, 6) = reshape([3, 3, 2, 400, 20, 17, 37, 45, 70, 51, 91, 61], [2, 6])
   integer :: k
 
   do k = 1, size(lengths)
