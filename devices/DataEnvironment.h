@@ -36,6 +36,7 @@ struct MapEntry {
   /// Set by `enter` where only a part of the range is present: the start of that part's mapping. It
   /// is the one that `exit` releases, whatever else in the range has been mapped since.
   char *presentPart = nullptr;
+  bool foreign = false; ///< Set by `enter`: the device memory is not of the plugin's allocating.
 };
 
 /// Entries come in any order, and may contain or repeat one another. Each block's reference count

@@ -44,6 +44,9 @@ struct DeviceInfo {
   uint64_t maxTeams = 1;
   uint64_t memory = 0;
   GridPolicy grid;
+
+  /// Whether it is the initial device, whose raw memory is the host's too.
+  bool isHost() const { return target.kind == TargetKind::Cpu; }
 };
 
 /// A loaded image. Destroying it unloads the image once its launches have ended. It must not
@@ -104,10 +107,12 @@ struct Allocation {
   unsigned skew = 0;     ///< The address wanted, modulo `alignment`.
 };
 
-/// `count` runs of `bytes` each, `pitch` apart on the host and on the device alike.
+/// A copy of `count` runs of `bytes` each. On each side, their starts are its pitch apart.
 struct Rows {
-  char *host, *device;
-  size_t bytes, count, pitch;
+  enum Direction { In, Out, Within } direction;
+  char *to;
+  const char *from;
+  size_t bytes, count, toPitch, fromPitch;
 };
 
 class Device {
@@ -125,11 +130,13 @@ public:
   // returns, and `copyOut` has delivered.
   virtual Result<void *> allocate(const Allocation &request) = 0;
   virtual void release(void *address) = 0;
+  /// True only if `address` lies in what `allocate` has given.
+  virtual bool hasAllocated(const void * /*address*/) { return false; }
   virtual Status copyIn(void *device, const void *host, size_t bytes) = 0;
   virtual Status copyOut(void *host, const void *device, size_t bytes) = 0;
   virtual Status copyWithin(void *to, const void *from, size_t bytes) = 0;
-  /// `direction` is `Event::CopyIn` or `Event::CopyOut`.
-  virtual Status copyRows(Event::Kind direction, const Rows &rows);
+  virtual Status copyRows(const Rows &rows);
+  virtual Status fill(void *device, unsigned char value, size_t bytes);
   /// Copies from any other device, after that one's earlier work. It has consumed its source when
   /// it returns.
   virtual Status copyFrom(void *to, Device &source, const void *from, size_t bytes);

@@ -30,18 +30,22 @@ struct Plugin {
   const char *needs = nullptr; ///< "auto" loads no large runtime unless this file exists.
 };
 
+constexpr const char *amdDeviceFile = "/dev/kfd";
+
 constexpr Plugin plugins[] = {
     {"cpu", cpu::openDevices},
     {"sim", sim::openDevices},
     {"cuda", openGpus<cuda::CudaDriver>, true},
-    {"hip", openGpus<hip::HipDriver>, true, "/dev/kfd"},
+    {"hip", openGpus<hip::HipDriver>, true, amdDeviceFile},
     {"omptarget", omptarget::openDevices},
 };
 
 /// The process's rank among those that its MPI launcher started on this machine.
 uint64_t localRank() {
-  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                           "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
+  // Slurm's is last, since the other launchers may run inside one of its tasks.
+  for (const char *name :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+        "PALS_LOCAL_RANKID", "JSM_NAMESPACE_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"})
     if (const char *text = std::getenv(name))
       if (std::optional<uint64_t> rank = parseNumber(text))
         return *rank;
@@ -87,11 +91,15 @@ Result<DeviceSet> openBest(const ObjectLoader &loader) {
 
 /// libomptarget passes over a driver that it cannot use, in silence, and offers the CPU instead.
 std::string warnOfMissedGpu(const DeviceInfo &device) {
-  if (device.target.kind != TargetKind::HostOffload || !openGpus<cuda::CudaDriver>({}))
+  if (device.target.kind != TargetKind::HostOffload)
     return "";
-  return "omptarget runs on the CPU, since libomptarget cannot use the NVIDIA driver: it needs "
-         "CUDA "
-         "12.4 or newer, under the name libcuda.so";
+  constexpr const char *start = "omptarget runs on the CPU, since libomptarget cannot use the ";
+  if (openGpus<cuda::CudaDriver>({}))
+    return concat(start, "NVIDIA driver: it needs CUDA 12.4 or newer, under the name libcuda.so");
+  if ((access(amdDeviceFile, F_OK) == 0 || hip::HipDriver::isLoaded()) &&
+      openGpus<hip::HipDriver>({}))
+    return concat(start, "AMD GPU: it needs ROCm's libhsa-runtime64.so on the loader's path");
+  return "";
 }
 
 } // namespace

@@ -1,32 +1,13 @@
 #include "devices/cpu/Cpu.h"
 
 #include "devices/cpu/Grid.h"
+#include "devices/mapping/HostData.h"
 #include "devices/mapping/Rules.h"
 
 #include <cstring>
 
 namespace ompjit::devices::cpu {
 namespace {
-
-/// All of the host's memory is present, at its own address.
-class HostData final : public DataEnvironment {
-public:
-  Status enter(std::span<MapEntry> entries) override {
-    for (MapEntry &entry : entries)
-      entry.device = entry.begin;
-    return {};
-  }
-  Status exit(std::span<const MapEntry>) override { return {}; }
-  Status update(std::span<const MapEntry>) override { return {}; }
-  void *find(const void *host) override { return const_cast<void *>(host); }
-  Status associate(const void *, void *, size_t, const char *) override { return refusal(); }
-  Status disassociate(const void *) override { return refusal(); }
-
-private:
-  static Error refusal() {
-    return makeError(ErrorKind::Mapping, "cpu shares the host's memory, so it has no associations");
-  }
-};
 
 struct CpuKernel final : LoadedKernel {
   CpuKernel(const Image &image, std::unique_ptr<LinkedObject> linked)
@@ -65,6 +46,11 @@ public:
       std::memmove(to, from, bytes);
     return {};
   }
+  Status fill(void *device, unsigned char value, size_t bytes) override {
+    if (bytes)
+      std::memset(device, value, bytes);
+    return {};
+  }
 
   Result<std::unique_ptr<LoadedKernel>> load(const Image &image) override {
     OMPJIT_ASSIGN(object, loader(image, {}));
@@ -83,7 +69,7 @@ public:
 private:
   DeviceInfo description = describeHost();
   ObjectLoader loader;
-  HostData hostData;
+  HostData hostData{description};
 };
 
 } // namespace

@@ -10,7 +10,7 @@ Result<std::shared_ptr<gpu::Driver>> CudaDriver::open() {
   OMPJIT_ASSIGN(library, Library::open(names));
   auto driver = std::make_shared<CudaDriver>();
 #define OMPJIT_BIND_OWN(member, symbol, ...) library.bind(driver->member, #symbol);
-#define OMPJIT_BIND_SHARED(member, cuda, hip, ...) library.bind(driver->member, #cuda);
+#define OMPJIT_BIND_SHARED(member, cuda, hip, ...) library.bind(driver->member.address, #cuda);
   OMPJIT_GPU_SYMBOLS(OMPJIT_BIND_SHARED)
   OMPJIT_CUDA_SYMBOLS(OMPJIT_BIND_OWN)
   OMPJIT_TRY(library.complete());
@@ -91,11 +91,14 @@ Code CudaDriver::raiseStackSize(size_t bytes) const {
   return code == gpu::success && now < bytes ? setLimit(limitStackSize, bytes) : code;
 }
 
-Code CudaDriver::copyRows(Event::Kind direction, const Rows &rows, Handle stream) const {
-  Surface host{.memory = memoryOnHost, .host = rows.host, .pitch = rows.pitch};
-  Surface device{.memory = memoryOnDevice, .device = rows.device, .pitch = rows.pitch};
-  bool in = direction == Event::CopyIn;
-  Copy2D copy{in ? host : device, in ? device : host, rows.bytes, rows.count};
+Code CudaDriver::copyRows(const Rows &rows, Handle stream) const {
+  auto surface = [](bool isOnHost, const char *start, size_t pitch) {
+    void *address = const_cast<char *>(start);
+    return isOnHost ? Surface{.memory = memoryOnHost, .host = address, .pitch = pitch}
+                    : Surface{.memory = memoryOnDevice, .device = address, .pitch = pitch};
+  };
+  Copy2D copy{surface(rows.direction == Rows::In, rows.from, rows.fromPitch),
+              surface(rows.direction == Rows::Out, rows.to, rows.toPitch), rows.bytes, rows.count};
   return copy2D(&copy, stream);
 }
 

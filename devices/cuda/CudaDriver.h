@@ -68,7 +68,7 @@ public:
   Code setContext(Handle context) const override { return setCurrent(context); }
   Code raiseStackSize(size_t bytes) const override;
 
-  Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const override;
+  Code copyRows(const Rows &rows, Handle stream) const override;
   Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext, size_t bytes,
                 Handle stream) const override;
   Result<std::string> assemble(const std::string &image) const override;

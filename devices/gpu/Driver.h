@@ -20,7 +20,7 @@ using Code = int;      ///< A driver's result. Both vendors use the same numbers
 using Handle = void *; ///< A context, stream, event, module or function.
 
 // Tests hold these numbers and signatures against both vendors' headers.
-enum : Code { success = 0, noMemory = 2, shutDown = 4, noDevice = 100 };
+enum : Code { success = 0, invalidValue = 1, noMemory = 2, shutDown = 4, noDevice = 100 };
 enum : unsigned { streamNonBlocking = 1, eventWithoutTiming = 2 };
 enum : int { functionMaxThreads, functionSharedBytes, functionStack = 3, functionRegisters };
 enum : int { jitErrorLog = 5, jitErrorLogSize = 6 };
@@ -56,6 +56,7 @@ struct CompilerLog {
   X(copyOut, cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync, Code(void *, const void *, size_t, Handle)) \
   X(copyWithin, cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync,                                          \
     Code(void *, const void *, size_t, Handle))                                                    \
+  X(fill, cuMemsetD8Async, hipMemsetD8Async, Code(void *, unsigned char, size_t, Handle))          \
   X(streamCreate, cuStreamCreate, hipStreamCreateWithFlags, Code(Handle *, unsigned))              \
   X(streamDestroy, cuStreamDestroy_v2, hipStreamDestroy, Code(Handle))                             \
   X(streamWait, cuStreamSynchronize, hipStreamSynchronize, Code(Handle))                           \
@@ -78,12 +79,29 @@ struct CompilerLog {
          void **, void **))
 // clang-format on
 
+/// One of a driver's functions. HIP keeps a thread's last error until it is asked for, and the
+/// application's next `hipGetLastError` must not get one that ompjit has dealt with.
+template <typename Signature>
+struct DriverFunction;
+template <typename... Parameters>
+struct DriverFunction<Code(Parameters...)> {
+  Code operator()(Parameters... arguments) const {
+    Code code = address(arguments...);
+    if (code != success && takeLastError)
+      takeLastError();
+    return code;
+  }
+
+  Code (*address)(Parameters...) = nullptr;
+  Code (*takeLastError)() = nullptr;
+};
+
 /// The shared functions, and a method for each thing that the vendors do differently.
 class Driver {
 public:
   virtual ~Driver() = default;
 
-#define OMPJIT_DECLARE(member, cuda, hip, ...) OMPJIT_DECLARE_SYMBOL(member, , __VA_ARGS__)
+#define OMPJIT_DECLARE(member, cuda, hip, ...) DriverFunction<__VA_ARGS__> member;
   OMPJIT_GPU_SYMBOLS(OMPJIT_DECLARE)
 #undef OMPJIT_DECLARE
 
@@ -106,7 +124,7 @@ public:
   /// Gives each thread of the current context at least this much stack.
   virtual Code raiseStackSize(size_t bytes) const = 0;
 
-  virtual Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const = 0;
+  virtual Code copyRows(const Rows &rows, Handle stream) const = 0;
   /// The current context is `toContext`.
   virtual Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext,
                         size_t bytes, Handle stream) const = 0;

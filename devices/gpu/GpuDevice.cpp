@@ -28,6 +28,7 @@ public:
 
   Result<void *> allocate(const Allocation &request) override { return pool.allocate(request); }
   void release(void *address) override { pool.release(address); }
+  bool hasAllocated(const void *address) override { return pool.holds(address); }
 
   Status copyIn(void *device, const void *host, size_t bytes) override {
     return staging.copyIn(static_cast<char *>(device), static_cast<const char *>(host), bytes);
@@ -42,12 +43,26 @@ public:
                    [&] { return context.driver.copyWithin(to, from, bytes, context.stream); });
   }
 
-  Status copyRows(Event::Kind direction, const Rows &rows) override {
-    if (rows.count < 4 || !rows.bytes || rows.pitch < rows.bytes || rows.pitch > INT32_MAX)
-      return Device::copyRows(direction, rows);
-    OMPJIT_TRY(enqueue("copy a strided section",
-                       [&] { return context.driver.copyRows(direction, rows, context.stream); }));
-    return context.wait();
+  Status copyRows(const Rows &rows) override {
+    constexpr size_t leastRows = 4; // Fewer go through the ring, and need not wait for kernels.
+    auto [least, most] = std::minmax(rows.toPitch, rows.fromPitch);
+    if (rows.count < leastRows || !rows.bytes || least < rows.bytes || most > INT32_MAX)
+      return Device::copyRows(rows);
+    OMPJIT_HOLD(context.enter());
+    Code code = context.driver.copyRows(rows, context.stream);
+    // Within a device, CUDA may refuse a pitch that is not of its own choosing.
+    if (code == invalidValue && rows.direction == Rows::Within)
+      return Device::copyRows(rows);
+    OMPJIT_TRY(context.check(code, "copy a strided section"));
+    context.submit();
+    return rows.direction == Rows::Within ? Status() : context.wait();
+  }
+
+  Status fill(void *device, unsigned char value, size_t bytes) override {
+    if (!bytes)
+      return {};
+    return enqueue("fill its memory",
+                   [&] { return context.driver.fill(device, value, bytes, context.stream); });
   }
 
   Status copyFrom(void *to, Device &source, const void *from, size_t bytes) override {

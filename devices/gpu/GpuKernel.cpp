@@ -36,9 +36,10 @@ Status GpuKernel::load(const Image &image) {
 Status GpuKernel::makeRoomForRecursion() {
   // Both drivers give a thread the larger of the limit and the kernel's own frames, not their sum.
   OMPJIT_ASSIGN(room, readSetting("OMPJIT_STACK_SIZE", 8 << 10, 1, 512 << 10));
-  return blameStack(context.check(context.driver.raiseStackSize(stackBytes + room),
+  recursiveStack = stackBytes + room;
+  return blameStack(context.check(context.driver.raiseStackSize(recursiveStack),
                                   "make room for recursion (OMPJIT_STACK_SIZE)"),
-                    stackBytes + room);
+                    recursiveStack);
 }
 
 Status GpuKernel::blameStack(Status status, uint64_t size) const {

@@ -20,6 +20,7 @@ public:
   Status start(const Launch &launch, std::span<uint64_t> slots, Handle stream);
 
   Suspect suspect;
+  uint64_t recursiveStack = 0; ///< The bytes that each thread needs, if the kernel recurses.
 
 private:
   static constexpr unsigned step = 32; ///< No warp is narrower.

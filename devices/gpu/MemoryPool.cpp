@@ -2,6 +2,7 @@
 
 #include "devices/mapping/Rules.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace ompjit::devices::gpu {
@@ -55,6 +56,13 @@ void MemoryPool::release(void *address) {
   // Libraries and other processes need room too.
   if (idleBytes > context.info.memory / 8)
     trim();
+}
+
+bool MemoryPool::holds(const void *address) {
+  std::lock_guard lock(mutex);
+  return std::ranges::any_of(inUse, [&](const auto &block) {
+    return uintptr_t(address) - uintptr_t(block.first) < block.second;
+  });
 }
 
 bool MemoryPool::reclaim() {

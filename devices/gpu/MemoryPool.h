@@ -16,6 +16,8 @@ public:
 
   Result<void *> allocate(const Allocation &request);
   void release(void *address);
+  /// Whether `address` lies in a block that is in use.
+  bool holds(const void *address);
 
   /// For a call in which the driver takes memory for itself. If that runs out, it gets the idle
   /// blocks and a second try.

@@ -1,6 +1,6 @@
 #include "devices/gpu/Staging.h"
 
-#include <cstring>
+#include "devices/gpu/ParallelCopy.h"
 
 namespace ompjit::devices::gpu {
 
@@ -37,6 +37,7 @@ Status Staging::copyIn(char *device, const char *host, size_t bytes) {
   OMPJIT_HOLD(context.enter());
   OMPJIT_TRY(prepare());
 
+  ParallelCopy threads(bytes);
   for (size_t done = 0; done < bytes;) {
     size_t part = std::min(bytes - done, chunkSize);
     if (used + part > chunkSize) {
@@ -47,7 +48,7 @@ Status Staging::copyIn(char *device, const char *host, size_t bytes) {
       used = 0;
     }
     char *staged = chunk(current) + used;
-    std::memcpy(staged, host + done, part);
+    threads.copy(staged, host + done, part);
     OMPJIT_TRY(check(driver.copyIn(device + done, staged, part, context.stream)));
     context.submit();
     used += (part + 63) / 64 * 64;
@@ -67,6 +68,7 @@ Status Staging::copyOut(char *host, const char *device, size_t bytes) {
   size_t parts = (bytes + chunkSize - 1) / chunkSize, requested = 0;
   auto sizeOf = [&](size_t part) { return std::min(bytes - part * chunkSize, chunkSize); };
   auto deliver = [&]() -> Status {
+    ParallelCopy threads(bytes);
     for (size_t part = 0; part < parts; ++part) {
       for (; requested < std::min(parts, part + chunks); ++requested) {
         OMPJIT_TRY(check(driver.copyOut(chunk(requested % chunks), device + requested * chunkSize,
@@ -76,7 +78,7 @@ Status Staging::copyOut(char *host, const char *device, size_t bytes) {
           OMPJIT_TRY(check(driver.eventRecord(moved[requested % chunks], context.stream)));
       }
       OMPJIT_TRY(part + 1 < parts ? check(driver.eventWait(moved[part % chunks])) : context.wait());
-      std::memcpy(host + part * chunkSize, chunk(part % chunks), sizeOf(part));
+      threads.copy(host + part * chunkSize, chunk(part % chunks), sizeOf(part));
     }
     return {};
   };

@@ -8,7 +8,7 @@
 namespace ompjit::devices::gpu {
 
 /// A copy to the device takes its source at once and need not wait for running kernels. In a large
-/// copy, the host fills or empties one chunk while the GPU moves another.
+/// copy, several of the host's threads fill or empty one chunk while the GPU moves another.
 class Staging {
 public:
   explicit Staging(Context &context) : context(context) {}

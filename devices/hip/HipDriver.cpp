@@ -2,17 +2,56 @@
 
 #include "abi/KernelAbi.h"
 
+#include <filesystem>
+#include <link.h>
+#include <sstream>
+
 namespace ompjit::devices::hip {
 
 static std::atomic<bool> ended = false;
 
-static Result<Library> openRuntime() {
-  const char *root = std::getenv("ROCM_PATH");
+/// Its path, or nothing. A package that bundles the runtime may have added to its name.
+static std::string findLoadedRuntime() {
+  std::string found;
+  dl_iterate_phdr(
+      [](dl_phdr_info *object, size_t, void *result) {
+        if (!std::filesystem::path(object->dlpi_name)
+                 .filename()
+                 .native()
+                 .starts_with("libamdhip64"))
+          return 0;
+        *static_cast<std::string *>(result) = object->dlpi_name;
+        return 1;
+      },
+      &found);
+  return found;
+}
+
+/// Two runtimes in one process share neither memory nor streams, so the application's comes first.
+/// The system's own folders come last, since a distribution's ROCm is seldom the one that is meant.
+static std::vector<std::string> runtimeCandidates() {
+  if (std::string loaded = findLoadedRuntime(); !loaded.empty())
+    return {loaded};
+  std::vector<std::string> folders;
+  const char *path = secure_getenv("LD_LIBRARY_PATH"), *root = secure_getenv("ROCM_PATH");
+  std::istringstream listed(path ? path : "");
+  for (std::string folder; std::getline(listed, folder, ':');)
+    if (!folder.empty())
+      folders.push_back(folder + "/");
+  folders.push_back(concat(root ? root : "/opt/rocm", "/lib/"));
+  folders.emplace_back();
+
   std::vector<std::string> names;
-  for (const std::string &folder : {std::string(), concat(root ? root : "/opt/rocm", "/lib/")})
+  for (const std::string &folder : folders)
     for (int major : {7, 6, 5})
       names.push_back(concat(folder, "libamdhip64.so.", major));
-  Result<Library> library = Library::open(names, "libamdhip64.so of ROCm 5, 6 or 7");
+  return names;
+}
+
+bool HipDriver::isLoaded() { return !findLoadedRuntime().empty(); }
+
+static Result<Library> openRuntime() {
+  Result<Library> library = Library::open(runtimeCandidates(), "libamdhip64.so of ROCm 5, 6 or 7");
   // The runtime's static objects are younger than the application's, so they are destroyed first.
   if (library && library->isNew)
     std::atexit([] { ended = true; });
@@ -22,16 +61,23 @@ static Result<Library> openRuntime() {
 Result<std::shared_ptr<gpu::Driver>> HipDriver::open() {
   OMPJIT_ASSIGN(library, openRuntime());
   auto driver = std::make_shared<HipDriver>();
-#define OMPJIT_BIND_OWN(member, symbol, ...) library.bind(driver->member, #symbol);
-#define OMPJIT_BIND_SHARED(member, cuda, hip, ...) library.bind(driver->member, #hip);
+  Code (*takeLastError)() = nullptr;
+  library.bind(takeLastError, "hipGetLastError");
+  library.bind(driver->errorName, "hipGetErrorName");
+  library.bind(driver->errorText, "hipGetErrorString");
+  auto bind = [&](auto &function, const char *symbol) {
+    library.bind(function.address, symbol);
+    function.takeLastError = takeLastError;
+  };
+#define OMPJIT_BIND_OWN(member, symbol, ...) bind(driver->member, #symbol);
+#define OMPJIT_BIND_SHARED(member, cuda, hip, ...) bind(driver->member, #hip);
   OMPJIT_GPU_SYMBOLS(OMPJIT_BIND_SHARED)
   OMPJIT_HIP_SYMBOLS(OMPJIT_BIND_OWN)
   bool since6 = library.find("hipGetDevicePropertiesR0600");
-  library.bind(driver->properties,
-               since6 ? "hipGetDevicePropertiesR0600" : "hipGetDeviceProperties");
+  bind(driver->properties, since6 ? "hipGetDevicePropertiesR0600" : "hipGetDeviceProperties");
   driver->archOffset = since6 ? archOffsetSince6 : archOffsetBefore6;
   if (library.find("hipDeviceSetLimit"))
-    library.bind(driver->setLimit, "hipDeviceSetLimit");
+    bind(driver->setLimit, "hipDeviceSetLimit");
   OMPJIT_TRY(library.complete());
   return driver;
 }
@@ -87,15 +133,17 @@ Code HipDriver::setContext(Handle context) const { return setDevice(deviceOf(con
 Code HipDriver::raiseStackSize(size_t bytes) const {
   // Older runtimes have no such limit. Their code objects reserve a fixed stack for recursion.
   size_t now = 0;
-  if (!setLimit || getLimit(&now, limitStackSize) != gpu::success || now >= bytes)
+  if (!setLimit.address || getLimit(&now, limitStackSize) != gpu::success || now >= bytes)
     return gpu::success;
   return setLimit(limitStackSize, bytes);
 }
 
-Code HipDriver::copyRows(Event::Kind direction, const Rows &rows, Handle stream) const {
-  bool in = direction == Event::CopyIn;
-  return copy2D(in ? rows.device : rows.host, rows.pitch, in ? rows.host : rows.device, rows.pitch,
-                rows.bytes, rows.count, in ? copyToDevice : copyToHost, stream);
+Code HipDriver::copyRows(const Rows &rows, Handle stream) const {
+  int kind = rows.direction == Rows::In    ? copyToDevice
+             : rows.direction == Rows::Out ? copyToHost
+                                           : copyOnDevice;
+  return copy2D(rows.to, rows.toPitch, rows.from, rows.fromPitch, rows.bytes, rows.count, kind,
+                stream);
 }
 
 Code HipDriver::copyPeer(void *to, Handle toContext, const void *from, Handle fromContext,

@@ -14,7 +14,7 @@ enum Attribute : int {
   pageableMemoryAccess = 65,
   warpWidth = 87,
 };
-enum : int { limitStackSize = 0, copyToDevice = 1, copyToHost = 2 };
+enum : int { limitStackSize = 0, copyToDevice = 1, copyToHost = 2, copyOnDevice = 3 };
 
 /// `hipDeviceProp_t` has had two layouts, each with a symbol of its own. Only its `gcnArchName`,
 /// which no attribute gives, is read.
@@ -22,8 +22,6 @@ constexpr size_t archOffsetBefore6 = 396, archOffsetSince6 = 1160, propertiesRoo
 
 // clang-format off
 #define OMPJIT_HIP_SYMBOLS(X)                                                                      \
-  X(errorName, hipGetErrorName, const char *(Code))                                                \
-  X(errorText, hipGetErrorString, const char *(Code))                                              \
   X(getDevice, hipGetDevice, Code(int *))                                                          \
   X(setDevice, hipSetDevice, Code(int))                                                            \
   X(getLimit, hipDeviceGetLimit, Code(size_t *, int))                                              \
@@ -36,6 +34,8 @@ constexpr size_t archOffsetBefore6 = 396, archOffsetSince6 = 1160, propertiesRoo
 class HipDriver final : public gpu::Driver {
 public:
   static Result<std::shared_ptr<gpu::Driver>> open();
+  /// Whether the process has a HIP runtime already.
+  static bool isLoaded();
 
   const char *plugin() const override { return "hip"; }
   std::string explain(Code code) const override;
@@ -49,15 +49,19 @@ public:
   Code setContext(Handle context) const override;
   Code raiseStackSize(size_t bytes) const override;
 
-  Code copyRows(Event::Kind direction, const Rows &rows, Handle stream) const override;
+  Code copyRows(const Rows &rows, Handle stream) const override;
   Code copyPeer(void *to, Handle toContext, const void *from, Handle fromContext, size_t bytes,
                 Handle stream) const override;
 
 private:
-  OMPJIT_HIP_SYMBOLS(OMPJIT_DECLARE_SYMBOL)
-  Code (*properties)(void *, int) = nullptr;
+#define OMPJIT_DECLARE(member, symbol, ...) gpu::DriverFunction<__VA_ARGS__> member;
+  OMPJIT_HIP_SYMBOLS(OMPJIT_DECLARE)
+#undef OMPJIT_DECLARE
+  const char *(*errorName)(Code) = nullptr;
+  const char *(*errorText)(Code) = nullptr;
+  gpu::DriverFunction<Code(void *, int)> properties;
   size_t archOffset = 0;
-  Code (*setLimit)(int, size_t) = nullptr; ///< Null before ROCm 5.3.
+  gpu::DriverFunction<Code(int, size_t)> setLimit; ///< Without an address before ROCm 5.3.
 };
 
 } // namespace ompjit::devices::hip

@@ -87,8 +87,11 @@ Status Block::copyRuns(Device &owner, Event::Kind direction, const MapEntry &sec
     Range span = Range::of(first, (inner.count - 1) * inner.bytes + section.run);
     if (host.contains(span) && attachmentsIn(*this, span).empty()) {
       forgetDescriptors(span);
-      return owner.copyRows(direction, {first, translate(span.begin), section.run,
-                                        size_t(inner.count), size_t(inner.bytes)});
+      bool in = direction == Event::CopyIn;
+      char *device = translate(span.begin);
+      auto pitch = size_t(inner.bytes);
+      return owner.copyRows({in ? Rows::In : Rows::Out, in ? device : first, in ? first : device,
+                             section.run, size_t(inner.count), pitch, pitch});
     }
     return forEachRun(first, section.strides.first(1), [&](char *run) -> Status {
       Range part = Range::of(run, section.run) & host;

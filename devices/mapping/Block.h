@@ -39,6 +39,7 @@ struct Block {
   bool named = false;      ///< The one that created it did so.
   bool associated = false; ///< The caller owns the memory, and the counts do not matter.
   bool borrowed = false;   ///< Part of a mapping that another runtime made.
+  bool foreign = false;    ///< Associated with memory that the plugin did not allocate.
   bool implied = false;    ///< `enter data` of its record made it, and nothing has used it since.
 
   // For a block of the `SectionIndex`, of whose span only some bytes are present:

@@ -153,6 +153,7 @@ Status BlockTable::populate(std::span<MapEntry> entries) {
       block->named |= isNew;
     }
     entry.device = block ? block->translate(uintptr_t(entry.begin)) : nullptr;
+    entry.foreign = block && (block->foreign || block->borrowed);
     entry.presentPart =
         block && !block->host.contains(Range::of(entry)) ? block->host.data() : nullptr;
     if (entry.pointer)
@@ -331,6 +332,7 @@ Status BlockTable::associate(const void *host, void *address, size_t bytes, cons
   block.device = static_cast<char *>(address);
   block.name = name;
   block.associated = true;
+  block.foreign = !device.hasAllocated(address);
   return {};
 }
 

@@ -1,10 +1,10 @@
 #include "devices/omptarget/HostImage.h"
 
+#include "devices/omptarget/Elf.h"
 #include "support/Try.h"
 
 #include <cstring>
 #include <dlfcn.h>
-#include <elf.h>
 #include <mutex>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,40 +12,20 @@
 namespace ompjit::devices::omptarget {
 namespace {
 
-/// The `T`s in `size` bytes at `offset`; none unless they lie in the file.
-template <typename T>
-std::span<T> view(std::string &file, uint64_t offset, uint64_t size) {
-  if (offset > file.size() || size > file.size() - offset || offset % alignof(T))
-    return {};
-  return {reinterpret_cast<T *>(file.data() + offset), size / sizeof(T)};
-}
-
 /// The system's loader knows nothing of the engine's symbols, nor of libraries that are opened
 /// privately. It looks no further for a symbol that is hidden and absolute.
 Status bindImports(std::string &file, const ObjectLoader &loader) {
-  std::span header = view<Elf64_Ehdr>(file, 0, sizeof(Elf64_Ehdr));
-  if (header.empty())
-    return {}; // The trial says what is wrong.
-  std::span sections =
-      view<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
-  for (const Elf64_Shdr &table : sections) {
-    if (table.sh_type != SHT_DYNSYM || table.sh_link >= sections.size())
-      continue;
-    std::span names =
-        view<char>(file, sections[table.sh_link].sh_offset, sections[table.sh_link].sh_size);
-    for (Elf64_Sym &symbol : view<Elf64_Sym>(file, table.sh_offset, table.sh_size)) {
-      if (symbol.st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL ||
-          symbol.st_name >= names.size())
-        continue;
-      OMPJIT_ASSIGN(found, loader({.entry = &names[symbol.st_name]}, {}));
-      if (!found->entry)
-        continue;
+  return forEachSymbol(file, [&](Elf64_Sym &symbol, const char *name) -> Status {
+    if (symbol.st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL)
+      return {};
+    OMPJIT_ASSIGN(found, loader({.entry = name}, {}));
+    if (found->entry) {
       symbol.st_value = uintptr_t(found->entry);
       symbol.st_shndx = SHN_ABS;
       symbol.st_other = STV_HIDDEN;
     }
-  }
-  return {};
+    return {};
+  });
 }
 
 Status tryLoading(const Image &image) {

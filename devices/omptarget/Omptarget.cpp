@@ -4,7 +4,9 @@
 #include "devices/cuda/CudaDriver.h"
 #include "devices/gpu/GpuKernel.h"
 #include "devices/hip/HipDriver.h"
+#include "devices/mapping/HostData.h"
 #include "devices/mapping/Rules.h"
+#include "devices/omptarget/Elf.h"
 #include "devices/omptarget/HostImage.h"
 #include "devices/omptarget/SharedTable.h"
 #include "devices/support/KernelResources.h"
@@ -32,7 +34,8 @@ public:
       : description(std::move(info)), runtime(runtime), number(number), count(count) {
     description.name = concat("omptarget:", number);
     description.model += ", through libomptarget";
-    description.ownsMemory = true;
+    description.ownsMemory = !runtime.mapsInPlace(0);
+    description.reachesHostMemory |= !description.ownsMemory;
   }
   ~OmptargetDevice() override {
     resources.reset();
@@ -42,7 +45,9 @@ public:
   }
 
   const DeviceInfo &info() const override { return description; }
-  DataEnvironment &data() override { return table; }
+  DataEnvironment &data() override {
+    return description.ownsMemory ? static_cast<DataEnvironment &>(table) : hostData;
+  }
 
   Result<void *> allocate(const Allocation &request) final {
     auto use = runtime.use();
@@ -118,6 +123,7 @@ private:
   std::mutex mutex;
   std::unordered_set<void *> allocations;
   SharedTable table{*this, runtime, number};
+  HostData hostData{description};
 };
 
 /// libomptarget calls a kernel on one thread, from which ompjit spreads the grid.
@@ -174,6 +180,9 @@ public:
     }
     auto trial = std::make_unique<gpu::GpuKernel>(context, assembled);
     OMPJIT_TRY(trial->load(assembled));
+    // The trial has raised the limit of a CUDA context, but libomptarget does not go through HIP.
+    if (trial->recursiveStack && description.target.kind == TargetKind::Amdgpu)
+      OMPJIT_TRY(setAmdStackSize(assembled.bytes, image.entry, trial->recursiveStack));
     auto kernel = std::make_unique<RegisteredKernel>(image);
     static_cast<LoadedKernel &>(*kernel) = *trial;
     kernel->trial = std::move(trial);

@@ -18,6 +18,11 @@ static Result<Runtime *> openRuntime() {
   OMPJIT_TRY(library.complete());
   runtime->init();
   runtime->initDevices();
+  // It decides on an APU's zero-copy mode whenever something is registered. That must not first
+  // happen for a kernel whose data are already mapped.
+  static OffloadEntry none;
+  static Descriptor nothing{0, nullptr, &none, &none};
+  runtime->registerLibrary(&nothing);
   runtime->host = runtime->deviceCount();
   return runtime.release();
 }
@@ -30,6 +35,17 @@ Result<Runtime *> Runtime::get() {
 const char *Runtime::keep(const std::string &text) {
   std::lock_guard lock(textsMutex);
   return texts.insert(text).first->c_str();
+}
+
+bool Runtime::mapsInPlace(int device) {
+  auto lock = use();
+  char probe = 0;
+  void *address = &probe;
+  int64_t size = sizeof probe, type = 0;
+  dataBegin(nullptr, device, 1, &address, &address, &size, &type, nullptr, nullptr);
+  bool hasCopy = mappedPointer(address, device);
+  dataEnd(nullptr, device, 1, &address, &address, &size, &type, nullptr, nullptr);
+  return !hasCopy;
 }
 
 void Runtime::settle(int devices) {

@@ -28,6 +28,10 @@ public:
   /// Has the first `devices` devices load the images that an ahead-of-time program has registered.
   void settle(int devices);
 
+  /// Whether libomptarget leaves mapped data in the host's memory, and keeps no record of it. It
+  /// does so on an APU with XNACK, and for a program that requires unified shared memory.
+  bool mapsInPlace(int device);
+
   /// A copy of `text` that lasts as long as the process.
   const char *keep(const std::string &text);
 

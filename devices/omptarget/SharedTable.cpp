@@ -84,6 +84,9 @@ Result<void *> SharedTable::createStorage(Range range, const MapEntry &first) {
   if (char *address = mapped(range.begin))
     return address;
   call(runtime.dataEnd, {range, countType(first) | mapImplicit, first.name});
+  if (runtime.mapsInPlace(number))
+    return makeError(ErrorKind::Mapping, "libomptarget has changed to unified shared memory since ",
+                     device.info().name, " was opened; load what requires it before the engine");
   return extendsMapping(first, device.info());
 }
 

@@ -110,8 +110,7 @@ Status KernelResources::makeHeap() {
 }
 
 Status KernelResources::emptyStacks() {
-  std::vector<char> zeros(bytesOfStacks(initial));
-  return device.copyIn(initial.shardedBlocks, zeros.data(), zeros.size());
+  return device.fill(initial.shardedBlocks, 0, bytesOfStacks(initial));
 }
 
 Status KernelResources::publish(const void *first, const void *end, char *&memory) {

@@ -53,7 +53,7 @@ Status Globals::fill(devices::Device &device, std::vector<Copy> &copies) const {
     Copy &copy = copies[index];
     const char *name = map->name.c_str();
     if (value.empty())
-      OMPJIT_TRY(fillOn(device, copy.address, 0, map->elementSize, name));
+      OMPJIT_TRY(device.fill(copy.address, 0, map->elementSize));
     else if (map->written)
       OMPJIT_TRY(copyTo(device, copy.address, value.data(), value.size(), name));
     else

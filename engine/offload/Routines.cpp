@@ -32,13 +32,25 @@ Result<int64_t> outcomeOf(Status status) {
   return std::move(status.error());
 }
 
-Status copyBetween(Device &target, char *to, Device &source, const char *from, size_t bytes) {
+/// Copies `count` rows, whose starts are a pitch apart.
+Status copyBetween(Device &target, char *to, Device &source, const char *from, size_t bytes,
+                   size_t count = 1, size_t toPitch = 0, size_t fromPitch = 0) {
+  using devices::Rows;
   std::optional<devices::Activity::Scope> in, out;
+  size_t total = bytes * count;
   if (&target != &source && target.info().ownsMemory)
-    in.emplace(target.activity, Event{Event::CopyIn, "omp_target_memcpy", bytes, from, to});
+    in.emplace(target.activity, Event{Event::CopyIn, "omp_target_memcpy", total, from, to});
   if (&target != &source && source.info().ownsMemory)
-    out.emplace(source.activity, Event{Event::CopyOut, "omp_target_memcpy", bytes, to, from});
-  return target.copyFrom(to, source, from, bytes);
+    out.emplace(source.activity, Event{Event::CopyOut, "omp_target_memcpy", total, to, from});
+
+  if (&target == &source || source.info().isHost())
+    return target.copyRows(
+        {&target == &source ? Rows::Within : Rows::In, to, from, bytes, count, toPitch, fromPitch});
+  if (target.info().isHost())
+    return source.copyRows({Rows::Out, to, from, bytes, count, toPitch, fromPitch});
+  for (size_t row = 0; row < count; ++row)
+    OMPJIT_TRY(target.copyFrom(to + row * toPitch, source, from + row * fromPitch, bytes));
+  return {};
 }
 
 /// The arguments of `omp_target_memcpy_rect` that describe one side.
@@ -65,6 +77,11 @@ Status copyBlock(const Block &to, const Block &from, size_t elementSize, int64_t
   if (rank == 1)
     return copyBetween(to.device, to.slice(0, elementSize, 1).address, from.device,
                        from.slice(0, elementSize, 1).address, volume[0] * elementSize);
+  if (rank == 2)
+    return copyBetween(to.device, to.slice(0, elementSize, 2).slice(0, elementSize, 1).address,
+                       from.device, from.slice(0, elementSize, 2).slice(0, elementSize, 1).address,
+                       volume[1] * elementSize, volume[0], to.dimensions[1] * elementSize,
+                       from.dimensions[1] * elementSize);
   for (size_t index = 0; index < volume[0]; ++index)
     OMPJIT_TRY(copyBlock(to.slice(index, elementSize, rank), from.slice(index, elementSize, rank),
                          elementSize, rank - 1, volume + 1));
@@ -130,8 +147,7 @@ Result<int64_t> runOn(Device &device, Routine routine, const int64_t *arguments)
     return address ? word(device.data().find(address)) : 0;
   case Routine::Memset:
     if (address)
-      OMPJIT_TRY(fillOn(device, address, static_cast<char>(arguments[1]), arguments[2],
-                        "omp_target_memset"));
+      OMPJIT_TRY(device.fill(address, static_cast<unsigned char>(arguments[1]), arguments[2]));
     return arguments[0];
   case Routine::AssociatePtr:
     return outcomeOf(device.data().associate(

@@ -27,14 +27,6 @@ Status copyTo(devices::Device &device, void *address, const void *host, size_t b
   return device.copyIn(address, host, bytes);
 }
 
-Status fillOn(devices::Device &device, void *address, char value, size_t bytes, const char *name) {
-  std::vector<char> piece(std::min<size_t>(bytes, 4 << 20), value);
-  for (size_t done = 0; done < bytes; done += piece.size())
-    OMPJIT_TRY(copyTo(device, static_cast<char *>(address) + done, piece.data(),
-                      std::min(piece.size(), bytes - done), name));
-  return {};
-}
-
 Result<void *> ResultBuffers::take(devices::Device &device) {
   std::lock_guard lock(mutex);
   if (spare.empty()) {

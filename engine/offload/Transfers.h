@@ -11,7 +11,6 @@ Result<void *> allocateOn(devices::Device &device, const devices::Allocation &re
 void releaseOn(devices::Device &device, void *address);
 Status copyTo(devices::Device &device, void *address, const void *host, size_t bytes,
               const char *name);
-Status fillOn(devices::Device &device, void *address, char value, size_t bytes, const char *name);
 
 /// Words of device memory for the results of reductions, which launches borrow.
 class ResultBuffers {

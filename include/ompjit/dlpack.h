@@ -43,7 +43,9 @@ inline Result<BorrowedTensor> borrow(const Engine &engine, const DLTensor &tenso
                        : place == kDLROCM                          ? "hip:"
                                                                    : "a foreign device ";
   holder += std::to_string(tensor.device.device_id);
-  if (std::string device = engine.device().name; holder != device)
+  std::string device = engine.device().name;
+  // Managed memory belongs to no one GPU, and DLPack gives it the number 0.
+  if (holder != device && !(place == kDLCUDAManaged && device.starts_with("cuda:")))
     return Error{
         ErrorKind::Device, "the tensor is on " + holder + ", and the engine on " + device, {}, {}};
   Result<Residency> residency = engine.adopt(array.bytes(), "tensor");

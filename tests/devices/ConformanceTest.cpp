@@ -44,6 +44,27 @@ TEST_P(Conformance, CopiesOfAnySizeArriveWhole) {
   EXPECT_OK(device().copyOut(nullptr, nullptr, 0));
 }
 
+TEST_P(Conformance, FillsMemory) {
+  int *memory = upload(Ints(4, 7));
+  ASSERT_OK(device().fill(memory + 1, 0xff, 2 * sizeof(int)));
+  ASSERT_OK(device().fill(nullptr, 0, 0));
+  EXPECT_EQ(download(memory, 4), (Ints{7, -1, -1, 7}));
+}
+
+TEST_P(Conformance, CopiesRowsWithAPitchOnEachSide) {
+  auto copy = [&](Rows::Direction direction, int *to, size_t toPitch, int *from, size_t fromPitch) {
+    return device().copyRows({direction, reinterpret_cast<char *>(to),
+                              reinterpret_cast<char *>(from), sizeof(int), 4, toPitch * sizeof(int),
+                              fromPitch * sizeof(int)});
+  };
+  Ints given{1, 2, 3, 4}, taken(8);
+  int *first = upload(Ints(12)), *second = upload(Ints(16));
+  ASSERT_OK(copy(Rows::In, first, 3, given.data(), 1));
+  ASSERT_OK(copy(Rows::Within, second, 4, first, 3));
+  ASSERT_OK(copy(Rows::Out, taken.data(), 2, second, 4));
+  EXPECT_EQ(taken, (Ints{1, 0, 2, 0, 3, 0, 4, 0}));
+}
+
 TEST_P(Conformance, ACopyInHasConsumedItsSource) {
   // Enough small copies to go round any ring of staging memory.
   constexpr size_t rounds = 200, count = 15000;

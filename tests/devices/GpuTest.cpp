@@ -77,6 +77,60 @@ TEST_P(Gpu, ReadsAKernelsLimits) {
   EXPECT_ERROR(launch({kernel.get(), 1, 513}, {0, 0, 0}), Device, "512 threads");
 }
 
+TEST_P(Gpu, FillsAndCopiesRowsWithOneDriverCall) {
+  constexpr size_t rows = 100;
+  auto *memory = reinterpret_cast<char *>(upload(Ints(2 * rows)));
+  std::string fill = pick("cuMemsetD8Async", "hipMemsetD8Async");
+  std::string copy = pick("cuMemcpy2DAsync_v2", "hipMemcpy2DAsync");
+  Rows spread{Rows::Within, memory + 4 * rows, memory, 1, rows, 4, 1};
+  ASSERT_OK(device().fill(memory, 1, rows));
+  ASSERT_OK(device().copyRows(spread));
+  EXPECT_EQ(driver->calls(fill), 1U);
+  EXPECT_EQ(driver->calls(copy), 1U);
+  EXPECT_EQ(download(reinterpret_cast<int *>(spread.to), rows), Ints(rows, 1));
+
+  // A pitch that the driver refuses is copied row by row.
+  ASSERT_OK(device().fill(memory, 2, rows));
+  driver->fail(copy, 1);
+  ASSERT_OK(device().copyRows(spread));
+  EXPECT_EQ(download(reinterpret_cast<int *>(spread.to), rows), Ints(rows, 2));
+}
+
+TEST_P(Gpu, TellsItsOwnMemoryFromTheApplications) {
+  void *theirs = nullptr;
+  int *ours = upload(Ints(4));
+  ASSERT_EQ(call(allocation(), &theirs, sizeof(int)), 0);
+  for (void *memory : {theirs, static_cast<void *>(ours + 1)}) {
+    int host = 0;
+    MapEntry entry = entryOf(&host, 1, 0);
+    ASSERT_OK(device().data().associate(&host, memory, sizeof host, "host"));
+    ASSERT_OK(device().data().enter({&entry, 1}));
+    EXPECT_EQ(entry.foreign, memory == theirs);
+    ASSERT_OK(device().data().disassociate(&host));
+  }
+  ASSERT_EQ(call(pick("cuMemFree_v2", "hipFree"), theirs), 0);
+}
+
+TEST_P(Gpu, LeavesNoErrorForTheApplicationToFind) {
+  if (GetParam() == "cuda")
+    GTEST_SKIP() << "CUDA's driver keeps no last error";
+  void *unused = nullptr;
+  driver->fail(allocation(), 2);
+  ASSERT_EQ(call(allocation(), &unused, sizeof(int)), 2);
+  ASSERT_EQ(call("hipGetLastError"), 2);
+
+  // The first try fails, and the second has the idle block's room.
+  device().release(*device().allocate({1000}));
+  driver->fail(allocation(), 2);
+  upload(Ints(1));
+  EXPECT_EQ(call("hipGetLastError"), 0);
+
+  auto kernel = load("add", 3);
+  driver->fail("hipModuleLaunchKernel", 400);
+  ASSERT_OK(launch({kernel.get()}, {0, 0, 0}));
+  EXPECT_EQ(call("hipGetLastError"), 0);
+}
+
 TEST_P(Gpu, ReusesReleasedMemory) {
   for (size_t bytes = 3000; bytes < 3100; ++bytes)
     device().release(*device().allocate({bytes}));

@@ -29,13 +29,19 @@ TEST_F(Plugins, RefusesNamesThatMeanNoDevice) {
 
 TEST_F(Plugins, EachRankTakesItsOwnGpu) {
   EXPECT_EQ(chosen("auto").name, "cuda:0");
-  for (const char *variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}) {
+  for (const char *variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_RANK",
+                               "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
     Setting rank(variable, "3");
     EXPECT_EQ(chosen("auto").name, "cuda:1");
     EXPECT_EQ(chosen("cuda").name, "cuda:1");
     EXPECT_EQ(chosen("cuda:0").name, "cuda:0");
     EXPECT_EQ(chosen("cpu").name, "cpu");
   }
+}
+
+TEST_F(Plugins, TheLauncherInsideASlurmTaskDecides) {
+  Setting outer("SLURM_LOCALID", "0"), inner("FLUX_TASK_LOCAL_ID", "1");
+  EXPECT_EQ(chosen("cuda").name, "cuda:1");
 }
 
 TEST_F(Plugins, WithNoGpuAutoIsCpuAndCudaIsAnError) {

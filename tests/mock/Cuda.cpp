@@ -164,6 +164,8 @@ MOCK(cuMemcpyHtoDAsync_v2, (void *to, void *from, size_t bytes, void *stream),
      gpu.copy({Side::Device, to}, {Side::Host, from}, bytes, 1, stream))
 MOCK(cuMemcpyDtoHAsync_v2, (void *to, void *from, size_t bytes, void *stream),
      gpu.copy({Side::Host, to}, {Side::Device, from}, bytes, 1, stream))
+MOCK(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes, void *stream),
+     gpu.fill(to, value, bytes, stream))
 MOCK(cuMemcpyDtoDAsync_v2, (void *to, void *from, size_t bytes, void *stream),
      gpu.copy({Side::Device, to}, {Side::Device, from}, bytes, 1, stream))
 MOCK(cuMemcpy2DAsync_v2, (const Copy2D *copy, void *stream),
@@ -214,7 +216,7 @@ MOCK(cuEventQuery, (void *event), gpu.waitForEvent(event))
 #define UNUSED(name) MOCK(name, (), gpu.violate(notSupported, "the mock does not have this"))
 UNUSED(cuCtxGetDevice) UNUSED(cuFuncSetAttribute) UNUSED(cuLaunchHostFunc) UNUSED(cuMemAllocHost_v2)
 UNUSED(cuMemAllocManaged) UNUSED(cuMemAllocAsync) UNUSED(cuMemFreeAsync) UNUSED(cuMemcpyDtoH_v2)
-UNUSED(cuMemcpyHtoD_v2) UNUSED(cuMemsetD8Async) UNUSED(cuMemsetD16Async) UNUSED(cuMemsetD32Async)
+UNUSED(cuMemcpyHtoD_v2) UNUSED(cuMemsetD16Async) UNUSED(cuMemsetD32Async)
 UNUSED(cuMemsetD2D8Async) UNUSED(cuMemsetD2D16Async) UNUSED(cuMemsetD2D32Async)
 UNUSED(cuStreamAddCallback) UNUSED(cuDevicePrimaryCtxSetFlags_v2)
 UNUSED(cuOccupancyMaxPotentialBlockSize) UNUSED(cuMemUnmap) UNUSED(cuMemRelease)

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <elf.h>
+#include <utility>
 
 using namespace ompjit::mock;
 
@@ -54,12 +55,17 @@ int launch(Gpu &gpu, void *kernel, Shape shape, void *stream, void **parameters,
 
 int copy2D(Gpu &gpu, void *to, size_t toPitch, void *from, size_t fromPitch, size_t width,
            size_t height, int kind, void *stream) {
-  return gpu.copy({kind == 1 ? Side::Device : Side::Host, to, toPitch},
-                  {kind == 2 ? Side::Device : Side::Host, from, fromPitch}, width, height, stream);
+  constexpr int hostToDevice = 1, deviceToHost = 2;
+  return gpu.copy({kind == deviceToHost ? Side::Host : Side::Device, to, toPitch},
+                  {kind == hostToDevice ? Side::Host : Side::Device, from, fromPitch}, width,
+                  height, stream);
 }
 
 } // namespace
 
+extern "C" [[gnu::visibility("default")]] int hipGetLastError() {
+  return std::exchange(Gpu::lastError, ok);
+}
 extern "C" [[gnu::visibility("default")]] const char *hipGetErrorName(int) { return "hipError"; }
 extern "C" [[gnu::visibility("default")]] const char *hipGetErrorString(int code) {
   return nameOf(code);
@@ -87,6 +93,8 @@ HIP(hipMemcpyHtoDAsync, (void *to, void *from, size_t bytes, void *stream),
     gpu.copy({Side::Device, to}, {Side::Host, from}, bytes, 1, stream))
 HIP(hipMemcpyDtoHAsync, (void *to, void *from, size_t bytes, void *stream),
     gpu.copy({Side::Host, to}, {Side::Device, from}, bytes, 1, stream))
+HIP(hipMemsetD8Async, (void *to, unsigned char value, size_t bytes, void *stream),
+    gpu.fill(to, value, bytes, stream))
 HIP(hipMemcpyDtoDAsync, (void *to, void *from, size_t bytes, void *stream),
     gpu.copy({Side::Device, to}, {Side::Device, from}, bytes, 1, stream))
 HIP(hipMemcpy2DAsync, (void *to, size_t toPitch, void *from, size_t fromPitch, size_t width, size_t height, int kind, void *stream),

@@ -23,6 +23,9 @@ using AllocatePinned =
 OMPJIT_GPU_SYMBOLS(CHECK_SHARED)
 OMPJIT_HIP_SYMBOLS(CHECK_OWN)
 CHECK_OWN(properties, hipGetDeviceProperties, Code(void *, int))
+CHECK_OWN(errorName, hipGetErrorName, const char *(Code))
+CHECK_OWN(errorText, hipGetErrorString, const char *(Code))
+CHECK_OWN(takeLastError, hipGetLastError, Code())
 
 SAME(success, hipSuccess);
 SAME(noMemory, hipErrorOutOfMemory);
@@ -40,6 +43,8 @@ SAME(pageableMemoryAccess, hipDeviceAttributePageableMemoryAccess);
 SAME(warpWidth, hipDeviceAttributeWarpSize);
 SAME(copyToDevice, hipMemcpyHostToDevice);
 SAME(copyToHost, hipMemcpyDeviceToHost);
+SAME(copyOnDevice, hipMemcpyDeviceToDevice);
+SAME(invalidValue, hipErrorInvalidValue);
 
 static_assert(sizeof(hipDeviceProp_t) <= propertiesRoom);
 SAME(HIP_VERSION_MAJOR < 6 ? archOffsetBefore6 : archOffsetSince6,

@@ -70,4 +70,9 @@ int Gpu::copy(Place to, Place from, size_t bytes, size_t rows, void *handle) {
   return ok;
 }
 
+int Gpu::fill(void *address, unsigned char value, size_t bytes, void *handle) {
+  std::vector<unsigned char> values(bytes, value);
+  return copy({Side::Device, address}, {Side::Host, values.data()}, bytes, 1, handle);
+}
+
 } // namespace ompjit::mock

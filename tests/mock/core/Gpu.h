@@ -93,11 +93,13 @@ public:
       return ok;
     std::lock_guard lock(mutex);
     running = &function;
-    if (++function.calls != function.failingCall)
-      return attempt([&] { return body(*this); });
-    if (function.failure == illegalAddress)
+    bool fails = ++function.calls == function.failingCall;
+    if (fails && function.failure == illegalAddress)
       devices[current].fault = illegalAddress;
-    return function.failure;
+    int code = fails ? function.failure : attempt([&] { return body(*this); });
+    if (code != ok)
+      lastError = code;
+    return code;
   }
   /// Reports an `Error` that `body` throws, and returns its code.
   template <typename Body>
@@ -112,6 +114,8 @@ public:
 
   /// The calling thread's device; -1 for none.
   static thread_local int current;
+  /// The calling thread's last failure, which HIP keeps until it is asked for.
+  static inline thread_local int lastError = ok;
   bool initialised = false;
   struct DeviceState {
     int references = 0, fault = ok;
@@ -137,6 +141,7 @@ public:
   int allocate(void **address, size_t bytes, Side side);
   int free(void *address, Side side);
   int copy(Place to, Place from, size_t bytes, size_t rows, void *stream);
+  int fill(void *address, unsigned char value, size_t bytes, void *stream);
 
   int createStream(void **stream, unsigned flags);
   int createEvent(void **event, unsigned flags);
