@@ -5,6 +5,7 @@
 #include "lowering/gpu/Batches.h"
 #include "lowering/gpu/HeapBlocks.h"
 #include "lowering/gpu/Histograms.h"
+#include "lowering/gpu/OwnAtomics.h"
 #include "lowering/gpu/Planning.h"
 #include "lowering/gpu/Spill.h"
 #include "lowering/gpu/SwapLoops.h"
@@ -13,6 +14,11 @@
 #include "lowering/ir/Markers.h"
 #include "lowering/ir/Simplify.h"
 #include "lowering/kernel/HeapRemarks.h"
+#include "lowering/kernel/team/Waits.h"
+#include "lowering/support/Remarks.h"
+#include "lowering/targets/lockstep/Divergence.h"
+#include "lowering/targets/lockstep/Scheduler.h"
+#include "lowering/targets/lockstep/Stops.h"
 
 namespace ompjit::lowering {
 namespace {
@@ -76,6 +82,40 @@ void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 
 void expandAtomics(KernelJob &job) { expandSwapLoops(*job.module, *job.target.machine); }
 
+bool hasOwnMemory(const KernelJob &job) { return job.variant.ownMemory; }
+
+void freeAtomics(KernelJob &job) { markOwnAtomics(job.entry(), job.target); }
+
+void markWaits(KernelJob &job) { markWaitingLoops(*job.module, job.host); }
+
+bool isLockstep(const KernelJob &job) { return job.target.traits.lockstep; }
+
+void gatherWaits(KernelJob &job) { inlineWaits(job.entry(), job.host); }
+
+void orderStops(KernelJob &job) { lockstep::hastenStops(*job.module, *job.target.machine); }
+
+void scheduleIfNeeded(KernelJob &job) {
+  llvm::Function &entry = job.entry();
+  llvm::TargetMachine &machine = *job.target.machine;
+  // A load is known to be uniform only once it is known not to be from the stack.
+  if (!optimises(job))
+    runPasses(*job.module, machine, "function(infer-address-spaces)");
+  bool awaitsLanes = entry.hasFnAttribute(markers::lanesAwaitLanes);
+  if (!awaitsLanes && !lockstep::findDivergentBarrier(entry, machine))
+    return;
+  Remarks::done(job.kernel.location,
+                llvm::Twine("a wavefront's lanes are scheduled in software, since ") +
+                    (awaitsLanes ? "they may wait for one another"
+                                 : "they may come to a barrier by different paths"));
+  lockstep::scheduleLanes(entry, job.target.traits.warpWidth);
+}
+
+Status checkBarriers(KernelJob &job) {
+  if (lockstep::findDivergentBarrier(job.entry(), *job.target.machine))
+    return makeError(ErrorKind::Internal, "a barrier is left under divergent control");
+  return {};
+}
+
 } // namespace
 
 llvm::ArrayRef<KernelStep> gpuSteps() {
@@ -89,6 +129,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       steps::translate,
       steps::callAliases,
       steps::contract,
+      S::onLlvm<markWaits>("waiting-loops"),
       steps::entry,
       steps::pinMath,
       steps::forks,
@@ -101,6 +142,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       steps::spmdise,
       steps::merge,
       S::onLlvm<emptyHeap>("heap-to-stack").optional(),
+      S::onLlvm<gatherWaits>("inline-waits").when(isLockstep),
 
       steps::needs,
       steps::aliases,
@@ -111,7 +153,13 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       steps::target,
       S::onLlvm<useHostMath>("math").when(roundsAsHost),
       S::onLlvm<optimise>("optimise"),
+      S::onLlvm<freeAtomics>("own-atomics").optional().when(hasOwnMemory),
       S::onLlvm<expandAtomics>("swap-loops").when(isForHardware),
+
+      // Last, since the optimiser knows nothing of what lanes in lockstep need.
+      S::onLlvm<orderStops>("stops").when(isLockstep),
+      S::onLlvm<scheduleIfNeeded>("schedule-lanes").when(isLockstep),
+      S::onLlvm<checkBarriers>("check-barriers").when(isLockstep),
   };
   return table;
 }

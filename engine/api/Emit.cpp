@@ -12,7 +12,11 @@ namespace ompjit {
 namespace {
 
 Variant typicalVariant(const Kernel &kernel) {
-  Variant variant{.slots = usualSlots(kernel), .narrow = true, .disjoint = true, .anyLeague = true};
+  Variant variant{.slots = usualSlots(kernel),
+                  .narrow = true,
+                  .disjoint = true,
+                  .anyLeague = true,
+                  .ownMemory = true};
   if (kernel.mode == KernelMode::Serial || kernel.mode == KernelMode::Teams)
     variant.maxThreads = 1;
   return variant;

@@ -33,6 +33,7 @@ public:
   // What a variant may assume, or must respect. `Variant` explains each.
   unsigned maxThreads = 0, defaultThreads = 0;
   bool narrow = false, anyLeague = false, inOrder = false, knownThreads = false, oneTeam = false;
+  bool ownMemory = false; ///< Set by the launch, as `shape.alignedSlots` is.
   LoopShape shape;
 
 private:

@@ -44,6 +44,7 @@ public:
     Grid grid({kernel.mode, site.grid, values, program.devices.grid, boundsDiffer}, *slot.info);
     if (grid.shape.manyWaves)
       grid.shape.alignedSlots = findAlignedArrays(own);
+    grid.ownMemory = slot.info->target.kind == TargetKind::Amdgpu && writesOwnMemory(kernel, own);
     OMPJIT_ASSIGN(variant, program.variantsOf(site, slot).find(own, grid, disjoint));
     grid.fitTo(*variant->kernel);
     variant->launches.fetch_add(1, std::memory_order_relaxed);
@@ -119,6 +120,25 @@ private:
         addresses |= own[index];
       }
     return addresses % 16 ? 0 : arrays;
+  }
+
+  /// Whether each address that the kernel may write through is of the plugin's own allocating.
+  bool writesOwnMemory(const Kernel &kernel, const uint64_t *own) const {
+    if (!mapping)
+      return false;
+    for (size_t index = 0; index < site.parameters.size(); ++index) {
+      const Parameter &parameter = site.parameters[index];
+      if (kernel.slots[index].role != SlotRole::Address || !own[index])
+        continue;
+      if (parameter.source != Parameter::Address)
+        return false;
+      const Map &map = site.maps[parameter.index];
+      bool isCopy = map.use == Map::Private ||
+                    (map.use == Map::Accumulator && !mapping->isPresent(parameter.index));
+      if (map.written && !isCopy && !mapping->isOwn(parameter.index))
+        return false;
+    }
+    return true;
   }
 
   /// On the host's memory, a firstprivate array that nothing changes can be the original.

@@ -30,6 +30,7 @@ public:
   bool isPresent(size_t map) const {
     return places[map].entry >= 0 && list[places[map].entry].device;
   }
+  bool isOwn(size_t map) const { return isPresent(map) && !list[places[map].entry].foreign; }
   char *deviceAddress(size_t map) const {
     const Place &place = places[map];
     if (!isPresent(map))

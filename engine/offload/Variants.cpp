@@ -28,12 +28,12 @@ struct Variants::Class {
         variant.knownThreads != grid.knownThreads || variant.oneTeam != grid.oneTeam ||
         variant.defaultThreads != grid.defaultThreads)
       return false;
-    return isCatchAll ||
-           (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
-            variant.shape == grid.shape && variant.disjoint == disjoint && holds(usual, slots) &&
-            std::ranges::none_of(unusual, [&](const Constant &constant) {
-              return slots[constant.slot] == constant.value;
-            }));
+    return isCatchAll || (variant.narrow == grid.narrow && variant.anyLeague == grid.anyLeague &&
+                          variant.ownMemory == grid.ownMemory && variant.shape == grid.shape &&
+                          variant.disjoint == disjoint && holds(usual, slots) &&
+                          std::ranges::none_of(unusual, [&](const Constant &constant) {
+                            return slots[constant.slot] == constant.value;
+                          }));
   }
 
   Variant variant;
@@ -106,8 +106,11 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
     variant.anyLeague = grid.anyLeague;
     variant.shape = grid.shape;
     variant.disjoint = disjoint;
+    variant.ownMemory = grid.ownMemory;
     variant.slots.resize(kernel.slots.size());
     appendItem(reason, disjoint ? "no overlap" : "arrays may overlap");
+    if (grid.ownMemory)
+      appendItem(reason, "the device's own memory");
     if (!grid.narrow)
       appendItem(reason, grid.boundsDiffer ? "the device's loop bounds" : "64-bit range");
     if (grid.anyLeague)

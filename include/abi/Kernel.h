@@ -67,6 +67,9 @@ struct Variant {
   bool narrow = false;     ///< The host-evaluated loop and the grid each count less than 2^31.
   bool disjoint = false;   ///< Memory that is written is reached through one address slot only.
   bool anyLeague = false;  ///< The launch can have a thread for each iteration of that loop.
+  /// What the kernel writes through an address slot is memory that the plugin allocated. Only AMD's
+  /// GPUs gain by it, so it is false on the others.
+  bool ownMemory = false;
   /// The program can rely on one thread running a shared loop, or its team's part of one, because
   /// of a clause, a control variable or the nesting level. So an iteration may depend on earlier
   /// ones. False where one thread is only the launch's choice.

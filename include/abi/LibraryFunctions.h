@@ -94,8 +94,8 @@ inline constexpr LibraryFunction math[] = {
   {"tan", Pure, none, vectorMath},   {"tanh", Pure, none, vectorMath},
 
   {"fdim", Pure, none, OnGpus},   {"fmod", Pure, none, OnGpus},  {"ilogb", Pure, none, OnGpus},
-  {"j0", Pure, none, OnGpus},     {"j1", Pure, none, OnGpus},    {"jn", Pure, none, OnGpus},
-  {"y0", Pure, none, OnGpus},     {"y1", Pure, none, OnGpus},    {"yn", Pure, none, OnGpus},
+  {"j0", Pure, none, OnGpus},     {"j1", Pure, none, OnGpus},    {"jn", Pure},
+  {"y0", Pure, none, OnGpus},     {"y1", Pure, none, OnGpus},    {"yn", Pure},
   {"ldexp", Pure, none, OnGpus},  {"logb", Pure, none, OnGpus},  {"scalbn", Pure, none, OnGpus},
   {"lgamma", Pure, none, OnGpus}, {"tgamma", Pure, none, OnGpus},
   {"nextafter", Pure, none, OnGpus}, {"remainder", Pure, none, OnGpus},

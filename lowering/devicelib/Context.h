@@ -70,6 +70,9 @@ void __ompjit_pause(const ompjit::abi::ThreadPlace *);
 [[noreturn]] void __ompjit_exit_thread(const ompjit::abi::ThreadPlace *);
 /// Whether a warp's lanes cannot wait for one another.
 bool __ompjit_lockstep();
+/// Says that this thread may be waiting for a lane of its own warp. False if `__ompjit_pause`
+/// cannot let that lane run.
+bool __ompjit_awaits_lane();
 /// Whether any thread of this kernel can reach `stop`.
 bool __ompjit_may_stop();
 /// `__ompjit_exit_thread` for a thread that did not itself cause the stop.

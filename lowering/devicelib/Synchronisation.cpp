@@ -48,8 +48,8 @@ INLINE void barrier(const Context &context) {
     return ROUTINE(ompjit_sync_team)(context);
   if (context.threads == 1)
     return;
-  // The hardware's barrier would wait for the spare threads too. No thread takes a branch of its
-  // own here, so lanes in lockstep cannot starve one another.
+  // The hardware's barrier would wait for the spare threads too.
+  __ompjit_awaits_lane();
   uint32_t *arrivals = &context.shared->arrivals;
   uint32_t ticket = __atomic_fetch_add(arrivals, 1, __ATOMIC_ACQ_REL);
   uint32_t goal = (ticket / context.threads + 1) * context.threads;
@@ -60,6 +60,13 @@ INLINE void barrier(const Context &context) {
 extern "C" {
 
 INLINE void ROUTINE(ompjit_barrier)(const Context &context) { barrier(context); }
+
+/// Ends a trip of a loop in which the program may be waiting for another thread.
+INLINE void ROUTINE(ompjit_wait)(const Context &context) {
+  if (__ompjit_lockstep() && context.activeLevel && __ompjit_awaits_lane())
+    __ompjit_pause(context.place);
+  followStop(context);
+}
 
 /// A lane that spun on a lock would hold up the lane beside it that owns it, so lanes in lockstep
 /// take turns.
@@ -98,8 +105,8 @@ void GPU_ROUTINE(omp_destroy_lock)(const Context &, uint32_t *) {}
 void GPU_ROUTINE(omp_unset_lock)(const Context &, uint32_t *lock) { unlock(lock); }
 int32_t GPU_ROUTINE(omp_test_lock)(const Context &, uint32_t *lock) { return tryLock(lock); }
 void GPU_ROUTINE(omp_set_lock)(const Context &context, uint32_t *lock) {
-  if (__ompjit_lockstep() && context.activeLevel)
-    fault(context, "omp_set_lock could hang lanes that run in lockstep; use 'critical'");
+  if (context.activeLevel && !__ompjit_awaits_lane())
+    fault(context, "omp_set_lock in a recursive procedure could hang lanes that run in lockstep");
   acquire(context, lock);
 }
 

@@ -42,7 +42,8 @@ constexpr std::pair<Name, int> loopProperties[] = {
 constexpr std::pair<Name, int> metadata[] = {
     {sharedMemory, anyNumber}, {ownAlloca, 0}, {accumulators, 2}, {atomicCache, 1}};
 
-constexpr Name functionAttributes[] = {takesContext, teamWide, report, addressTable, sharesStacks};
+constexpr Name functionAttributes[] = {takesContext, teamWide,     report,
+                                       addressTable, sharesStacks, lanesAwaitLanes};
 
 /// The start of a marker function's name, and its number of parameters.
 constexpr std::pair<Name, int> functions[] = {

@@ -106,6 +106,8 @@ constexpr Name teamWide = "ompjit.wide";
 /// A call that ends the code that every thread runs for itself. What follows is the team's
 /// leader's. Its arguments are the thread's number in its team and the thread's own context.
 constexpr Name sequentialStart = "ompjit.sequential";
+/// The attribute of an entry in which a lane may wait for another lane of its own wavefront.
+constexpr Name lanesAwaitLanes = "ompjit.lanes_await_lanes";
 /// Metadata on an alloca of the entry that each thread fills in for itself.
 constexpr Name ownAlloca = "ompjit.own";
 

@@ -62,6 +62,8 @@ void foldTargetConstants(Module &module, const Target &target) {
   fold(module, "__ompjit_is_gpu", target.traits.gpu);
   fold(module, "__ompjit_warp_width", target.traits.warpWidth);
   fold(module, "__ompjit_lockstep", target.traits.lockstep);
+  if (!target.traits.lockstep)
+    fold(module, "__ompjit_awaits_lane", true);
   if (!target.traits.gpu) {
     fold(module, "__ompjit_may_stop", false);
     return;

@@ -1,9 +1,11 @@
 #include "abi/KernelAbi.h"
+#include "lowering/ir/ByValue.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/targets/Gpu.h"
 #include "lowering/targets/SharedObject.h"
 #include "support/Try.h"
 
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/TargetParser/TargetParser.h"
 
@@ -13,10 +15,22 @@ namespace ompjit::lowering {
 namespace {
 
 std::vector<std::string> ocmlPaths() {
-  constexpr const char *inRocm = "/amdgcn/bitcode/ocml.bc";
-  if (const char *rocm = std::getenv("ROCM_PATH"))
-    return {concat(rocm, inRocm)};
-  return {concat("/opt/rocm", inRocm), concat("/usr/lib/x86_64-linux-gnu", inRocm)};
+  const char *named = std::getenv("ROCM_PATH");
+  std::string rocm = named ? named : "/opt/rocm";
+  constexpr const char *file = "/amdgcn/bitcode/ocml.bc";
+  // From ROCm 7.9 on, it lies with the compiler.
+  std::vector<std::string> paths{concat(rocm, file), concat(rocm, "/lib/llvm", file)};
+  if (!named)
+    paths.push_back(concat("/usr/lib/x86_64-linux-gnu", file));
+  return paths;
+}
+
+/// Stands for `ds_bpermute` until the optimiser has run. That would drop a shuffle whose result is
+/// unused, though lanes that came by another path may need this one's value.
+InlineAsm *opaqueShuffle(LLVMContext &context) {
+  Type *word = Type::getInt32Ty(context);
+  return InlineAsm::get(FunctionType::get(word, {word, word}, /*isVarArg=*/false), "shuffle",
+                        "=v,v,v", /*hasSideEffects=*/true);
 }
 
 class Amdgpu : public GpuTarget {
@@ -27,18 +41,25 @@ public:
                   std::move(machine)),
         objectVersion(objectVersion) {}
 
-  // The sizes come from HSA's dispatch packet, which every code object version has.
+  // From version 5 on, the sizes follow the kernel's parameters. Before that only HSA's dispatch
+  // packet has them, which lies in uncached memory.
   Grid readGrid(IRBuilder<> &builder, Value *) override {
-    constexpr unsigned workgroupSizeX = 4, gridSizeX = 12;
-    Value *packet = builder.CreateIntrinsic(Intrinsic::amdgcn_dispatch_ptr, {});
+    constexpr unsigned hiddenBlockCountX = 0, hiddenGroupSizeX = 12;
+    constexpr unsigned packetWorkgroupSizeX = 4, packetGridSizeX = 12;
+    bool hasHidden = objectVersion >= 5;
+    Value *record = builder.CreateIntrinsic(
+        hasHidden ? Intrinsic::amdgcn_implicitarg_ptr : Intrinsic::amdgcn_dispatch_ptr, {});
     auto read = [&](unsigned offset, Type *type) {
       LoadInst *load = builder.CreateLoad(
-          type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), packet, offset));
+          type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), record, offset));
       load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
       return builder.CreateZExt(load, builder.getInt32Ty());
     };
-    Value *threads = read(workgroupSizeX, builder.getInt16Ty());
-    Value *teams = builder.CreateExactUDiv(read(gridSizeX, builder.getInt32Ty()), threads);
+    Value *threads =
+        read(hasHidden ? hiddenGroupSizeX : packetWorkgroupSizeX, builder.getInt16Ty());
+    Value *teams =
+        hasHidden ? read(hiddenBlockCountX, builder.getInt32Ty())
+                  : builder.CreateExactUDiv(read(packetGridSizeX, builder.getInt32Ty()), threads);
     return {builder.CreateIntrinsic(Intrinsic::amdgcn_workgroup_id_x, {}), teams,
             builder.CreateIntrinsic(Intrinsic::amdgcn_workitem_id_x, {}), threads};
   }
@@ -58,19 +79,38 @@ public:
     Value *source = builder.CreateAdd(lane, distance);
     source = builder.CreateSelect(builder.CreateICmpULT(source, builder.getInt32(traits.warpWidth)),
                                   source, lane);
-    return builder.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute,
-                                   {builder.CreateShl(source, 2), value});
+    CallInst *shuffle = builder.CreateCall(opaqueShuffle(builder.getContext()),
+                                           {builder.CreateShl(source, 2), value});
+    shuffle->setConvergent();
+    shuffle->setDoesNotThrow();
+    shuffle->setOnlyAccessesInaccessibleMemory();
+    return shuffle;
   }
 
   void pause(IRBuilder<> &builder, Value *) override {
     builder.CreateIntrinsic(Intrinsic::amdgcn_s_sleep, builder.getInt32(1));
   }
+  // Not the intrinsic, which no edge may follow; see lockstep/Stops.h.
   void exitThread(IRBuilder<> &builder, Value *) override {
-    builder.CreateIntrinsic(Intrinsic::amdgcn_endpgm, {});
+    auto *type = FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false);
+    builder.CreateCall(InlineAsm::get(type, "s_endpgm", "", /*hasSideEffects=*/true))
+        ->setDoesNotThrow();
+  }
+  void gatherLanes(IRBuilder<> &builder) override {
+    builder.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {});
+  }
+
+  // Most atomic instructions fail silently on fine-grained memory or across PCIe, so LLVM uses
+  // compare-and-swap loops unless it is told. The last lets an addition flush subnormal singles.
+  void assumeOwnMemory(AtomicRMWInst &update) override {
+    for (StringRef promise : {"amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory",
+                              "amdgpu.ignore.denormal.mode"})
+      update.setMetadata(promise, MDNode::get(update.getContext(), {}));
   }
 
   Status prepare(Function &entry, unsigned maxThreads) override {
     Module &module = *entry.getParent();
+    copyByValueInCallers(module);
     adopt(entry, CallingConv::AMDGPU_KERNEL, "agent", "workgroup");
     entry.setVisibility(GlobalValue::ProtectedVisibility);
     entry.addFnAttr("uniform-work-group-size", "true");
@@ -85,6 +125,16 @@ public:
         ocmlPaths, "ocml.bc comes with the ROCm device libraries; set ROCM_PATH to their prefix"));
     defineMathOptions(module);
     return {};
+  }
+
+  void optimise(Module &module) override {
+    GpuTarget::optimise(module);
+    for (User *user : make_early_inc_range(opaqueShuffle(module.getContext())->users())) {
+      auto &call = *cast<CallInst>(user);
+      call.replaceAllUsesWith(IRBuilder<>(&call).CreateIntrinsic(
+          Intrinsic::amdgcn_ds_bpermute, {call.getArgOperand(0), call.getArgOperand(1)}));
+      call.eraseFromParent();
+    }
   }
 
   Status emit(Module &module, Stage stage, Image &image) override {

@@ -1,6 +1,7 @@
 #include "lowering/targets/Gpu.h"
 
 #include "lowering/ir/Allocas.h"
+#include "lowering/ir/ChangeLayout.h"
 #include "lowering/ir/Link.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/targets/Math.h"
@@ -63,7 +64,7 @@ void GpuTarget::adopt(Function &entry, CallingConv::ID convention, StringRef dev
                       StringRef teamScope) {
   Module &module = *entry.getParent();
   module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
+  changeLayout(module, machine->createDataLayout());
   entry.setCallingConv(convention);
   for (GlobalVariable &variable : make_early_inc_range(module.globals()))
     if (variable.getAddressSpace() == 0)

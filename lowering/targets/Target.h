@@ -37,6 +37,11 @@ public:
                                    llvm::Value *value, llvm::Value *distance) = 0;
   virtual void pause(llvm::IRBuilder<> &builder, llvm::Value *place) = 0;
   virtual void exitThread(llvm::IRBuilder<> &builder, llvm::Value *place) = 0;
+  /// Marks a place that lanes in lockstep must come to together, so that no pass copies it into
+  /// the paths that lead there.
+  virtual void gatherLanes(llvm::IRBuilder<> & /*builder*/) {}
+  /// Says that `update` is on memory that the plugin allocated on this very device.
+  virtual void assumeOwnMemory(llvm::AtomicRMWInst & /*update*/) {}
 
   /// Gives the module the target's conventions and math library. The primitives above are still
   /// calls. `maxThreads` is 0 if any team size must work.

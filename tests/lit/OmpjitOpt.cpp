@@ -53,6 +53,7 @@ cl::opt<bool> anyLeague("any-league", cl::desc("Compile the variants for a threa
 cl::opt<bool> large("large", cl::desc("The same, for a long loop with room for tiles"));
 cl::opt<bool> usual("usual", cl::desc("Compile the variants for unit strides"));
 cl::opt<bool> disjoint("disjoint", cl::desc("Compile the variants for arrays that do not overlap"));
+cl::opt<bool> ownMemory("own-memory", cl::desc("Compile the variants for the plugin's own memory"));
 cl::opt<unsigned> maxThreads("max-threads", cl::desc("Compile the variants for teams this small"));
 
 void printSymbols(const Program &program) {
@@ -85,7 +86,8 @@ Variant chosenVariant() {
   Variant variant{.maxThreads = maxThreads,
                   .narrow = narrow,
                   .disjoint = disjoint,
-                  .anyLeague = anyLeague || large};
+                  .anyLeague = anyLeague || large,
+                  .ownMemory = ownMemory};
   if (large)
     variant.shape = {.threads = 256, .manyWaves = true, .roundLoops = ~0U, .alignedSlots = ~0UL};
   return variant;

@@ -13,3 +13,8 @@ endfunction()
 add_nests_test(cpu cpu)
 add_nests_test(sim sim)
 add_nests_test(cuda cuda ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=2)
+
+add_executable(wavefronts-test WavefrontsTest.cpp)
+target_link_libraries(wavefronts-test PRIVATE ompjit ompjit_nests GTest::gtest_main)
+add_test(NAME property.wavefronts COMMAND wavefronts-test)
+set_tests_properties(property.wavefronts PROPERTIES ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT}")

@@ -25,7 +25,15 @@ struct TeamPoint {
   SmallVector<Use *> broadcast;
 
   bool isRegion() const { return isa_and_present<CallInst>(action); }
+  bool isBranch() const { return action && !isRegion(); }
   bool synchronises() const { return isRegion() || !broadcast.empty(); }
+};
+
+/// An edge from a team point into the leader's code, and the next point, where that code ends.
+struct LeadersPath {
+  Instruction *branch;
+  unsigned successor;
+  BasicBlock *meeting;
 };
 
 class Spmdiser {
@@ -47,7 +55,11 @@ public:
     insertBroadcastsAndBarriers();
     // The new edges break dominance, so values go through memory while they are added.
     SmallVector<AllocaInst *> slots = demoteValues();
-    letOthersSkipAhead();
+    if (target.traits.lockstep &&
+        any_of(make_second_range(points), std::mem_fn(&TeamPoint::isBranch)))
+      slots.push_back(guardEachPoint());
+    else
+      guardEachEdge();
     DominatorTree dominators(entry);
     PromoteMemToReg(slots, dominators);
   }
@@ -240,23 +252,59 @@ private:
     return slots;
   }
 
-  void letOthersSkipAhead() {
+  SmallVector<LeadersPath> findLeadersPaths() {
     auto nextPoint = [&](BasicBlock *from) {
       for (BasicBlock *block : depth_first(from))
         if (points.contains(block))
           return block;
       return exit;
     };
-    SmallVector<std::tuple<BasicBlock *, unsigned, BasicBlock *>> skips;
+    SmallVector<LeadersPath> paths;
     for (BasicBlock *block : make_first_range(points))
       for (auto [index, next] : enumerate(successors(block)))
-        skips.emplace_back(block, index, nextPoint(next));
-    for (auto [block, index, meeting] : skips) {
-      BasicBlock *leaders = block->getTerminator()->getSuccessor(index);
-      BasicBlock *fork = BasicBlock::Create(entry.getContext(), "guard", &entry, leaders);
-      IRBuilder<>(fork).CreateCondBr(isLeader, leaders, meeting);
-      block->getTerminator()->setSuccessor(index, fork);
+        paths.push_back({block->getTerminator(), unsigned(index), nextPoint(next)});
+    return paths;
+  }
+
+  BasicBlock *addBlock(const Twine &name, BasicBlock *before) {
+    return BasicBlock::Create(entry.getContext(), name, &entry, before);
+  }
+
+  /// Lets the other threads skip each of the leader's paths.
+  void guardEachEdge() {
+    for (auto [branch, successor, meeting] : findLeadersPaths()) {
+      BasicBlock *leaders = branch->getSuccessor(successor), *guard = addBlock("guard", leaders);
+      IRBuilder<>(guard).CreateCondBr(isLeader, leaders, meeting);
+      branch->setSuccessor(successor, guard);
     }
+  }
+
+  /// The same, with one guard for all paths to a point. Gives the variable that tells them apart.
+  AllocaInst *guardEachPoint() {
+    IRBuilder<> builder(&prologue->front());
+    AllocaInst *way = builder.CreateAlloca(builder.getInt32Ty(), nullptr, "way");
+    DenseMap<BasicBlock *, SwitchInst *> choices;
+    for (auto [branch, successor, meeting] : findLeadersPaths()) {
+      BasicBlock *leaders = branch->getSuccessor(successor);
+      SwitchInst *&choice = choices[meeting];
+      if (choice) {
+        choice->addCase(builder.getInt32(choice->getNumCases() + 1), leaders);
+      } else {
+        BasicBlock *guard = addBlock("guard", leaders), *chooser = addBlock("leader", leaders);
+        builder.SetInsertPoint(&meeting->front());
+        target.gatherLanes(builder);
+        builder.SetInsertPoint(guard);
+        target.gatherLanes(builder);
+        builder.CreateCondBr(isLeader, chooser, meeting);
+        builder.SetInsertPoint(chooser);
+        choice = builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), way), leaders);
+      }
+      builder.SetInsertPoint(addBlock("way", leaders));
+      builder.CreateStore(builder.getInt32(choice->getNumCases()), way);
+      builder.CreateBr(choice->getParent()->getSinglePredecessor());
+      branch->setSuccessor(successor, builder.GetInsertBlock());
+    }
+    return way;
   }
 
   Function &entry;

@@ -17,6 +17,9 @@ namespace ompjit::lowering {
 ///
 /// Each thread recomputes what is pure arithmetic on the kernel's parameters, and a barrier that
 /// orders no access is left out. So a kernel that is one parallel loop pays nothing.
+///
+/// For lanes in lockstep, all paths to a point pass one `if (leader)`. A loop around a region then
+/// has a single header, and the leader cannot enter it at another block than the rest.
 void spmdiseEntry(llvm::Function &entry, Target &target);
 
 } // namespace ompjit::lowering
