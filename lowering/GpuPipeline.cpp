@@ -17,6 +17,7 @@
 #include "lowering/kernel/team/Waits.h"
 #include "lowering/support/Remarks.h"
 #include "lowering/targets/lockstep/Divergence.h"
+#include "lowering/targets/lockstep/ScalarLoads.h"
 #include "lowering/targets/lockstep/Scheduler.h"
 #include "lowering/targets/lockstep/Stops.h"
 
@@ -92,6 +93,8 @@ bool isLockstep(const KernelJob &job) { return job.target.traits.lockstep; }
 
 void gatherWaits(KernelJob &job) { inlineWaits(job.entry(), job.host); }
 
+void guardScalarLoads(KernelJob &job) { lockstep::restrictScalarLoads(job.entry()); }
+
 void orderStops(KernelJob &job) { lockstep::hastenStops(*job.module, *job.target.machine); }
 
 void scheduleIfNeeded(KernelJob &job) {
@@ -157,6 +160,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       S::onLlvm<expandAtomics>("swap-loops").when(isForHardware),
 
       // Last, since the optimiser knows nothing of what lanes in lockstep need.
+      S::onLlvm<guardScalarLoads>("scalar-loads").when(isLockstep),
       S::onLlvm<orderStops>("stops").when(isLockstep),
       S::onLlvm<scheduleIfNeeded>("schedule-lanes").when(isLockstep),
       S::onLlvm<checkBarriers>("check-barriers").when(isLockstep),

@@ -52,6 +52,28 @@
 ; OWN: atomicrmw fadd ptr %a, {{.*}} !amdgpu.no.fine.grained.memory
 ; OWN: atomicrmw fadd ptr %loaded, double 1.{{.*}} align 8{{$}}
 
+; RUN: %{amd} --run=scalar-loads %t/loads.ll | FileCheck %s --check-prefix=LOADS
+; LOADS: @kernel(ptr %written, ptr noalias readonly %read,
+; LOADS: fence acquire
+; LOADS-NEXT: call void asm sideeffect "", "~{memory}"()
+; LOADS: store i32 1, ptr %written, align 4, !noalias ![[NONE:[0-9]+]]
+; LOADS: ![[NONE]] = !{}
+
+;--- loads.ll
+define void @kernel(ptr noalias %written, ptr noalias readonly %read, i1 %again) {
+  fence acquire
+  br label %loop
+loop:
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  store i32 1, ptr %written, !noalias !2
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+!0 = distinct !{!0}
+!1 = distinct !{!1, !0}
+!2 = !{!1}
+
 ;--- atomics.ll
 define void @kernel(ptr %a) {
   atomicrmw fadd ptr %a, double 1.0 monotonic

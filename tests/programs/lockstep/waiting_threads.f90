@@ -53,6 +53,23 @@ program waiting_threads
   !$omp end target parallel
   if (any(order(:threads) /= [(i, i = 1, threads)])) error stop 'a flag'
 
+  ! What the flag announces is written on another path than that of its reader, who has read the
+  ! word beside it.
+  turn = 0; counts = [5, 0]; total = 7
+  !$omp target parallel num_threads(width) private(seen) map(turn, counts, total)
+  seen = counts(1)
+  if (omp_get_thread_num() == omp_get_num_threads() - 1) then
+    counts(2) = seen + 2
+    !$omp atomic write release
+    turn = 1
+  else if (omp_get_thread_num() == 0) then
+    do while (look(turn) /= 1)
+    end do
+    total = counts(2)
+  end if
+  !$omp end target parallel
+  if (total /= 7) error stop 'what a flag announces'
+
   held = 0; total = 0
   !$omp target teams distribute parallel do num_teams(2) private(was) map(held, total)
   do i = 1, n
