@@ -4,6 +4,7 @@
 #include "engine/offload/Launch.h"
 #include "engine/offload/Mapping.h"
 #include "engine/offload/Routines.h"
+#include "engine/support/FloatingPoint.h"
 #include "support/Try.h"
 
 namespace ompjit::engine {
@@ -42,6 +43,7 @@ void perform(ProgramState &program, const Site &site, const Work &work) {
 
 Status runDataConstruct(ProgramState &program, const Site &site, const uint64_t *values,
                         DeviceSlot &device) {
+  HiddenExceptions hidden; // Drivers and libomptarget raise `inexact`.
   OMPJIT_ASSIGN(moves, movesData(site, device));
   if (!moves)
     return {};
@@ -71,6 +73,7 @@ DataRegion *beginData(ProgramState *program, uint32_t index, uint64_t *values) {
   DataRegion *region = nullptr;
   if (!failed())
     perform(*program, site, [&]() -> Status {
+      HiddenExceptions hidden;
       OMPJIT_ASSIGN(device, program->devices.choose(site, values));
       OMPJIT_ASSIGN(moves, movesData(site, *device));
       // Whoever is given a device address may use it outside the stream.
@@ -108,6 +111,7 @@ void endData(ProgramState *program, DataRegion *region) {
       break;
     }
   perform(*program, region->site, [&] {
+    HiddenExceptions hidden;
     std::unique_ptr<DataRegion> owned(region);
     // `present` is checked on entry only.
     for (devices::MapEntry &entry : region->mapping.entries())
@@ -130,7 +134,10 @@ void drain(ProgramState *program) {
 }
 
 int64_t routine(ProgramState *program, abi::Routine which, const int64_t *arguments) {
-  Result<int64_t> result = runRoutine(*program, which, arguments);
+  Result<int64_t> result = [&] {
+    HiddenExceptions hidden;
+    return runRoutine(*program, which, arguments);
+  }();
   if (result)
     return *result;
   raise(std::move(result.error()));

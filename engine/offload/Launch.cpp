@@ -290,6 +290,7 @@ Status runTarget(ProgramState &program, const Site &site, const uint64_t *values
   if (!moves)
     return Launcher(program, site, values, device, nullptr).run();
 
+  HiddenExceptions hidden; // Drivers and libomptarget raise `inexact`.
   Mapping mapping(site, values, program.program.sites);
   devices::DataEnvironment &data = device.device->data();
   // What this construct is the first to map gets the host's values.

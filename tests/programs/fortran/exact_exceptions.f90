@@ -61,7 +61,11 @@ program exact_exceptions
   m = 0
 
   call ieee_set_flag(ieee_all, .false.)
+  !$omp target enter data map(to: x)
+  !$omp target data map(to: k)
   call divideIntegers(k, m)
+  !$omp end target data
+  !$omp target exit data map(release: x)
   call ieee_get_flag(ieee_all, raised)
   if (any(raised)) error stop 1
 
