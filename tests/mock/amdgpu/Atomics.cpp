@@ -71,17 +71,12 @@ bool isDeviceMemory(uint64_t address) {
   return allocation && allocation->device != Memory::pinned;
 }
 
-/// What sets an update of global memory apart, in `Instruction::secondOffset`.
-enum Quirk {
-  flushesDenormals = 1, ///< On gfx90a, the cache adds `float`s so.
-  needsDeviceMemory = 2 ///< On gfx90a, the bus has only integer addition and the two swaps.
-};
-
 void runAtomic(Wave &wave, const Instruction &in) {
   Places places(wave, in, in.immediate);
   unsigned bytes = in.access.bytes;
-  if (places.scratch)
-    places.fault(invalidAddressSpace, std::countr_zero(places.scratch), "is in scratch");
+  if (places.scratch && bytes == 8)
+    places.fault(invalidAddressSpace, std::countr_zero(places.scratch),
+                 "is in scratch, where the hardware would drop it");
   places.orderBefore();
   Row old[2];
   bool hasChanged = false;
@@ -90,13 +85,16 @@ void runAtomic(Wave &wave, const Instruction &in) {
     if (address % bytes)
       places.fault(misalignedAddress, lane, concat("at ", hex(address), " is misaligned"));
     bool isGlobal = places.global >> lane & 1;
-    uint8_t *place = isGlobal ? places.globalBytes(lane) : places.sharedBytes(lane);
-    if (isGlobal && in.secondOffset & needsDeviceMemory && !isDeviceMemory(address))
+    void *place = isGlobal ? places.globalBytes(lane)
+                  : places.shared >> lane & 1
+                      ? places.sharedBytes(lane)
+                      : static_cast<void *>(&(*wave.scratchRow(address, bytes))[lane]);
+    if (isGlobal && in.needsDeviceMemory && !isDeviceMemory(address))
       places.fault(illegalAddress, lane, "is in host memory, where the hardware would drop it");
 
     uint64_t before = 0, operand = wave.read(in.sources[data], lane), after = 0;
     std::memcpy(&before, place, bytes);
-    if (isGlobal && in.secondOffset & flushesDenormals) {
+    if (isGlobal && in.flushesDenormals) {
       auto flush = [](uint64_t bits) { return toBits(flushed(fromBits<float>(bits))); };
       after = flush(in.update(flush(before), flush(operand), 0));
     } else {
@@ -165,9 +163,9 @@ bool decodeAtomic(Statement &statement, Instruction &in) {
   takeAccessModifiers(statement, in);
 
   if (statement.processor == Processor::Gfx90a) {
-    bool crossesBus = statement.name == "add" || statement.name.ends_with("swap");
-    in.secondOffset =
-        (name == "add_f32" ? flushesDenormals : 0) | (crossesBus ? 0 : needsDeviceMemory);
+    // The cache adds `float`s without denormals, and the bus has only these three updates.
+    in.flushesDenormals = name == "add_f32";
+    in.needsDeviceMemory = statement.name != "add" && !statement.name.ends_with("swap");
   }
   return true;
 }

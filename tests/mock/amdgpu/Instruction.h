@@ -104,12 +104,14 @@ struct Instruction {
     Update update;
   };
 
+  bool writesExec = false; ///< With its mask.
   bool clamps = false;
   int8_t outputScale = 0; ///< The result is multiplied by this power of two.
   Dpp dpp;
 
   Segment segment = Segment::Flat;
   int32_t secondOffset = 0; ///< Of `ds_read2` and `ds_write2`. The first is `immediate`.
+  bool flushesDenormals = false, needsDeviceMemory = false; ///< Of an atomic on global memory.
   Access access;
 };
 

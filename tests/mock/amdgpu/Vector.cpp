@@ -100,12 +100,20 @@ private:
       sources[index].low = &laneNumbers;
     } else {
       uint64_t value = wave.read(operand);
-      copy[0].fill(uint32_t(value));
+      broadcast(uint32_t(value), copy[0]);
       if (operand.words == 2)
-        copy[1].fill(value >> 32);
+        broadcast(value >> 32, copy[1]);
     }
     if (operand.isModified)
       modify(index);
+  }
+
+  void broadcast(uint32_t value, Row &row) const {
+    // Sequential code runs in the first lane alone.
+    if (lanes == 8)
+      std::fill_n(row.begin(), 8, value);
+    else
+      row.fill(value);
   }
 
   /// Returns rows that hold a source and may be changed.
@@ -219,7 +227,7 @@ private:
   void writeMask() {
     Mask mask = compressMask(flags, lanes) & written;
     wave.write(in.mask, mask);
-    if (in.immediate) // `v_cmpx`
+    if (in.writesExec)
       wave.setPair(exec, mask);
   }
 

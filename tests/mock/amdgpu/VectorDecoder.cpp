@@ -142,7 +142,7 @@ bool decodeVector(Statement &statement, Instruction &in) {
     return false;
 
   in.run = runVector;
-  in.immediate = writesExec;
+  in.writesExec = writesExec;
   if (in.operation->result.kind != Format::None)
     in.result = statement.takeOperand(in.operation->result);
   if (in.operation->writesMask)

@@ -84,6 +84,10 @@ void merge(Row &to, const Row &from, Mask mask) {
     to = from;
     return;
   }
+  if (std::has_single_bit(mask)) {
+    to[std::countr_zero(mask)] = from[std::countr_zero(mask)];
+    return;
+  }
   for (unsigned first = 0; mask; first += 32, mask >>= 32)
     forFirstLanes(32, [&, bits = uint32_t(mask)](unsigned lane) {
       uint32_t chosen = -(bits >> lane & 1);

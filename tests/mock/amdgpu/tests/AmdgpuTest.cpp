@@ -1,77 +1,28 @@
 // The AMD interpreter, on code that owes nothing to ompjit: Clang's for Kernels.hip.
-#include "tests/mock/Control.h"
 #include "tests/mock/amdgpu/tests/Ocml.h"
 #include "tests/mock/amdgpu/tests/Operations.h"
-#include "tests/mock/core/Kernel.h"
+#include "tests/mock/testing/InterpreterTest.h"
 
-#include <cmath>
 #include <cstring>
-#include <fstream>
-#include <gtest/gtest.h>
 #include <numeric>
 #include <random>
 
 namespace ompjit::mock {
 namespace {
 
-constexpr int threads = 128, count = 1024;
-constexpr size_t stackBytes = 8 << 10;
-
-class Amdgpu : public testing::TestWithParam<std::string> {
+class Amdgpu : public InterpreterTest {
 protected:
-  Amdgpu() {
-    for (size_t i = 0; i < in.size(); ++i)
-      in[i] = 9 * std::sin(i + 0.5);
-    std::ifstream file(concat(CODE_FOLDER, "/Kernels-", GetParam(), ".hsaco"), std::ios::binary);
-    image.assign(std::istreambuf_iterator(file), {});
-  }
-  ~Amdgpu() override { EXPECT_EQ(driver.takeViolations(), std::vector<std::string>()); }
+  Amdgpu()
+      : InterpreterTest({MOCK_HIP, "hipMalloc", "hipFree", "hipModuleLoadDataEx",
+                         "hipModuleGetFunction", "hipModuleLaunchKernel", "hipStreamSynchronize"},
+                        concat(CODE_FOLDER, "/Kernels-", GetParam(), ".hsaco"), 2 * count,
+                        count * operations::mostResults) {}
 
-  template <typename... Arguments>
-  static int call(const char *function, Arguments... arguments) {
-    void *address = dlsym(dlopen(MOCK_HIP, RTLD_NOW), function);
-    return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
-  }
-
-  /// Returns the driver's result, and leaves what it printed in `messages`.
-  int run(const std::string &name, Dim3 grid = {count / threads}, Dim3 team = {threads}) {
-    void *kernel = nullptr, *none = nullptr;
-    double *input = nullptr, *output = nullptr;
-    int size = count;
-    void *parameters[] = {&input, &output, &size};
-    driver.reset();
+  void open() override {
+    constexpr size_t stackBytes = 8 << 10;
     driver.machine.arch = arch;
     call("hipInit", 0);
     call("hipDeviceSetLimit", 0, stackBytes);
-    call("hipMalloc", &input, in.size() * sizeof(double));
-    call("hipMalloc", &output, out.size() * sizeof(double));
-    std::memcpy(input, in.data(), in.size() * sizeof(double));
-    std::fill_n(output, out.size(), 0);
-
-    testing::internal::CaptureStderr();
-    int code = module ? ok : call("hipModuleLoadDataEx", &module, image.data(), 0, none, none);
-    if (code == ok)
-      code = call("hipModuleGetFunction", &kernel, module, name.c_str());
-    if (code == ok)
-      code = call("hipModuleLaunchKernel", kernel, grid.x, grid.y, grid.z, team.x, team.y, team.z,
-                  unsigned(threads * sizeof(double)), none, parameters, none);
-    if (code == ok)
-      code = call("hipStreamSynchronize", none);
-    messages = testing::internal::GetCapturedStderr();
-    std::copy_n(output, out.size(), out.begin());
-    call("hipFree", input);
-    call("hipFree", output);
-    return code;
-  }
-
-  void expectFailure(const char *name, Code code, const char *part, Dim3 grid = {count / threads},
-                     Dim3 team = {threads}) {
-    EXPECT_EQ(run(name, grid, team), code) << name << ": " << messages;
-    EXPECT_NE(messages.find(part), std::string::npos) << name << ": " << messages;
-  }
-
-  std::vector<double> first(int results, int from = 0) const {
-    return {out.begin() + from, out.begin() + from + results};
   }
 
   /// Integers near powers of two and of every length, or reals of every exponent and class.
@@ -124,21 +75,10 @@ protected:
     }
   }
 
-  Control &driver = load(MOCK_HIP);
-  std::string arch = GetParam().substr(0, GetParam().find('_')), image, messages;
-  void *module = nullptr;
-  std::vector<double> in = std::vector<double>(2 * count);
-  std::vector<double> out = std::vector<double>(count * operations::mostResults);
+  std::string arch = GetParam().substr(0, GetParam().find('_'));
 };
 
-TEST_P(Amdgpu, ComputesWhatTheHostDoes) {
-  ASSERT_EQ(run("exact"), ok) << messages;
-  for (int i = 0; i < count; ++i) {
-    std::vector<double> wanted(formulas::mostResults);
-    formulas::exact(in[i], i, wanted.data());
-    ASSERT_EQ(first(formulas::mostResults, i * formulas::mostResults), wanted) << i;
-  }
-}
+TEST_P(Amdgpu, ComputesWhatTheHostDoes) { compare("exact", formulas::exact, 0); }
 
 TEST_P(Amdgpu, HasEveryOperatorOnEveryType) {
   using namespace operations;
@@ -210,6 +150,11 @@ TEST_P(Amdgpu, HasAtomics) {
     EXPECT_EQ(first(7), (std::vector<double>{n - 1.0, 1.0 - n, 0xfffff, double(n % 100),
                                              -n * (n - 1) / 2.0, n / 2.0, -3.0 * n}));
   }
+}
+
+TEST_P(Amdgpu, UpdatesScratchByFlatAtomics) {
+  ASSERT_EQ(run("scratchAtomics"), ok) << messages;
+  EXPECT_EQ(first(3, 70), (std::vector<double>{142, 144, 146}));
 }
 
 TEST_P(Amdgpu, WavesTakeTurnsAtALockButLanesCannot) {

@@ -18,7 +18,7 @@ foreach(processor gfx90a gfx942)
   foreach(level O0 O2)
     set(object Kernels-${processor}_${level}.hsaco)
     add_custom_command(OUTPUT ${object}
-      DEPENDS Kernels.hip Ocml.h Operations.h ../../ptx/tests/Formulas.h
+      DEPENDS Kernels.hip Ocml.h Operations.h ../../testing/Formulas.h
       COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -${level} ${arithmetic} -I${PROJECT_SOURCE_DIR}
         --offload-device-only --offload-arch=${processor} --no-gpu-bundle-output -nogpuinc -nogpulib
         ${bitcode} -c ${CMAKE_CURRENT_SOURCE_DIR}/Kernels.hip -o ${object})

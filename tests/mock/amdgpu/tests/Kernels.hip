@@ -189,6 +189,19 @@ KERNEL(sharedAtomics) {
     report(own, out);
 }
 
+template <typename T>
+DEVICE __attribute__((noinline)) void increment(T *counter) {
+  __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+}
+
+KERNEL(scratchAtomics) {
+  int narrow = THREAD;
+  short narrower = THREAD;
+  increment(&narrow);
+  increment(&narrower);
+  out[THREAD] = narrow + narrower;
+}
+
 template <bool hasFences>
 DEVICE void addUnderLock(double *out) {
   while (__scoped_atomic_exchange_n(&lock, 1, hasFences ? __ATOMIC_ACQUIRE : __ATOMIC_RELAXED,

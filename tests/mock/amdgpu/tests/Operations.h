@@ -2,7 +2,7 @@
 // them on values that differ between lanes and on uniform ones, which go to the scalar ALU.
 #pragma once
 
-#include "tests/mock/ptx/tests/Formulas.h"
+#include "tests/mock/testing/Formulas.h"
 
 namespace operations {
 

@@ -5,10 +5,10 @@ if(OMPJIT_LIBDEVICE)
 endif()
 
 foreach(level O0 O2)
-  add_custom_command(OUTPUT Kernels-${level}.ptx DEPENDS Kernels.cu Formulas.h
+  add_custom_command(OUTPUT Kernels-${level}.ptx DEPENDS Kernels.cu ../../testing/Formulas.h
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -${level} -ffp-contract=off -S --cuda-device-only
       --offload-arch=sm_90 --cuda-feature=+ptx85 -nocudainc -nocudalib --cuda-path=none ${libdevice}
-      ${CMAKE_CURRENT_SOURCE_DIR}/Kernels.cu -o Kernels-${level}.ptx)
+      -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/Kernels.cu -o Kernels-${level}.ptx)
 endforeach()
 
 add_executable(ptx-test PtxTest.cpp Kernels-O0.ptx Kernels-O2.ptx)

@@ -1,6 +1,6 @@
 // Kernels whose results or faults PtxTest.cpp knows. They use only Clang's builtins, and so need no
 // CUDA toolkit.
-#include "Formulas.h"
+#include "tests/mock/testing/Formulas.h"
 
 #include <__clang_cuda_builtin_vars.h>
 

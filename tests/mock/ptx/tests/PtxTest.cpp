@@ -1,93 +1,32 @@
 // The PTX interpreter, on code that owes nothing to ompjit: Clang's for Kernels.cu.
-#include "tests/mock/Control.h"
-#include "tests/mock/core/Support.h"
-#include "tests/mock/ptx/tests/Formulas.h"
+#include "tests/mock/testing/InterpreterTest.h"
 
-#include <cmath>
-#include <fstream>
-#include <gtest/gtest.h>
 #include <numeric>
 
 namespace ompjit::mock {
 namespace {
 
-constexpr int threads = 128, count = 1024;
-
-class Ptx : public testing::TestWithParam<const char *> {
+class Ptx : public InterpreterTest {
 protected:
-  Ptx() {
-    for (int i = 0; i < count; ++i)
-      in[i] = 9 * std::sin(i + 0.5);
-    std::getline(std::ifstream(concat(PTX_FOLDER, "/Kernels-", GetParam(), ".ptx")), text, '\0');
-  }
-  ~Ptx() override { EXPECT_EQ(driver.takeViolations(), std::vector<std::string>()); }
+  Ptx()
+      : InterpreterTest({MOCK_CUDA, "cuMemAlloc_v2", "cuMemFree_v2", "cuModuleLoadDataEx",
+                         "cuModuleGetFunction", "cuLaunchKernel", "cuStreamSynchronize"},
+                        concat(PTX_FOLDER, "/Kernels-", GetParam(), ".ptx"), count,
+                        count * formulas::mostResults) {}
 
-  template <typename... Arguments>
-  static int call(const char *function, Arguments... arguments) {
-    void *address = dlsym(dlopen(MOCK_CUDA, RTLD_NOW), function);
-    return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
-  }
-
-  /// Returns the driver's result, and leaves what it printed in `messages`.
-  int run(const char *name, int teams = count / threads) {
-    void *context = nullptr, *module = nullptr, *kernel = nullptr, *none = nullptr;
-    double *input = nullptr, *output = nullptr;
-    int size = count;
-    void *parameters[] = {&input, &output, &size};
-    driver.reset();
+  void open() override {
+    void *context = nullptr;
     driver.machine.computeUnits = 2;
     call("cuInit", 0);
     call("cuDevicePrimaryCtxRetain", &context, 0);
     call("cuCtxSetCurrent", context);
-    call("cuMemAlloc_v2", &input, count * sizeof(double));
-    call("cuMemAlloc_v2", &output, out.size() * sizeof(double));
-    std::ranges::copy(in, input);
-    std::fill_n(output, out.size(), 0);
-
-    testing::internal::CaptureStderr();
-    int code = call("cuModuleLoadDataEx", &module, text.c_str(), 0, none, none);
-    if (code == ok)
-      code = call("cuModuleGetFunction", &kernel, module, name);
-    if (code == ok)
-      code = call("cuLaunchKernel", kernel, teams, 1, 1, threads, 1, 1,
-                  unsigned(threads * sizeof(double)), none, parameters, none);
-    if (code == ok)
-      code = call("cuStreamSynchronize", none);
-    messages = testing::internal::GetCapturedStderr();
-    std::copy_n(output, out.size(), out.begin());
-    return code;
   }
-
-  void expectFailure(const char *name, Code code, const char *part, int teams = count / threads) {
-    EXPECT_EQ(run(name, teams), code) << name << ": " << messages;
-    EXPECT_NE(messages.find(part), std::string::npos) << name << ": " << messages;
-  }
-
-  void compare(const char *name, void (*formula)(double, int, double *), double tolerance) {
-    ASSERT_EQ(run(name), ok) << messages;
-    for (int i = 0; i < count; ++i) {
-      double wanted[formulas::mostResults] = {};
-      formula(in[i], i, wanted);
-      for (int k = 0; k < formulas::mostResults; ++k)
-        ASSERT_NEAR(out[i * formulas::mostResults + k], wanted[k], tolerance * std::abs(wanted[k]))
-            << name << ", formula " << k << ", thread " << i;
-    }
-  }
-
-  std::vector<double> first(int results, int from = 0) const {
-    return {out.begin() + from, out.begin() + from + results};
-  }
-
-  Control &driver = load(MOCK_CUDA);
-  std::string text, messages;
-  std::vector<double> in = std::vector<double>(count);
-  std::vector<double> out = std::vector<double>(count * formulas::mostResults);
 };
 
 TEST_P(Ptx, ComputesWhatTheHostDoes) { compare("exact", formulas::exact, 0); }
 
 TEST_P(Ptx, RunsLibdevice) {
-  if (text.find("doubleMath") == std::string::npos)
+  if (image.find("doubleMath") == std::string::npos)
     GTEST_SKIP() << "libdevice comes with the CUDA toolkit, which is not installed";
   compare("singleMath", formulas::singleMath, 1e-6);
   compare("doubleMath", formulas::doubleMath, 4e-15);
@@ -131,8 +70,9 @@ TEST_P(Ptx, LanesOfOneWarpTakeTurnsAtALock) {
 
 TEST_P(Ptx, RunsNoMoreTeamsAtOnceThanTheGpuHolds) {
   constexpr int resident = 2 * 1536 / threads;
-  EXPECT_EQ(run("gridBarrier", resident), ok) << messages;
-  expectFailure("gridBarrier", launchTimeout, "deadlock: all 24 resident teams", resident + 1);
+  EXPECT_EQ(run("gridBarrier", {resident}), ok) << messages;
+  module = nullptr;
+  expectFailure("gridBarrier", launchTimeout, "deadlock: all 24 resident teams", {resident + 1});
 }
 
 TEST_P(Ptx, FaultsWhereAGpuMight) {
@@ -148,15 +88,15 @@ TEST_P(Ptx, FindsRaces) {
   expectFailure("missingBarrier", launchFailed, "a race in team memory");
   expectFailure("lockedWithoutFences", launchFailed, "a race in global memory");
   expectFailure("lockedWithinTeams", launchFailed, "a race in global memory");
-  EXPECT_EQ(run("lockedWithinTeams", 1), ok) << messages;
+  EXPECT_EQ(run("lockedWithinTeams", {1}), ok) << messages;
   expectFailure("staleLoad", launchFailed, "a non-coherent load after a write");
 }
 
 TEST_P(Ptx, RefusesWhatItDoesNotKnow) {
-  const std::string whole = text;
+  const std::string whole = image;
   for (const char *line : {"frobnicate.b32;", "fence.twice.gpu;", ".surprise 1;"}) {
-    text = whole;
-    text.insert(text.rfind("ret;"), line);
+    image = whole;
+    image.insert(image.rfind("ret;"), line);
     expectFailure("exact", invalidPtx, "does not know");
   }
 }
