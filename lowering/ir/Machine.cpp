@@ -2,6 +2,7 @@
 
 #include "support/Try.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -28,6 +29,18 @@ void registerBackEnds() {
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
   LLVMInitializeAMDGPUAsmParser();
+}
+
+/// LLVM 22's speculative execution, which only GPUs get, hoists a call with its `noundef`. Later
+/// passes then conclude that the condition it stood under always holds.
+void prepareForPass(llvm::StringRef pass, llvm::Any unit) {
+  if (pass != "SpeculativeExecutionPass")
+    return;
+  auto &function = const_cast<llvm::Function &>(*llvm::any_cast<const llvm::Function *>(unit));
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+        call && call->hasFnAttr(llvm::Attribute::Speculatable))
+      call->dropUBImplyingAttrsAndMetadata();
 }
 
 } // namespace
@@ -62,13 +75,16 @@ Result<std::unique_ptr<llvm::TargetMachine>> createHostMachine(int optLevel) {
 }
 
 void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline) {
+  llvm::PassInstrumentationCallbacks callbacks;
+  if (machine.getTargetTriple().isGPU())
+    callbacks.registerBeforeNonSkippedPassCallback(prepareForPass);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
-  llvm::PassBuilder builder(&machine, tuning);
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);

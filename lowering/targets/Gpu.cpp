@@ -52,7 +52,10 @@ bool updatesTeamMemory(const Instruction &instruction) {
 
 Value *GpuTarget::reserveTeamMemory(IRBuilder<> &builder, Value *, uint64_t size, Align alignment,
                                     const Twine &name) {
-  Type *type = ArrayType::get(builder.getInt8Ty(), size);
+  // An atomic update of a byte works on the whole word around it.
+  constexpr Align word = Align::Constant<4>();
+  alignment = std::max(alignment, word);
+  Type *type = ArrayType::get(builder.getInt8Ty(), alignTo(size, word));
   auto *variable = new GlobalVariable(*builder.GetInsertBlock()->getModule(), type, false,
                                       GlobalValue::InternalLinkage, PoisonValue::get(type), name,
                                       nullptr, GlobalValue::NotThreadLocal, teamSpace);

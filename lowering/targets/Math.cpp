@@ -84,11 +84,58 @@ Value *rewriteMath(Instruction &instruction) {
   return isInLibrary(name) ? callOnElements(*call, arguments, name + "f", name) : nullptr;
 }
 
+constexpr unsigned wideBits = 128, halfBits = wideBits / 2;
+
+/// `llvm.fptosi.sat` to 128 bits, by halves. Each step is exact.
+Value *convertToWide(IRBuilder<> &builder, Value *real) {
+  Type *wide = builder.getIntNTy(wideBits), *half = builder.getIntNTy(halfBits);
+  Type *type = builder.getDoubleTy();
+  auto power = [&](int exponent) { return ConstantFP::get(type, std::ldexp(1.0, exponent)); };
+  real = builder.CreateFPExt(real, type);
+  Value *size = builder.CreateUnaryIntrinsic(Intrinsic::fabs, real);
+  Value *high = builder.CreateFPToUI(builder.CreateFMul(size, power(-int(halfBits))), half);
+  Value *taken = builder.CreateFMul(builder.CreateUIToFP(high, type), power(halfBits));
+  Value *low = builder.CreateFPToUI(builder.CreateFSub(size, taken), half);
+  Value *magnitude = builder.CreateOr(builder.CreateShl(builder.CreateZExt(high, wide), halfBits),
+                                      builder.CreateZExt(low, wide));
+  Value *isNegative = builder.CreateFCmpOLT(real, ConstantFP::getZero(type));
+  Value *end = builder.CreateSelect(isNegative, builder.getInt(APInt::getSignedMinValue(wideBits)),
+                                    builder.getInt(APInt::getSignedMaxValue(wideBits)));
+  return builder.CreateSelect(
+      builder.CreateFCmpOLT(size, power(wideBits - 1)),
+      builder.CreateSelect(isNegative, builder.CreateNeg(magnitude), magnitude),
+      builder.CreateSelect(builder.CreateFCmpORD(real, real), end, Constant::getNullValue(wide)));
+}
+
+/// `sitofp` from 128 bits. The leading 64 round as the whole does, if the last of them also says
+/// whether any further bit is set.
+Value *convertFromWide(IRBuilder<> &builder, Value *integer, Type *type) {
+  Type *wide = integer->getType(), *half = builder.getIntNTy(halfBits);
+  Value *magnitude = builder.CreateBinaryIntrinsic(Intrinsic::abs, integer, builder.getFalse());
+  Value *zeros = builder.CreateBinaryIntrinsic(Intrinsic::ctlz, magnitude, builder.getFalse());
+  Value *shift =
+      builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, ConstantInt::get(wide, halfBits), zeros);
+  Value *leading = builder.CreateLShr(magnitude, shift);
+  Value *isInexact = builder.CreateICmpNE(builder.CreateShl(leading, shift), magnitude);
+  leading =
+      builder.CreateOr(builder.CreateTrunc(leading, half), builder.CreateZExt(isInexact, half));
+  Value *size = builder.CreateLdexp(builder.CreateUIToFP(leading, type),
+                                    builder.CreateTrunc(shift, builder.getInt32Ty()));
+  return builder.CreateSelect(builder.CreateIsNeg(integer), builder.CreateFNeg(size), size);
+}
+
 Value *rewriteRuntimeCall(Instruction &instruction) {
+  IRBuilder<> builder(&instruction);
+  if (isa<SIToFPInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(wideBits))
+    return convertFromWide(builder, instruction.getOperand(0), instruction.getType());
   auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  bool truncates =
+      isa<FPToSIInst>(instruction) || (call && call->getIntrinsicID() == Intrinsic::fptosi_sat);
+  if (truncates && instruction.getType()->isIntegerTy(wideBits) &&
+      instruction.getOperand(0)->getType()->getScalarSizeInBits() <= halfBits)
+    return convertToWide(builder, instruction.getOperand(0));
   if (call && call->getIntrinsicID() == Intrinsic::trap)
-    return IRBuilder<>(call).CreateCall(
-        call->getModule()->getOrInsertFunction("abort", call->getType()));
+    return builder.CreateCall(call->getModule()->getOrInsertFunction("abort", call->getType()));
   if (call && call->getIntrinsicID() == Intrinsic::powi && !isa<Constant>(call->getArgOperand(1)))
     return callOnElements(*call, SmallVector<Value *>(call->args()), "__powisf2", "__powidf2");
   return nullptr;

@@ -40,7 +40,8 @@ void pinMath(llvm::Module &module);
 void callMathByName(llvm::Module &module);
 
 /// Replaces the intrinsics that would become calls of the host's runtime with calls that the device
-/// library can take: `llvm.trap`, and `llvm.powi` of a variable.
+/// library can take: `llvm.trap`, and `llvm.powi` of a variable. Conversions between reals and
+/// integers of 128 bits become plain code.
 void exposeRuntimeCalls(llvm::Module &module);
 
 } // namespace ompjit::lowering

@@ -40,6 +40,8 @@
 ; RUN: %{amd} --run=waiting-loops %t/loops.ll | FileCheck %s --check-prefix=WAITS
 ; WAITS-LABEL: @spins(
 ; WAITS: call void @ompjit_wait()
+; WAITS-LABEL: @looks_under_a_lock(
+; WAITS: call void @ompjit_wait()
 ; WAITS-LABEL: @counts(
 ; WAITS-NOT: call void @ompjit_wait()
 
@@ -206,6 +208,18 @@ entry:
 loop:
   %seen = load atomic i32, ptr %flag monotonic, align 4
   %unset = icmp eq i32 %seen, 0
+  br i1 %unset, label %loop, label %done
+done:
+  ret void
+}
+
+declare i1 @ompjit_lock(i32, i32)
+define void @looks_under_a_lock(ptr %flag) {
+entry:
+  br label %loop
+loop:
+  call i1 @ompjit_lock(i32 0, i32 0)
+  %unset = load i1, ptr %flag
   br i1 %unset, label %loop, label %done
 done:
   ret void

@@ -34,20 +34,25 @@ program wide_members
   integer, parameter :: n = 70
   type(cell) :: a(n), own(3)
   type(nest) :: b(n)
-  integer(16) :: sums(n)
+  integer(16) :: sums(n), converted(n)
+  real :: rounded(n)
   integer :: i
 
   a = cell(-1, -1, -1)
   b = nest(9, [cell(7, 8, 9), cell(0, 0, 0)])
-  !$omp target teams distribute parallel do private(own) map(a, b, sums)
+  !$omp target teams distribute parallel do private(own) map(a, b, sums, converted, rounded)
   do i = 1, n
     a(i)%big = i*2_16**80
+    converted(i) = int(-1.5d0*a(i)%big, 16)/i + int(real(i), 16)
+    rounded(i) = real(-shiftl(2_16**24 + 1, i + 26) - mod(i, 2))
     b(i)%cells(2) = table(mod(i, 3) + 1)
     own = [a(i), b(i)%cells]
     sums(i) = total(own, mod(i, 2) + 2)
   end do
   do i = 1, n
     if (a(i)%tag /= -1 .or. a(i)%big /= i*2_16**80 .or. a(i)%tail /= -1) error stop 'an array'
+    if (converted(i) /= -3*2_16**79 + i) error stop 'a conversion'
+    if (rounded(i) /= -scale(1. + mod(i, 2)*epsilon(1.), i + 50)) error stop 'its rounding'
     own(1) = table(mod(i, 3) + 1)
     if (b(i)%first /= 9 .or. total(b(i)%cells(2:), 1) /= total(own, 1)) error stop 'a constant'
     own = [a(i), b(i)%cells]

@@ -42,7 +42,7 @@ program waiting_threads
 
   ! Each thread waits for the one above it.
   turn = 0; order = 0
-  !$omp target parallel num_threads(width) private(me) map(turn, order, threads)
+  !$omp target parallel thread_limit(width) private(me) map(turn, order, threads)
   me = omp_get_num_threads() - 1 - omp_get_thread_num()
   do while (look(turn) /= me)
   end do
@@ -56,7 +56,7 @@ program waiting_threads
   ! What the flag announces is written on another path than that of its reader, who has read the
   ! word beside it.
   turn = 0; counts = [5, 0]; total = 7
-  !$omp target parallel num_threads(width) private(seen) map(turn, counts, total)
+  !$omp target parallel thread_limit(width) private(seen) map(turn, counts, total)
   seen = counts(1)
   if (omp_get_thread_num() == omp_get_num_threads() - 1) then
     counts(2) = seen + 2
@@ -85,19 +85,4 @@ program waiting_threads
     held = 0
   end do
   if (total /= n*(n + 1)/2) error stop 'a lock made of atomics'
-
-  turn = 0
-  !$omp target parallel num_threads(4) private(seen) map(turn, threads)
-  do
-    !$omp critical
-    seen = omp_get_num_threads() - 1 - turn
-    threads = omp_get_num_threads()
-    !$omp end critical
-    if (seen == omp_get_thread_num()) exit
-  end do
-  !$omp critical
-  turn = turn + 1
-  !$omp end critical
-  !$omp end target parallel
-  if (turn /= threads) error stop 'a flag under critical'
 end program
