@@ -188,7 +188,10 @@ Result<std::unique_ptr<Target>> createAmdgpu(const TargetDescription &descriptio
                        "'");
     features += concat(",", mode.back(), mode.drop_back().str());
   }
-  OMPJIT_ASSIGN(machine, createMachine("amdgcn-amd-amdhsa", parts.front(), features, optLevel));
+  // At level 0 the back end gives each value that leaves its block a stack slot of its own, and a
+  // long kernel then needs more scratch than a thread can have.
+  OMPJIT_ASSIGN(machine,
+                createMachine("amdgcn-amd-amdhsa", parts.front(), features, std::max(optLevel, 1)));
   unsigned objectVersion = description.isaVersion ? std::clamp(description.isaVersion, 4U, 5U) : 5;
   return std::make_unique<Amdgpu>(warpWidth, optLevel, std::move(machine), objectVersion);
 }
