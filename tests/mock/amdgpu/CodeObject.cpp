@@ -38,8 +38,7 @@ public:
   std::vector<Entry> table(uint64_t offset, uint64_t size) const {
     std::string_view part = bytes(offset, size);
     std::vector<Entry> entries(size / sizeof(Entry));
-    std::copy_n(part.data(), entries.size() * sizeof(Entry),
-                reinterpret_cast<char *>(entries.data()));
+    part.copy(reinterpret_cast<char *>(entries.data()), entries.size() * sizeof(Entry));
     return entries;
   }
 

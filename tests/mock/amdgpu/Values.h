@@ -13,7 +13,7 @@ namespace ompjit::mock::amdgpu {
 using Half = _Float16;
 
 /// A source that is one bit: the lane's in a mask, or SCC.
-enum class Flag : uint32_t {};
+enum class Flag : uint32_t { Clear, Set };
 /// A source that no operand names: the lane's own number.
 enum class LaneNumber : uint32_t {};
 

@@ -52,8 +52,14 @@ void changeReals(Format format, Row *rows, Change change) {
       storeLane<Real>(rows, lane, change(loadLane<Real>(source, lane)));
     }
   };
-  if (format.kind == Format::Real)
-    format.bits == 16 ? apply(Half()) : format.bits == 32 ? apply(float()) : apply(double());
+  if (format.kind != Format::Real)
+    return;
+  if (format.bits == 16)
+    apply(Half(0));
+  else if (format.bits == 32)
+    apply(0.0F);
+  else
+    apply(0.0);
 }
 
 void flushDenormals(Format format, Row *rows) {

@@ -15,7 +15,9 @@ using Two = T __attribute__((ext_vector_type(2)));
 constexpr int mostResults = 128;
 
 template <typename T>
-constexpr bool isReal = T(0.5) != 0;
+DEVICE bool isNan(T value) {
+  return __builtin_isnan(double(value));
+}
 
 template <typename T>
 DEVICE T fromBits(Uint64 bits) {
@@ -30,7 +32,7 @@ struct Results {
   DEVICE void add(T value) {
     Uint64 bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
-    *next++ = value == value ? bits : ~0UL;
+    *next++ = isNan(value) ? ~0UL : bits;
   }
   template <typename T>
   DEVICE void add(Two<T> values) {
@@ -86,7 +88,7 @@ template <typename T>
 DEVICE void reals(const Uint64 *in, Results results) {
   T a = fromBits<T>(in[0]), b = fromBits<T>(in[1]), c = fromBits<T>(in[2]);
   // The minimum of two zeros, or of a signalling NaN, is left open.
-  T p = a == a && a != 0 ? a : 3, q = b == b ? b : 5, r = c == c && c != 0 ? c : 7;
+  T p = !isNan(a) && a != 0 ? a : 3, q = !isNan(b) ? b : 5, r = !isNan(c) && c != 0 ? c : 7;
   // The host rounds a fused operation on halves twice.
   if constexpr (sizeof(T) > 2)
     results(EACH(fma, a, b, c), EACH(fma, -a, T(1.5), EACH(abs, c)), EACH(fma, a, b, T(1.25)),
