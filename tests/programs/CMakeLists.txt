@@ -18,6 +18,12 @@ endmacro()
 add_mock_setting(cuda "--device cuda")
 add_mock_setting(cuda-O0 "--device cuda -O0" OMPJIT_MOCK_UNITS=2 OMPJIT_MOCK_SEED=1)
 add_mock_setting(cuda-small "--device cuda" OMPJIT_MOCK_UNITS=1 OMPJIT_MOCK_SEED=2)
+add_mock_setting(omptarget-cuda "--device omptarget")
+add_mock_setting(hip "--device hip")
+add_mock_setting(hip-O0 "--device hip -O0" OMPJIT_MOCK_UNITS=2 OMPJIT_MOCK_SEED=1)
+add_mock_setting(hip-gfx942-small "--device hip"
+  OMPJIT_MOCK_ARCH=gfx942 OMPJIT_MOCK_UNITS=1 OMPJIT_MOCK_SEED=2)
+add_mock_setting(hip-gfx942-O0 "--device hip -O0" OMPJIT_MOCK_ARCH=gfx942 OMPJIT_MOCK_SEED=3)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS skips.txt)
 file(STRINGS skips.txt skips REGEX "^[^#]")

@@ -13,6 +13,10 @@ endfunction()
 add_nests_test(cpu cpu)
 add_nests_test(sim sim)
 add_nests_test(cuda cuda ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=2)
+# AMD's back end is the slowest, so its two processors share the seeds.
+add_nests_test(hip hip ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=2 NESTS_COUNT=100)
+add_nests_test(hip-gfx942 hip ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=1 OMPJIT_MOCK_ARCH=gfx942
+  NESTS_FIRST=100 NESTS_COUNT=100)
 
 add_executable(wavefronts-test WavefrontsTest.cpp)
 target_link_libraries(wavefronts-test PRIVATE ompjit ompjit_nests GTest::gtest_main)

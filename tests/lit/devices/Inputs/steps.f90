@@ -1,4 +1,4 @@
-! It checks no result, since kernels do nothing on a mock driver.
+! Fifty launches on resident data.
 program steps
   implicit none
   real(8), allocatable :: flux(:)
@@ -12,4 +12,5 @@ program steps
     end do
   end do
   !$omp end target data
+  if (any(flux /= 1275)) stop 1
 end program
