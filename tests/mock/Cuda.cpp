@@ -80,7 +80,8 @@ int compile(Gpu &gpu, const char *text, ErrorLog log, std::unique_ptr<Module> &m
   static const std::map<int, int> newestIsa = {{11000, 70}, {11040, 74}, {11080, 78}, {12000, 80},
                                                {12060, 85}, {12080, 87}, {13000, 90}};
   int isa = std::prev(newestIsa.upper_bound(driverVersion(gpu)))->second;
-  if (!(module = loadStandIn(text)))
+  module = loadStandIn(text);
+  if (!module)
     module = ptx::load(text, {isa, gpu.machine.capability});
   return ok;
 } catch (const Error &error) {

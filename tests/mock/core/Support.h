@@ -62,7 +62,7 @@ std::string concat(const Parts &...parts) {
 std::string hex(uint64_t value);
 
 template <typename... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, const Parts &...parts) {
   throw Error{code, concat(parts...)};
 }
 

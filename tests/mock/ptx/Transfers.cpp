@@ -9,10 +9,10 @@ namespace ompjit::mock::ptx {
 namespace {
 
 template <typename T>
-T read(const uint8_t *bytes) {
+Word read(const uint8_t *bytes) {
   T value;
   std::memcpy(&value, bytes, sizeof value);
-  return value;
+  return value; // NOLINT(bugprone-signed-char-misuse): a signed load extends its sign.
 }
 
 /// The operands from 1 on get the values.
@@ -21,15 +21,14 @@ void runLoad(Warp &warp, const Instruction &in, Mask mask) {
   Places places;
   if (in.space == Space::Param && in.operands[0].isConstant && in.count == 1 && mask == allLanes) {
     locate(warp, in, 1, places);
-    std::fill_n(warp.row(in.operands[1]), warpLanes, Word(read<T>(places.lane[0])));
+    std::fill_n(warp.row(in.operands[1]), warpLanes, read<T>(places.lane[0]));
     return;
   }
   locate(warp, in, mask, places);
   for (int i = 0; i < in.count; ++i) {
     Word *values = warp.row(in.operands[1 + i]);
-    forLanes(mask, [&](unsigned lane) {
-      values[lane] = Word(read<T>(places.lane[lane] + i * sizeof(T)));
-    });
+    forLanes(mask,
+             [&](unsigned lane) { values[lane] = read<T>(places.lane[lane] + i * sizeof(T)); });
   }
   if (in.access.atomicity == Atomicity::Atomic && (places.inGlobal || places.inShared))
     warp.notePoll(in, places.digest);

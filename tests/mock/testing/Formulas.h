@@ -81,7 +81,7 @@ DEVICE inline void exact(double x, int i, double *out) {
          double(Uint64(__uint128_t(hash) * hash / (hash | 9) >> 7)),
          double(Int64(__int128_t(mixed) * (i - 500) >> 40)),
          double(static_cast<signed char>(hash) * static_cast<unsigned short>(hash >> 9)),
-         double(short(hash) / short(i + 1)),
+         double(short(short(hash) / short(i + 1))),
          double(__builtin_popcountl(hash) + 100 * __builtin_clzl(hash >> i % 50 | 1)),
          double(__builtin_ctz(unsigned(hash) | 1U << 31)),
          double(__builtin_bitreverse32(hash) ^ __builtin_bswap32(hash)),
