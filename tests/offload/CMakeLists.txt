@@ -2,6 +2,7 @@ file(GLOB suites CONFIGURE_DEPENDS *Test.cpp)
 add_executable(offload-test ${suites})
 target_link_libraries(offload-test PRIVATE ompjit ompjit_engine GTest::gtest_main)
 target_precompile_headers(offload-test PRIVATE <gtest/gtest.h> <future> <random> <thread>)
+target_compile_definitions(offload-test PRIVATE OBJDUMP="${OMPJIT_LLVM_BIN}/llvm-objdump")
 add_test(NAME offload-test COMMAND offload-test)
 set_tests_properties(offload-test PROPERTIES ENVIRONMENT "${OMPJIT_TEST_ENVIRONMENT}" TIMEOUT 300)
 
