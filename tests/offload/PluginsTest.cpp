@@ -35,7 +35,7 @@ TEST(Plugins, AnAmdKernelsDescriptorTakesAnotherStackSize) {
   ASSERT_TRUE(folder);
   std::string file = folder->path / "one.hsaco";
   std::ofstream(file) << *image;
-  std::string shows = concat(OBJDUMP " --disassemble-symbols=one_l2.kd ", file,
+  std::string shows = concat(OBJDUMP " -D --disassemble-symbols=one_l2.kd ", file,
                              " | grep -q 'private_segment_fixed_size 12345'");
   EXPECT_EQ(std::system(shows.c_str()), 0); // NOLINT(bugprone-command-processor)
 }

@@ -1,7 +1,7 @@
 ! A lane that stops does so before the others of its wavefront wait for it, or use what it was to
 ! write. Each case ends with its own status, and nothing is reached after it.
 ! DEFINE: %{run} = env LD_LIBRARY_PATH=%mocks bash -c \
-! DEFINE:   'for case in 1 2 3 4 5 6 7 8; do ompjit run %s $0 $1 -- $case; echo status $?; done' \
+! DEFINE:   'for case in {1..8}; do timeout 120 ompjit run %s $0 $1 -- $case; echo status $?; done' \
 ! DEFINE:   --device=hip
 ! RUN: %{run} -O2 2>&1 | FileCheck %s --implicit-check-not=reached
 ! RUN: %{run} -O0 2>&1 | FileCheck %s --implicit-check-not=reached

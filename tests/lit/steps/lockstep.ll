@@ -61,6 +61,17 @@
 ; LOADS: store i32 1, ptr %written, align 4, !noalias ![[NONE:[0-9]+]]
 ; LOADS: ![[NONE]] = !{}
 
+; Lanes on another path may be waiting for this one's value.
+; RUN: %{amd} --run=target,optimise %t/shuffle.ll | FileCheck %s --check-prefix=SHUFFLE
+; SHUFFLE: call i32 @llvm.amdgcn.ds.bpermute
+
+;--- shuffle.ll
+declare i32 @__ompjit_shuffle_down(ptr, i32, i32)
+define void @kernel(ptr %place) {
+  %unused = call i32 @__ompjit_shuffle_down(ptr null, i32 7, i32 1)
+  ret void
+}
+
 ;--- loads.ll
 define void @kernel(ptr noalias %written, ptr noalias readonly %read, i1 %again) {
   fence acquire
