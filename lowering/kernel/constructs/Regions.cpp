@@ -69,7 +69,11 @@ void emitRegion(State &state, Builder &builder, unsigned id, Value threads,
 
 void lowerParallel(State &state, omp::ParallelOp parallel) {
   Builder builder(parallel);
-  Value threads = requestedCount(builder, parallel.getNumThreads(), parallel.getIfExpr());
+  // Where the launch has followed the clauses, the region is known to have the whole team, and so
+  // needs none of the code for spare threads.
+  Value threads = state.options.gpu && parallel->hasAttr(markers::sizedByHost)
+                      ? builder.i32(parallel.getNumThreads() ? INT32_MAX : 0)
+                      : requestedCount(builder, parallel.getNumThreads(), parallel.getIfExpr());
   emitRegion(state, builder, state.idOf(parallel), threads, [&](Builder &inside) {
     bool wait = copiesNeedBarrier(parallel);
     PrivateCopies copies(inside, parallel);
