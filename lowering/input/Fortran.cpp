@@ -28,6 +28,7 @@ LogicalResult convertFortran(ModuleOp module) {
   spareUnreducedElements(module);
   dropIdleInitialisation(module);
   exposeSmallAssignments(module);
+  exposePrivateCopies(module);
   if (failed(runPasses(module, [&](PassManager &passes) {
         fir::createHLFIRToFIRPassPipeline(passes, fir::EnableOpenMP::None, config.OptLevel);
         passes.addPass(flangomp::createLowerWorkshare());

@@ -1,5 +1,7 @@
 #include "lowering/input/SmallArrays.h"
 
+#include "lowering/support/Privatise.h"
+
 #include "flang/Optimizer/Builder/FIRBuilder.h"
 #include "flang/Optimizer/Builder/HLFIRTools.h"
 #include "flang/Optimizer/HLFIR/HLFIROps.h"
@@ -43,6 +45,14 @@ fir::SequenceType asSmallArray(Type type, ValueRange extents = {}) {
 
 fir::SequenceType asSmallArray(fir::AllocMemOp allocation) {
   return asSmallArray(allocation.getInType(), allocation.getShape());
+}
+
+/// A component that is a record might have an assignment of its own.
+bool isRecordOfNumbers(Type type) {
+  auto record = dyn_cast<fir::RecordType>(type);
+  return record && llvm::all_of(record.getTypeList(), [](const auto &component) {
+           return fir::isa_trivial(fir::unwrapSequenceType(component.second));
+         });
 }
 
 /// The allocation that `address` is the start of, where no memory lies between the two.
@@ -136,6 +146,30 @@ void exposeSmallAssignments(ModuleOp module) {
     assign.getRhsMutable().assign(value);
     builder.setInsertionPointAfter(assign);
     hlfir::DestroyOp::create(builder, location, value);
+  });
+}
+
+void exposePrivateCopies(ModuleOp module) {
+  SymbolTable symbols(module);
+  module.walk([&](omp::BlockArgOpenMPOpInterface construct) {
+    if (!isInKernel(construct))
+      return;
+    for (unsigned index = 0; index < construct.numPrivateBlockArgs(); ++index) {
+      omp::PrivateClauseOp privatiser = privatiserOf(construct, index, symbols);
+      auto assign = privatiser ? onlyOpIn<hlfir::AssignOp>(privatiser.getCopyRegion()) : nullptr;
+      if (!assign || assign.isAllocatableAssignment())
+        continue;
+      hlfir::Entity from(assign.getRhs()), to(assign.getLhs());
+      OpBuilder before(assign);
+      fir::FirOpBuilder builder(before, assign.getOperation());
+      if (from.isArray() && fir::isa_trivial(from.getFortranElementType()))
+        hlfir::genNoAliasArrayAssignment(assign.getLoc(), builder, from, to);
+      else if (isRecordOfNumbers(privatiser.getType()) && privatiser.getDeallocRegion().empty())
+        fir::CopyOp::create(builder, assign.getLoc(), from, to, /*noOverlap=*/true);
+      else
+        continue;
+      assign.erase();
+    }
   });
 }
 

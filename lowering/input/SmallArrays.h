@@ -13,6 +13,11 @@ namespace ompjit::lowering {
 ///                                    hlfir.assign %e to %b
 void exposeSmallAssignments(mlir::ModuleOp module);
 
+/// In a kernel, makes the `firstprivate` copy of an array of numbers a loop instead of a call, as
+/// the two sides cannot overlap. That of a record of numbers becomes a copy of its bits, which the
+/// host can pass by value. Runs on HLFIR.
+void exposePrivateCopies(mlir::ModuleOp module);
+
 /// In device code, moves small temporaries and private arrays to the stack. Runs on FIR that still
 /// has structured control flow.
 ///

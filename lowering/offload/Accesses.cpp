@@ -2,6 +2,7 @@
 
 #include "abi/LibraryFunctions.h"
 #include "lowering/offload/Layout.h"
+#include "lowering/support/Privatise.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
@@ -18,14 +19,14 @@ bool keepsDescriptor(StringRef function, unsigned argument) {
 
 class Follower {
 public:
-  Follower(const SymbolTable &symbols, AccessQuery query) : symbols(symbols), query(query) {}
+  Follower(const SymbolTable &symbols, const AccessQuery &query) : symbols(symbols), query(query) {}
 
   Accesses run(Value address) {
-    follow(address, false);
+    follow(address, /*held=*/query.ofData);
     while (!worklist.empty()) {
       Item item = worklist.pop_back_val();
       for (OpOperand &use : item.getPointer().getUses())
-        if (use.getOwner() != query.ignored && !visit(use, item.getInt()))
+        if (!llvm::is_contained(query.ignored, use.getOwner()) && !visit(use, item.getInt()))
           found.escapes = found.reads = found.writes = true;
     }
     return found;
@@ -129,9 +130,7 @@ private:
     std::optional<unsigned> index = indexIn(construct.getPrivateVars());
     if (!index)
       return false;
-    auto names = cast<ArrayAttr>(*construct->getInherentAttr("private_syms"));
-    auto privatiser =
-        symbols.lookup<omp::PrivateClauseOp>(cast<SymbolRefAttr>(names[*index]).getLeafReference());
+    omp::PrivateClauseOp privatiser = privatiserOf(construct, *index, symbols);
     for (Region *region : {&privatiser.getInitRegion(), &privatiser.getCopyRegion()})
       if (!region->empty())
         follow(region->getArgument(0), held);
@@ -139,7 +138,7 @@ private:
   }
 
   const SymbolTable &symbols;
-  AccessQuery query;
+  const AccessQuery &query;
   Accesses found;
   DenseSet<Item> seen;
   SmallVector<Item> worklist;
@@ -147,7 +146,7 @@ private:
 
 } // namespace
 
-Accesses findAccesses(Value address, const SymbolTable &symbols, AccessQuery query) {
+Accesses findAccesses(Value address, const SymbolTable &symbols, const AccessQuery &query) {
   return Follower(symbols, query).run(address);
 }
 

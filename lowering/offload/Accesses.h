@@ -18,11 +18,12 @@ struct Accesses {
 struct AccessQuery {
   /// A Fortran descriptor lies there, which most of Fortran's runtime only reads.
   bool descriptor = false;
-  mlir::Operation *ignored = nullptr;
+  llvm::SmallVector<mlir::Operation *, 1> ignored;
+  bool ofData = false; ///< Asks about the memory that the descriptor there points to.
 };
 
 /// Follows `address` through offsets, branches, calls, privatisers and local descriptors.
 Accesses findAccesses(mlir::Value address, const mlir::SymbolTable &symbols,
-                      AccessQuery query = {});
+                      const AccessQuery &query = {});
 
 } // namespace ompjit::lowering

@@ -46,7 +46,7 @@ public:
 private:
   void forwardThrough(LLVM::MemcpyOp copy, int64_t offset) {
     Value local = copy.getDst();
-    AccessQuery query{.descriptor = true, .ignored = copy};
+    AccessQuery query{.descriptor = true, .ignored = {copy}};
     auto slot = local.getDefiningOp<LLVM::AllocaOp>();
     if (!slot || !descriptorRank(slot.getElemType()) || findAccesses(local, symbols, query).writes)
       return;

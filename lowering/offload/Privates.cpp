@@ -3,41 +3,13 @@
 #include "lowering/offload/Accesses.h"
 #include "lowering/offload/Layout.h"
 #include "lowering/offload/LeagueCopies.h"
+#include "lowering/offload/UnchangedCopies.h"
 #include "lowering/support/Privatise.h"
 
 using namespace mlir;
 
 namespace ompjit::lowering {
 namespace {
-
-/// Whether a privatiser does no more than copy its variable's bits.
-bool copiesBits(omp::PrivateClauseOp privatiser) {
-  Region &copy = privatiser.getCopyRegion();
-  if (!privatiser.getInitRegion().empty() || !privatiser.getDeallocRegion().empty() ||
-      !copy.hasOneBlock())
-    return false;
-  auto ops = llvm::to_vector(llvm::make_pointer_range(
-      llvm::make_filter_range(copy.front().without_terminator(),
-                              [](Operation &op) { return !isa<LLVM::ConstantOp>(op); })));
-  if (auto whole = ops.size() == 1 ? dyn_cast<LLVM::MemcpyOp>(ops[0]) : nullptr)
-    return whole.getSrc() == copy.getArgument(0) && whole.getDst() == copy.getArgument(1);
-  auto load = ops.size() == 2 ? dyn_cast<LLVM::LoadOp>(ops[0]) : nullptr;
-  auto store = load ? dyn_cast<LLVM::StoreOp>(ops[1]) : nullptr;
-  return store && load.getAddr() == copy.getArgument(0) && store.getValue() == load &&
-         store.getAddr() == copy.getArgument(1);
-}
-
-/// Whether a privatiser calls only what allocates and assigns, and so sets no default values.
-bool onlyAllocates(omp::PrivateClauseOp privatiser) {
-  return !privatiser
-              .walk([](LLVM::CallOp call) {
-                StringRef name = call.getCallee().value_or("");
-                return name == "malloc" || name == "free" || name.starts_with("_FortranAAssign")
-                           ? WalkResult::advance()
-                           : WalkResult::interrupt();
-              })
-              .wasInterrupted();
-}
 
 /// Upstream's accessor for this crashes where no private variable has a map.
 Value mapOfPrivate(omp::TargetOp target, size_t index) {
@@ -93,6 +65,7 @@ FailureOr<Privates> privatiseTarget(Entry &entry, omp::TargetOp target, const Cl
                                     std::vector<MapItem> &items, const MapArguments &arguments) {
   const SymbolTable &symbols = entry.site.offloading.graph.table;
   auto clauses = cast<omp::BlockArgOpenMPOpInterface>(*target);
+  shareUnchangedCopies(target, symbols);
   Privates privates;
   Builder builder = entry.prologue();
   SmallVector<Value> originals;

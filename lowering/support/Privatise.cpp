@@ -9,15 +9,18 @@ using namespace mlir;
 namespace ompjit::lowering {
 namespace {
 
-void removePrivateClause(Operation *construct) {
+void removePrivates(Operation *construct, unsigned first, unsigned count) {
   auto clauses = cast<omp::BlockArgOpenMPOpInterface>(construct);
-  construct->getRegion(0).front().eraseArguments(clauses.getPrivateBlockArgsStart(),
-                                                 clauses.numPrivateBlockArgs());
+  construct->getRegion(0).front().eraseArguments(clauses.getPrivateBlockArgsStart() + first, count);
   llvm::TypeSwitch<Operation *>(construct)
       .Case<omp::TargetOp, omp::TeamsOp, omp::DistributeOp, omp::ParallelOp, omp::WsloopOp,
             omp::SimdOp, omp::LoopOp, omp::SectionsOp, omp::SingleOp, omp::TaskOp, omp::TaskloopOp>(
-          [](auto op) {
-            op.getPrivateVarsMutable().clear();
+          [&](auto op) {
+            op.getPrivateVarsMutable().erase(first, count);
+            auto names = llvm::to_vector(op.getPrivateSymsAttr());
+            names.erase(names.begin() + first, names.begin() + first + count);
+            if (!names.empty())
+              return op.setPrivateSymsAttr(ArrayAttr::get(op.getContext(), names));
             op.removePrivateSymsAttr();
             op.setPrivateNeedsBarrier(false);
           });
@@ -37,6 +40,48 @@ void nameCopy(omp::PrivateClauseOp privatiser, Value storage) {
 }
 
 } // namespace
+
+omp::PrivateClauseOp privatiserOf(Operation *construct, unsigned index,
+                                  const SymbolTable &symbols) {
+  auto names = construct->getAttrOfType<ArrayAttr>("private_syms");
+  if (!names || index >= names.size())
+    return {};
+  return symbols.lookup<omp::PrivateClauseOp>(cast<SymbolRefAttr>(names[index]).getLeafReference());
+}
+
+bool copiesBits(omp::PrivateClauseOp privatiser) {
+  Region &copy = privatiser.getCopyRegion();
+  if (!privatiser.getInitRegion().empty() || !privatiser.getDeallocRegion().empty() ||
+      !copy.hasOneBlock())
+    return false;
+  auto ops = llvm::to_vector(llvm::make_pointer_range(
+      llvm::make_filter_range(copy.front().without_terminator(),
+                              [](Operation &op) { return !isa<LLVM::ConstantOp>(op); })));
+  if (auto whole = ops.size() == 1 ? dyn_cast<LLVM::MemcpyOp>(ops[0]) : nullptr)
+    return whole.getSrc() == copy.getArgument(0) && whole.getDst() == copy.getArgument(1);
+  auto load = ops.size() == 2 ? dyn_cast<LLVM::LoadOp>(ops[0]) : nullptr;
+  auto store = load ? dyn_cast<LLVM::StoreOp>(ops[1]) : nullptr;
+  return store && load.getAddr() == copy.getArgument(0) && store.getValue() == load &&
+         store.getAddr() == copy.getArgument(1);
+}
+
+bool onlyAllocates(omp::PrivateClauseOp privatiser) {
+  return !privatiser
+              .walk([](LLVM::CallOp call) {
+                StringRef name = call.getCallee().value_or("");
+                return name == "malloc" || name == "free" || name.starts_with("_FortranAAssign")
+                           ? WalkResult::advance()
+                           : WalkResult::interrupt();
+              })
+              .wasInterrupted();
+}
+
+void sharePrivate(BlockArgument copy) {
+  auto clauses = cast<omp::BlockArgOpenMPOpInterface>(copy.getOwner()->getParentOp());
+  unsigned index = copy.getArgNumber() - clauses.getPrivateBlockArgsStart();
+  copy.replaceAllUsesWith(clauses.getPrivateVars()[index]);
+  removePrivates(clauses, index, 1);
+}
 
 Value makePrivateCopy(Builder &builder, omp::PrivateClauseOp privatiser, Value original,
                       Value storage) {
@@ -67,7 +112,7 @@ PrivateCopies::PrivateCopies(Builder &builder, Operation *construct, Storage sto
     copies.emplace_back(privatiser, makePrivateCopy(builder, privatiser, original, place));
     argument.replaceAllUsesWith(copies.back().second);
   }
-  removePrivateClause(construct);
+  removePrivates(construct, 0, clauses.numPrivateBlockArgs());
 }
 
 void PrivateCopies::release(Builder &builder) const {

@@ -6,6 +6,19 @@
 
 namespace ompjit::lowering {
 
+/// Of the construct's private variable `index`. Null if the name is wrong.
+mlir::omp::PrivateClauseOp privatiserOf(mlir::Operation *construct, unsigned index,
+                                        const mlir::SymbolTable &symbols);
+
+/// Whether a privatiser does no more than copy its variable's bits.
+bool copiesBits(mlir::omp::PrivateClauseOp privatiser);
+
+/// Whether a privatiser calls only what allocates and assigns, and so sets no default values.
+bool onlyAllocates(mlir::omp::PrivateClauseOp privatiser);
+
+/// Takes one variable out of its `private` clause, so that the construct uses the original.
+void sharePrivate(mlir::BlockArgument copy);
+
 /// Runs a privatiser's `init` and `copy` on `storage`, or on a stack slot if that is null.
 mlir::Value makePrivateCopy(Builder &builder, mlir::omp::PrivateClauseOp privatiser,
                             mlir::Value original, mlir::Value storage);

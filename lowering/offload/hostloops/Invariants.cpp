@@ -55,7 +55,7 @@ private:
 
   void visitCopy(LLVM::MemcpyOp copy, int64_t offset) {
     auto local = copy.getDst().getDefiningOp<LLVM::AllocaOp>();
-    AccessQuery query{.descriptor = true, .ignored = copy};
+    AccessQuery query{.descriptor = true, .ignored = {copy}};
     if (!local || !parallel->isAncestor(local) || !descriptorRank(local.getElemType()) ||
         findAccesses(local, symbols, query).writes)
       return;
