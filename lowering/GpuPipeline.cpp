@@ -2,14 +2,21 @@
 
 #include "lowering/KernelSteps.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/gpu/AlignedCopies.h"
 #include "lowering/gpu/Batches.h"
+#include "lowering/gpu/DeferredStores.h"
 #include "lowering/gpu/HeapBlocks.h"
 #include "lowering/gpu/Histograms.h"
 #include "lowering/gpu/OwnAtomics.h"
 #include "lowering/gpu/Planning.h"
+#include "lowering/gpu/SharedAddresses.h"
+#include "lowering/gpu/SparedLoads.h"
 #include "lowering/gpu/Spill.h"
+#include "lowering/gpu/Staging.h"
 #include "lowering/gpu/SwapLoops.h"
 #include "lowering/gpu/TeamMemory.h"
+#include "lowering/gpu/Unrolling.h"
+#include "lowering/ir/Analyses.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/ir/Simplify.h"
@@ -25,6 +32,8 @@ namespace ompjit::lowering {
 namespace {
 
 bool optimises(const KernelJob &job) { return job.target.optLevel > 0; }
+
+void alignMemoryCopies(KernelJob &job) { alignCopies(*job.source); }
 
 mlir::LogicalResult plan(KernelJob &job) {
   return planLoops(*job.source, job.kernel, job.compilation.llvm, job.host);
@@ -42,10 +51,17 @@ void emptyHeap(KernelJob &job) {
   explainHeapUse(*job.module);
 }
 
+void stageLoads(KernelJob &job) { stageTransposedLoads(job.entry(), job.target, job.host); }
+
 void batchLoads(KernelJob &job) { gatherLoads(job.entry(), job.host); }
 
+void storeOnce(KernelJob &job) {
+  if (deferStores(job.entry()))
+    runPasses(*job.module, job.host, "function(sroa)");
+}
+
 void gatherAtomics(KernelJob &job) {
-  job.image.gathersAtomics = gatherHistogram(job.entry(), job.target);
+  job.image.gathersAtomics = gatherHistogram(job.entry(), job.target, job.variant.shape.threads);
 }
 
 bool mayGatherHistogram(const KernelJob &job) {
@@ -66,6 +82,20 @@ void extendCounters(KernelJob &job) {
             "function(loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,loop(indvars))");
 }
 
+void loadOnce(KernelJob &job) {
+  if (loadInvariantsOnce(job.entry()))
+    runPasses(*job.module, job.host, "function(sroa)");
+}
+
+/// The two steps after this one also need the short loops of array syntax out of the way.
+void promoteArrays(KernelJob &job) {
+  llvm::for_each(*job.module, unrollForRegisters);
+  if (hasLoop(job.entry()))
+    runPasses(*job.module, job.host, concat(straightening.str(), ",function(loop-mssa(licm))"));
+}
+
+void markUnrolling(KernelJob &job) { llvm::for_each(*job.module, unrollShortLoops); }
+
 bool isForHardware(const KernelJob &job) { return !job.target.traits.hostEntry; }
 bool optimisesForHardware(const KernelJob &job) { return optimises(job) && isForHardware(job); }
 
@@ -80,6 +110,10 @@ void useHostMath(KernelJob &job) {
 }
 
 void optimise(KernelJob &job) { job.target.optimise(*job.module); }
+
+void skipLoads(KernelJob &job) { skipUnselectedLoads(job.entry()); }
+
+void shortenAddresses(KernelJob &job) { llvm::for_each(*job.module, shareAddresses); }
 
 void expandAtomics(KernelJob &job) { expandSwapLoops(*job.module, *job.target.machine); }
 
@@ -126,6 +160,7 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
   static constexpr S table[] = {
       steps::readKernel,
       steps::complexSums,
+      S::onMlir<alignMemoryCopies>("align-copies").optional(),
       steps::loopFacts,
       S::onMlir<plan>("plan-loops").optional().when(optimises),
       steps::constructs,
@@ -149,14 +184,21 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
 
       steps::needs,
       steps::aliases,
+      S::onLlvm<stageLoads>("transpose"),
       S::onLlvm<batchLoads>("batches"),
+      S::onLlvm<storeOnce>("defer-stores").optional().when(optimises),
       S::onLlvm<gatherAtomics>("atomics").optional().when(mayGatherHistogram),
       S::onLlvm<checkGrid>("check-grid"),
       S::onLlvm<extendCounters>("counters").optional().when(optimisesForHardware),
+      S::onLlvm<promoteArrays>("private-arrays").optional().when(optimisesForHardware),
+      S::onLlvm<loadOnce>("load-once").optional().when(optimisesForHardware),
+      S::onLlvm<markUnrolling>("unroll").optional().when(optimisesForHardware),
       steps::target,
       S::onLlvm<useHostMath>("math").when(roundsAsHost),
       S::onLlvm<optimise>("optimise"),
       S::onLlvm<freeAtomics>("own-atomics").optional().when(hasOwnMemory),
+      S::onLlvm<skipLoads>("skip-loads").optional().when(optimisesForHardware),
+      S::onLlvm<shortenAddresses>("share-addresses").optional().when(optimisesForHardware),
       S::onLlvm<expandAtomics>("swap-loops").when(isForHardware),
 
       // Last, since the optimiser knows nothing of what lanes in lockstep need.

@@ -1,10 +1,13 @@
 #include "lowering/gpu/Histograms.h"
 
 #include "abi/KernelAbi.h"
+#include "lowering/gpu/AddressAlgebra.h"
+#include "lowering/gpu/TeamMemory.h"
 #include "lowering/ir/SourceNames.h"
 #include "lowering/support/Remarks.h"
 
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -37,26 +40,27 @@ bool publishes(const Instruction &instruction) {
 
 class Window {
 public:
-  Window(Function &entry, Target &target, Argument &array, const AtomicRMWInst &model)
+  Window(Function &entry, Target &target, unsigned threads, Argument &array,
+         const AtomicRMWInst &model)
       : builder(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
         place(entry.getArg(0)), array(array), type(model.getType()),
         operation(model.getOperation()), size(type->getScalarSizeInBits() / 8) {
     builder.SetCurrentDebugLocation(model.getDebugLoc());
     window = target.reserveTeamMemory(builder, place, windowSize, Align(size), "bins");
     grid = target.readGrid(builder, place);
+    grid.threads = builder.getInt32(threads);
     forOwnBins([&](Value *offset) {
       builder.CreateStore(Constant::getNullValue(type), builder.CreatePtrAdd(window, offset));
     });
-    barrier();
+    emitTeamBarrier(builder);
   }
 
   void redirect(AtomicRMWInst &addition) {
     builder.SetInsertPoint(&addition);
-    Value *offset =
-        builder.CreatePtrDiff(builder.getInt8Ty(), addition.getPointerOperand(), &array);
-    Value *isBin = builder.CreateIsNull(builder.CreateAnd(offset, ~(windowSize - size)));
+    auto [offset, isBin] = locate(addition.getPointerOperand());
     Instruction *inside = nullptr, *outside = nullptr;
-    SplitBlockAndInsertIfThenElse(isBin, addition.getIterator(), &inside, &outside);
+    SplitBlockAndInsertIfThenElse(isBin, addition.getIterator(), &inside, &outside,
+                                  MDBuilder(builder.getContext()).createLikelyBranchWeights());
     addition.moveBefore(outside->getIterator());
     builder.SetInsertPoint(inside);
     add(window, offset, addition.getValOperand());
@@ -64,7 +68,7 @@ public:
 
   void flushBefore(Instruction &exit) {
     builder.SetInsertPoint(exit.getParent(), exit.getIterator());
-    barrier();
+    emitTeamBarrier(builder);
     forOwnBins([&](Value *offset) {
       Value *sum = builder.CreateLoad(type, builder.CreatePtrAdd(window, offset));
       Value *isUsed =
@@ -75,6 +79,24 @@ public:
   }
 
 private:
+  /// The offset of `pointer` in the window, and whether it is that of a bin.
+  std::pair<Value *, Value *> locate(Value *pointer) {
+    gpu::AddressAlgebra algebra(array.getParent()->getDataLayout());
+    auto [base, terms, constant] = algebra.of(pointer);
+    // The usual subscript is one 32-bit number, and can be tested as it is.
+    if (base == &array && terms.size() == 1 && terms.begin()->first.size() == 1 &&
+        terms.begin()->second == size && isInt<24>(constant) && constant % int64_t(size) == 0)
+      if (auto [index, isSigned] = algebra.factor(terms.begin()->first[0]);
+          isSigned && index->getType()->isIntegerTy(32)) {
+        Value *bin = builder.CreateAdd(index, builder.getInt32(constant / int64_t(size)));
+        Value *offset = builder.CreateMul(builder.CreateZExt(bin, builder.getInt64Ty()),
+                                          builder.getInt64(size));
+        return {offset, builder.CreateICmpULT(bin, builder.getInt32(windowSize / size))};
+      }
+    Value *offset = builder.CreatePtrDiff(builder.getInt8Ty(), pointer, &array);
+    return {offset, builder.CreateIsNull(builder.CreateAnd(offset, ~(windowSize - size)))};
+  }
+
   /// Shares the window out among the threads.
   void forOwnBins(function_ref<void(Value *)> visit) {
     auto inBytes = [&](Value *count) { return builder.CreateMul(count, builder.getInt32(size)); };
@@ -101,13 +123,6 @@ private:
                             AtomicOrdering::Monotonic);
   }
 
-  void barrier() {
-    Module &module = *array.getParent()->getParent();
-    FunctionCallee callee =
-        module.getOrInsertFunction("__ompjit_team_barrier", builder.getVoidTy(), place->getType());
-    builder.CreateCall(callee, place)->setConvergent();
-  }
-
   IRBuilder<> builder;
   Value *place;
   Argument &array;
@@ -120,7 +135,7 @@ private:
 
 } // namespace
 
-bool gatherHistogram(Function &entry, Target &target) {
+bool gatherHistogram(Function &entry, Target &target, unsigned threads) {
   auto exits =
       to_vector(make_pointer_range(make_filter_range(instructions(entry), IsaPred<ReturnInst>)));
   if (exits.size() != 1 || any_of(*entry.getParent(), [](Function &function) {
@@ -134,7 +149,7 @@ bool gatherHistogram(Function &entry, Target &target) {
     Remarks::done(locationOf(*additions.front()), "the atomic additions to " +
                                                       describeVariable(array, "an array") +
                                                       " are gathered in team memory");
-    Window window(entry, target, array, *additions.front());
+    Window window(entry, target, threads, array, *additions.front());
     for (AtomicRMWInst *addition : additions)
       window.redirect(*addition);
     window.flushBefore(*exits.front());

@@ -13,7 +13,8 @@ namespace ompjit::lowering {
 ///                                 barrier; atomic bins[k] += window[k], where that is not 0
 ///
 /// That is sound as the kernel neither reads the array nor publishes anything before it ends.
-/// The entry's arrays must not overlap, and its threads must not stop. True if it found an array.
-bool gatherHistogram(llvm::Function &entry, Target &target);
+/// The entry's arrays must not overlap, and its teams must have `threads` threads, which do not
+/// stop. True if it found an array.
+bool gatherHistogram(llvm::Function &entry, Target &target, unsigned threads);
 
 } // namespace ompjit::lowering

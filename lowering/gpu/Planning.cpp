@@ -1,6 +1,7 @@
 #include "lowering/gpu/Planning.h"
 
 #include "lowering/gpu/Batches.h"
+#include "lowering/gpu/Staging.h"
 #include "lowering/gpu/Traffic.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
@@ -41,27 +42,46 @@ SmallVector<int> chooseOrder(const Traffic &traffic, size_t loops) {
 }
 
 /// Tiles pay where neighbouring rows touch the same memory, which then stays in the team's cache.
-unsigned chooseTileWidth(const Traffic &traffic, ArrayRef<int> order) {
-  constexpr unsigned warp = 32;
-  if (order.size() < 2)
-    return 0;
+void chooseTile(const Traffic &traffic, LoopPlan &plan) {
+  constexpr unsigned warp = 32, mostStaged = 2;
+  if (plan.order.size() < 2)
+    return;
   bool reuses = false;
+  unsigned transposed = 0, stageable = 0;
   SmallPtrSet<const Value *, 8> loaded;
   for (const Access &access : traffic.accesses) {
-    double along = access.strides[order.back()], across = access.strides[order.end()[-2]];
-    // A transposition wants whole sectors in both directions.
-    if (along > sector && across > 0 && across < sector)
-      return warp / 2;
+    double along = access.strides[plan.order.back()], across = access.strides[plan.order.end()[-2]];
+    if (along > sector && across > 0 && across < sector) {
+      ++transposed;
+      stageable += !access.isStore && access.isLeading && across <= widestStagedElement &&
+                   isa<Argument>(access.array);
+    }
     if (along > 0 && !access.isStore)
       reuses |= across == 0 || access.weight > 1 || !loaded.insert(access.array).second;
   }
-  return reuses ? warp : 0;
+  plan.transposes = transposed > 0 && transposed <= mostStaged && stageable == transposed;
+  // Without team memory's help, a narrow tile has whole sectors in both directions.
+  if (transposed > 0 && !plan.transposes)
+    plan.tileWidth = warp / 2;
+  else if (transposed > 0 || reuses)
+    plan.tileWidth = warp;
 }
 
 /// A multiprocessor of 2,048 threads needs up to 64 KB of loads in flight to hide the latency of
-/// memory. One element for each thread is a fraction of that.
-unsigned chooseBatch(const Traffic &traffic, int fastest) {
-  constexpr double wantedBytes = 32, mostHeldBytes = 128;
+/// memory, also when registers leave room for only half of them. One element for each thread is a
+/// fraction of that.
+unsigned chooseBatch(const Traffic &traffic, const LoopPlan &plan, LoopNestOp nest) {
+  // A loop that is sure to stride runs what its batches leave over one by one, and a reduction's
+  // grid counts on few registers.
+  auto wsloop = nest->getParentOfType<mlir::omp::WsloopOp>();
+  bool strides =
+      !wsloop.getReductionVars().empty() || !isa<mlir::omp::DistributeOp>(wsloop->getParentOp());
+  const double wantedBytes = strides ? 32 : 64;
+  double mostHeldBytes = 128;
+  // The rows of a tile share some of their loads, and a transposed one must fit in team memory.
+  if (plan.tileWidth && !strides)
+    mostHeldBytes = plan.transposes ? 64 : 160;
+  const int fastest = plan.order.back();
   constexpr unsigned largestBatch = 8, mostInstructions = 400, fewestIterations = 512;
   if (!traffic.isPlain || (traffic.iterations && traffic.iterations < fewestIterations))
     return 1;
@@ -132,8 +152,8 @@ mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, LLVMC
 
   for (const auto &[id, traffic] : gpu::findTraffic(*translated)) {
     LoopPlan plan{.order = chooseOrder(traffic, nests[id].getNumLoops())};
-    plan.tileWidth = chooseTileWidth(traffic, plan.order);
-    plan.batch = chooseBatch(traffic, plan.order.back());
+    chooseTile(traffic, plan);
+    plan.batch = chooseBatch(traffic, plan, nests[id]);
     plan.attachTo(nests[id]);
   }
   return mlir::success();

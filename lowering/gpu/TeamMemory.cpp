@@ -62,7 +62,21 @@ SmallVector<AllocaInst *> placeTeamVariables(Function &entry, Target &target) {
                     target.reserveTeamMemory(builder, entry.getArg(0), std::max<uint64_t>(size, 1),
                                              variable->getAlign(), "team_variable"));
   }
+  if (used)
+    entry.addFnAttr(markers::teamVariableBytes, std::to_string(std::min(used, roomForVariables)));
   return homeless;
+}
+
+uint64_t spareTeamMemory(const Function &entry) {
+  return roomForVariables - entry.getFnAttributeAsParsedInteger(markers::teamVariableBytes);
+}
+
+void emitTeamBarrier(IRBuilder<> &builder) {
+  Function &entry = *builder.GetInsertBlock()->getParent();
+  Value *place = entry.getArg(0);
+  FunctionCallee callee = entry.getParent()->getOrInsertFunction(
+      "__ompjit_team_barrier", builder.getVoidTy(), place->getType());
+  builder.CreateCall(callee, place)->setConvergent();
 }
 
 } // namespace ompjit::lowering

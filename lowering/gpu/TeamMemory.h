@@ -14,4 +14,10 @@ namespace ompjit::lowering {
 /// those for which there is no room, smaller ones having come first.
 llvm::SmallVector<llvm::AllocaInst *> placeTeamVariables(llvm::Function &entry, Target &target);
 
+/// The bytes that those variables have left of their room.
+uint64_t spareTeamMemory(const llvm::Function &entry);
+
+/// In the entry, once the device library is inlined. Every thread of the team must come to it.
+void emitTeamBarrier(llvm::IRBuilder<> &builder);
+
 } // namespace ompjit::lowering

@@ -43,6 +43,22 @@ void prepareForPass(llvm::StringRef pass, llvm::Any unit) {
       call->dropUBImplyingAttrsAndMetadata();
 }
 
+/// LLVM's own switches for single passes hold for the whole process.
+class BackEnd : public llvm::legacy::PassManager {
+public:
+  explicit BackEnd(llvm::StringRef skipped) : skipped(skipped) {}
+
+  void add(llvm::Pass *pass) override {
+    if (!skipped.empty() && pass->getPassName() == skipped)
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+private:
+  llvm::StringRef skipped;
+};
+
 } // namespace
 
 Result<std::unique_ptr<llvm::TargetMachine>>
@@ -97,11 +113,11 @@ void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringR
   passes.run(module, modules);
 }
 
-std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine,
-                     llvm::CodeGenFileType type) {
+std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
+                     llvm::StringRef skipped) {
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager passes;
+  BackEnd passes(skipped);
   if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
     llvm::reportFatalInternalError("the back end cannot write this kind of file");
   passes.run(module);

@@ -16,8 +16,8 @@ Result<std::unique_ptr<llvm::TargetMachine>> createHostMachine(int optLevel);
 /// Runs passes given in `opt`'s notation, such as "function(sroa,instcombine)" or "default<O2>".
 void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline);
 
-/// An object file, or assembly text.
-std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine,
-                     llvm::CodeGenFileType type);
+/// An object file, or assembly text. `skipped` names a pass of the back end to leave out.
+std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
+                     llvm::StringRef skipped = {});
 
 } // namespace ompjit::lowering

@@ -32,6 +32,7 @@ constexpr std::pair<Name, const char *> opAttributes[] = {
     {planOrder, nullptr},
     {planBatch, nullptr},
     {planTileWidth, nullptr},
+    {planTransposes, nullptr},
     {probed, "omp.loop_nest"},
 };
 
@@ -42,14 +43,16 @@ constexpr std::pair<Name, int> loopProperties[] = {
 constexpr std::pair<Name, int> metadata[] = {
     {sharedMemory, anyNumber}, {ownAlloca, 0}, {accumulators, 2}, {atomicCache, 1}};
 
-constexpr Name functionAttributes[] = {takesContext, teamWide,     report,
-                                       addressTable, sharesStacks, lanesAwaitLanes};
+constexpr Name functionAttributes[] = {
+    takesContext, teamWide, report, addressTable, sharesStacks, lanesAwaitLanes, teamVariableBytes};
 
 /// The start of a marker function's name, and its number of parameters.
 constexpr std::pair<Name, int> functions[] = {
-    {sequentialStart, 2}, {probeCounter, 2},       {batchStart, 0},          {batchIteration, 1},
-    {reductionStart, 2},  {reductionEnd, 2},       {arrayReductionStart, 3}, {arrayReductionEnd, 2},
-    {copyIndex, 2},       {mathPrefix, anyNumber}, {sourceLoop, 0},          {variablePrefix, 1}};
+    {sequentialStart, 2},      {probeCounter, 2},      {batchStart, 0},
+    {batchIteration, 1},       {reductionStart, 2},    {reductionEnd, 2},
+    {arrayReductionStart, 3},  {arrayReductionEnd, 2}, {copyIndex, 2},
+    {mathPrefix, anyNumber},   {sourceLoop, 0},        {variablePrefix, 1},
+    {tileStart, tileOperands}, {tileColumn, 1},        {tileRow, 2}};
 
 Error malformed(StringRef name, StringRef place) {
   return makeError(ErrorKind::Internal, "the marker '", name.str(),

@@ -56,7 +56,7 @@ constexpr Name initialValue = "ompjit.initial_value";
 constexpr Name loopFacts = "ompjit.facts";
 /// On the wrapper around a nest: the fields of its `LoopPlan`.
 constexpr Name planOrder = "ompjit.order", planBatch = "ompjit.batch",
-               planTileWidth = "ompjit.tile_width";
+               planTileWidth = "ompjit.tile_width", planTransposes = "ompjit.transposes";
 /// On an `omp.loop_nest` that is lowered only to show its addresses: its id.
 constexpr Name probed = "ompjit.probed";
 
@@ -108,6 +108,8 @@ constexpr Name teamWide = "ompjit.wide";
 constexpr Name sequentialStart = "ompjit.sequential";
 /// The attribute of an entry in which a lane may wait for another lane of its own wavefront.
 constexpr Name lanesAwaitLanes = "ompjit.lanes_await_lanes";
+/// The attribute of an entry with variables in team memory: their bytes.
+constexpr Name teamVariableBytes = "ompjit.team_variables";
 /// Metadata on an alloca of the entry that each thread fills in for itself.
 constexpr Name ownAlloca = "ompjit.own";
 
@@ -121,6 +123,25 @@ constexpr Name probeCounter = "__ompjit_counter";
 ///   call @__ompjit_iteration(%b)    ...the first...
 ///   call @__ompjit_iteration(%b)    ...the second...
 constexpr Name batchStart = "__ompjit_batch", batchIteration = "__ompjit_iteration";
+/// A tile whose loads may be transposed. All the team's threads make the first call, and an
+/// iteration starts with the other two, which give back their counters. All numbers are i32.
+///
+///   call @__ompjit_open_tile(...each `TileOperand`...)
+///   %c = call @__ompjit_tile_column(%column)
+///   %r = call @__ompjit_tile_row(%c, %row)
+constexpr Name tileStart = "__ompjit_open_tile", tileColumn = "__ompjit_tile_column",
+               tileRow = "__ompjit_tile_row";
+enum TileOperand {
+  TileLeft,    ///< The tile's first column,
+  TileTop,     ///< and row.
+  TileColumns, ///< The nest's extents.
+  TileRows,
+  TileThread,
+  TileThreads, ///< This and the next two are constants, and powers of two.
+  TileWidth,
+  TileHeight,
+  tileOperands,
+};
 
 //===--- A CPU's loops, in LLVM IR ------------------------------------------------------------===//
 

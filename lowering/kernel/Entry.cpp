@@ -85,8 +85,11 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
 
   bool alone = variant.maxThreads == 1;
   Target::Grid grid = target.readGrid(builder, place);
-  if (unsigned threads = alone ? 1 : variant.shape.threads)
+  if (unsigned threads = alone ? 1 : variant.shape.threads) {
     grid.threads = builder.getInt32(threads);
+    if (auto *read = dyn_cast<CallInst>(grid.thread))
+      read->addRangeRetAttr({APInt(32, 0), APInt(32, threads)});
+  }
   Value *shared = alone ? Constant::getNullValue(pointer)
                         : target.reserveTeamMemory(builder, place, sizeof(device::TeamState),
                                                    Align(alignof(device::TeamState)), "team_state");

@@ -50,7 +50,11 @@ void markLoops(llvm::Module &module, llvm::StringRef name) {
 
 /// Tells LLVM to keep each call, once and in its place, and to expect no other effect.
 void declareGridMarkers(llvm::Module &module) {
-  for (llvm::StringRef name : {markers::probeCounter, markers::batchStart, markers::batchIteration})
+  for (llvm::StringRef name : {markers::tileColumn, markers::tileRow})
+    if (llvm::Function *marker = module.getFunction(name))
+      marker->addRangeRetAttr({llvm::APInt(32, 0), llvm::APInt::getSignedMaxValue(32)});
+  for (llvm::StringRef name : {markers::probeCounter, markers::batchStart, markers::batchIteration,
+                               markers::tileStart, markers::tileColumn, markers::tileRow})
     if (llvm::Function *marker = module.getFunction(name)) {
       marker->setOnlyAccessesInaccessibleMemory();
       marker->setWillReturn();

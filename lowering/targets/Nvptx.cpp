@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -129,6 +130,24 @@ void convertDirectly(Module &module) {
     }
 }
 
+/// LLVM joins the halves of a shuffled value with two conversions, a shift and an `or`.
+void joinHalvesDirectly(Module &module) {
+  using namespace PatternMatch;
+  auto half = [](Value *&word) {
+    return m_ZExt(m_CombineAnd(m_Value(word), m_Intrinsic<Intrinsic::nvvm_shfl_sync_down_i32>()));
+  };
+  for (Function &function : module)
+    for (Instruction &whole : instructions(function)) {
+      Value *low = nullptr, *high = nullptr;
+      if (!whole.getType()->isIntegerTy(64) ||
+          !match(&whole, m_c_Or(half(low), m_Shl(half(high), m_SpecificInt(32)))))
+        continue;
+      IRBuilder<> builder(&whole);
+      whole.replaceAllUsesWith(builder.CreateBitCast(
+          builder.CreateIntrinsic(Intrinsic::nvvm_lohi_i2d, {low, high}), whole.getType()));
+    }
+}
+
 class Nvptx : public GpuTarget {
 public:
   Nvptx(int optLevel, std::unique_ptr<TargetMachine> machine, unsigned driverVersion)
@@ -178,7 +197,11 @@ public:
 
   Status emit(Module &module, Stage, Image &image) override {
     image.teamMemory = measureTeamMemory(module);
-    image.bytes = emitCode(module, *machine, CodeGenFileType::AssemblyFile);
+    joinHalvesDirectly(module);
+    // That pass would undo the step `share-addresses`, and give each access of an unrolled loop a
+    // register and an addition of its own.
+    image.bytes = emitCode(module, *machine, CodeGenFileType::AssemblyFile,
+                           /*skipped=*/"Loop Strength Reduction");
     unsigned needed = ptxVersion(image.bytes);
     if (driverVersion && needed > driverVersion)
       return makeError(ErrorKind::Device, "the NVIDIA driver is too old: it reads PTX ",

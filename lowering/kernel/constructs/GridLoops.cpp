@@ -13,10 +13,12 @@ using LLVM::ICmpPredicate;
 namespace ompjit::lowering::constructs {
 namespace {
 
-void forbidUnrolling(Operation *latch) {
+/// With `unlessCounted`, LLVM may still unroll a loop whose trip count is a constant.
+void forbidUnrolling(Operation *latch, bool unlessCounted = false) {
   MLIRContext *context = latch->getContext();
-  auto unrolling =
-      LLVM::LoopUnrollAttr::get(context, BoolAttr::get(context, true), {}, {}, {}, {}, {}, {});
+  BoolAttr yes = BoolAttr::get(context, true), always = unlessCounted ? BoolAttr() : yes;
+  auto unrolling = LLVM::LoopUnrollAttr::get(context, /*disable=*/always, /*count=*/{},
+                                             /*runtimeDisable=*/yes, {}, {}, {}, {});
   cast<LLVM::BrOp>(latch).setLoopAnnotationAttr(LLVM::LoopAnnotationAttr::get(
       context, {}, {}, {}, unrolling, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
@@ -35,34 +37,40 @@ public:
 
   void emitStride() {
     Workers workers = workersOf(builder, space, type);
-    // Unrolled by LLVM, the loop would cost each thread a division, to count its trips.
+    // Unrolled by LLVM, the loop would cost each thread a division, to count its trips. But the
+    // threads of one team may have a constant number.
+    auto close = [&](Operation *latch) { forbidUnrolling(latch, !space.distribute); };
     if (plan.batch == 1)
-      return forbidUnrolling(walk(builder, extents, workers.self, total, workers.count,
-                                  [&](ValueRange counters) { run(counters); }));
+      return close(walk(builder, extents, workers.self, total, workers.count,
+                        [&](ValueRange counters) { run(counters); }));
     builder.ifThen(below(workers.self, total), [&] {
-      Odometer odometer(builder, extents, workers.self, workers.count);
-      auto visit = [&](unsigned) {
-        odometer.visit(builder, [&](ValueRange counters) { run(counters); });
+      std::optional<Odometer> odometer;
+      if (extents.size() > 1)
+        odometer.emplace(builder, extents, workers.self, workers.count);
+      Value next = builder.allocate(type);
+      builder.store(workers.self, next);
+      auto visit = [&](unsigned position) {
+        if (odometer)
+          return odometer->visit(builder, [&](ValueRange counters) { run(counters); });
+        run(add(builder.load(type, next), multiply(workers.count, number(position))));
       };
-      // Counts down, as a batch of strides may not fit in the type.
-      Value left = builder.allocate(type);
-      builder.store(builder.make<LLVM::SubOp>(total, workers.self), left);
       auto whileLeft = [&](unsigned count, function_ref<void()> iterations) {
-        Value span = multiply(builder.resize(workers.count, builder.getI64Type(), false),
-                              builder.i64(count - 1));
-        forbidUnrolling(builder.whileTrue(
-            [&] {
-              Value now = builder.resize(builder.load(type, left), builder.getI64Type());
-              return builder.compare(ICmpPredicate::sgt, now, span);
-            },
+        // A batch of strides may not fit in the type, unless it fits in the loop.
+        auto wide = [&](Value value) { return builder.resize(value, builder.getI64Type(), false); };
+        Value span = multiply(wide(workers.count), builder.i64(count - 1));
+        Value end = builder.resize(builder.make<LLVM::USubSat>(wide(total), span), type);
+        return builder.whileTrue(
+            [&] { return below(builder.load(type, next), end); },
             [&] {
               iterations();
               Value done = builder.make<LLVM::MulOp>(workers.count, number(count));
-              builder.store(builder.make<LLVM::SubOp>(builder.load(type, left), done), left);
-            }));
+              builder.store(builder.make<LLVM::AddOp>(builder.load(type, next), done,
+                                                      LLVM::IntegerOverflowFlags::nuw),
+                            next);
+            });
       };
-      whileLeft(plan.batch, [&] { emitBatch(plan.batch, visit); });
-      whileLeft(1, [&] { visit(0); });
+      close(whileLeft(plan.batch, [&] { emitBatch(plan.batch, visit); }));
+      forbidUnrolling(whileLeft(1, [&] { visit(0); }));
     });
   }
 
@@ -95,11 +103,20 @@ public:
     // The host never asks for tiles of an empty nest, so nothing divides by zero.
     SmallVector<Value> counters = toCounters(builder, query(builder, "ompjit_team"), tiles);
     SmallVector<Value> place = toCounters(builder, thread(), {Value(), number(width)});
-    counters[column] = add(multiply(counters[column], number(width)), place[1]);
-    Value top = add(multiply(counters[row], number(height)), multiply(place[0], number(batch)));
-    builder.ifThen(below(counters[column], extents[column]), [&] {
-      emitSome(batch, top, 1, extents[row], [&](Value counter) {
-        counters[row] = counter;
+    Value left = multiply(counters[column], number(width));
+    Value top = multiply(counters[row], number(height));
+    if (plan.transposes)
+      builder.call(markers::tileStart, {left, top, extents[column], extents[row], thread(),
+                                        number(shape.threads), number(width), number(height)});
+    Value ownColumn = add(left, place[1]), firstRow = add(top, multiply(place[0], number(batch)));
+    builder.ifThen(below(ownColumn, extents[column]), [&] {
+      emitSome(batch, firstRow, 1, extents[row], [&](Value ownRow) {
+        counters[column] = ownColumn;
+        counters[row] = ownRow;
+        if (plan.transposes) {
+          counters[column] = builder.call(markers::tileColumn, ownColumn, type);
+          counters[row] = builder.call(markers::tileRow, {counters[column], ownRow}, type);
+        }
         run(counters);
       });
     });

@@ -19,6 +19,7 @@ LoopPlan LoopPlan::of(omp::LoopNestOp nest) {
   LoopPlan plan{.order = SmallVector<int>(order.asArrayRef())};
   for (auto [name, field] : numbers)
     plan.*field = nest->getParentOp()->getAttrOfType<IntegerAttr>(name).getInt();
+  plan.transposes = nest->getParentOp()->hasAttr(markers::planTransposes);
   return plan;
 }
 
@@ -27,6 +28,8 @@ void LoopPlan::attachTo(omp::LoopNestOp nest) const {
   nest->getParentOp()->setAttr(markers::planOrder, builder.getDenseI32ArrayAttr(order));
   for (auto [name, field] : numbers)
     nest->getParentOp()->setAttr(name, builder.getI64IntegerAttr(this->*field));
+  if (transposes)
+    nest->getParentOp()->setAttr(markers::planTransposes, builder.getUnitAttr());
 }
 
 void setProbed(omp::LoopNestOp nest, unsigned id) {

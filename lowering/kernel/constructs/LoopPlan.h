@@ -10,6 +10,7 @@ struct LoopPlan {
   llvm::SmallVector<int> order; ///< The nest's loops, slowest first. Empty for the source's order.
   unsigned batch = 1;           ///< Iterations whose loads a thread should issue together.
   unsigned tileWidth = 0;       ///< Of a team's tile of the two fastest loops; 0 for no tiles.
+  bool transposes = false;      ///< Some loads of a tile should pass through team memory.
 
   static LoopPlan of(mlir::omp::LoopNestOp nest);
   void attachTo(mlir::omp::LoopNestOp nest) const;

@@ -25,16 +25,19 @@ void Odometer::visit(Builder &builder, Body body) {
   Type type = steps[0].getType();
   auto counters = llvm::map_to_vector(slots, [&](Value at) { return builder.load(type, at); });
   body(counters);
-  Value carry = builder.constant(type, 0);
+  Value carries;
   auto add = [&](Value left, Value right) -> Value {
     return builder.make<LLVM::AddOp>(left, right, LLVM::IntegerOverflowFlags::nuw);
   };
   for (size_t i = extents.size(); i-- > 0;) {
-    Value next = add(add(counters[i], steps[i]), carry);
+    Value step = steps[i];
+    if (carries)
+      step = builder.make<LLVM::SelectOp>(carries, add(step, builder.constant(type, 1)), step);
+    Value next = add(counters[i], step);
     if (i > 0) {
-      Value wraps = builder.compare(ICmpPredicate::uge, next, extents[i]);
-      next = builder.make<LLVM::SelectOp>(wraps, builder.make<LLVM::SubOp>(next, extents[i]), next);
-      carry = builder.resize(wraps, type, /*isSigned=*/false);
+      carries = builder.compare(ICmpPredicate::uge, next, extents[i]);
+      next =
+          builder.make<LLVM::SelectOp>(carries, builder.make<LLVM::SubOp>(next, extents[i]), next);
     }
     builder.store(next, slots[i]);
   }

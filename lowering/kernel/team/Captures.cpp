@@ -39,7 +39,8 @@ SmallVector<Read> findReads(CallInst &call, unsigned index) {
   int64_t start = 0;
   auto *variable = dyn_cast<AllocaInst>(
       GetPointerBaseWithConstantOffset(call.getArgOperand(index), start, layout));
-  if (!variable || !variable->isStaticAlloca() || PointerMayBeCaptured(variable, true))
+  // Each read that an earlier region has had promoted is a use, so LLVM's usual limit is too low.
+  if (!variable || !variable->isStaticAlloca() || PointerMayBeCaptured(variable, true, UINT_MAX))
     return {};
   auto mayLeadToIt = [&](Value *argument) {
     SmallVector<const Value *> objects;

@@ -4,8 +4,8 @@
 ! RUN: %ompjit-opt %t.mlir --target=sm_90 --stage=asm --usual --narrow --disjoint --large \
 ! RUN:   | FileCheck %s --check-prefix=PTX
 
-! The loads of four iterations come first, though the array is also written.
-! CHECK: ompjit.batch = 4 {{.*}} ompjit.tile_width = 0
+! The loads of all iterations of a batch come first, though the array is also written.
+! CHECK: ompjit.batch = 8 {{.*}} ompjit.tile_width = 0
 ! PTX-LABEL: .entry scale
 ! PTX: ld.global.b64
 ! PTX: ld.global.b64
@@ -33,14 +33,26 @@ subroutine stencil(u, v, n)
   end do
 end subroutine
 
-! Stores decide the order, and the tile is narrow enough for the loads.
-! CHECK: ompjit.order = array<i32: 1, 0>, ompjit.tile_width = 16
+! Stores decide the order, and the loads pass through team memory.
+! CHECK: ompjit.order = array<i32: 1, 0>, ompjit.tile_width = 32 : i64, ompjit.transposes
 subroutine transposition(u, v, n)
   real(8) :: u(n, n), v(n, n)
   !$omp target teams distribute parallel do collapse(2)
   do j = 1, n
     do i = 1, n
       v(j, i) = u(i, j)
+    end do
+  end do
+end subroutine
+
+! Loads that may not happen cannot do so, and get a tile that is narrow enough for them.
+! CHECK: ompjit.order = array<i32: 1, 0>, ompjit.tile_width = 16
+subroutine masked(u, v, n)
+  real(8) :: u(n, n), v(n, n)
+  !$omp target teams distribute parallel do collapse(2)
+  do j = 1, n
+    do i = 1, n
+      if (v(j, i) > 0) v(j, i) = u(i, j)
     end do
   end do
 end subroutine

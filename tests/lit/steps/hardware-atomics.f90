@@ -1,5 +1,14 @@
-! The steps `complex-sums`, `kernel-complex-sums` and `swap-loops`, and the atomics that they leave.
+! The atomics that a GPU gets.
 ! RUN: ompjit emit %s --target sm_90 | FileCheck %s
+
+! The program has other atomics of both complex types, so only a kernel's own step splits a sum.
+! RUN: mkdir -p %t.modules && %hlfir %s -o %t.mlir
+! RUN: %ompjit-opt %t.mlir --after=complex-sums | grep -c omp.atomic.update | grep -x 6
+! RUN: %ompjit-opt %t.mlir --target=sm_90 --after=kernel-complex-sums | grep -c omp.atomic.update | grep -x 7
+! RUN: %ompjit-opt %t.mlir --target=gfx90a --stage=llvm --after=swap-loops | FileCheck %s --check-prefix=AMD
+! AMD-LABEL: define {{.*}} @bytes
+! AMD: load atomic i32, {{.*}} monotonic
+! AMD: cmpxchg
 
 ! CHECK-LABEL: .entry subtract
 ! CHECK: {{atom|red}}.global.add.f64
