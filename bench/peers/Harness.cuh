@@ -63,7 +63,8 @@ private:
 };
 
 struct Harness {
-  Harness(int count, char **words) : only(count > 2 ? words[2] : "") {
+  Harness(int count, char **words)
+      : only(count > 2 ? words[2] : ""), launches(count > 3 ? std::atoi(words[3]) : 40) {
     const std::map<std::string, int> sizes{
         {"tiny", 1024}, {"cache", 32768}, {"odd", 200003}, {"memory", 16000000}};
     if (const char *gpu = std::getenv("OMP_DEFAULT_DEVICE"))
@@ -80,7 +81,7 @@ struct Harness {
     if (!only.empty() && only != name)
       return;
     std::chrono::duration<double, std::micro> best(1e30);
-    for (int repeat = 0; repeat < 40; ++repeat) {
+    for (int repeat = 0; repeat < launches; ++repeat) {
       auto began = std::chrono::steady_clock::now();
       launch();
       check(cudaGetLastError());
@@ -115,5 +116,5 @@ struct Harness {
   }
 
   std::string only;
-  int elements, side, edge;
+  int launches, elements, side, edge;
 };

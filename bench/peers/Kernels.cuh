@@ -5,8 +5,17 @@
 
 constexpr int blockThreads = 256;
 inline int blocksFor(int64_t count, int each = blockThreads) { return (count + each - 1) / each; }
-/// For a grid-stride loop: about as many blocks as a large GPU holds.
-inline int residentBlocks(int64_t count) { return std::min(blocksFor(count), 1024); }
+/// For a grid-stride loop: as many blocks as the GPU holds.
+inline int residentBlocks(int64_t count) {
+  static const int most = [] {
+    int gpu = 0, units = 0, threads = 0;
+    check(cudaGetDevice(&gpu));
+    check(cudaDeviceGetAttribute(&units, cudaDevAttrMultiProcessorCount, gpu));
+    check(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, gpu));
+    return units * (threads / blockThreads);
+  }();
+  return std::min(blocksFor(count), most);
+}
 __device__ inline int threadNumber() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ inline int threadCount() { return gridDim.x * blockDim.x; }
 

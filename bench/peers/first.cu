@@ -45,8 +45,8 @@ std::vector<T> residues(int count, int factor, int period) {
   return values;
 }
 
-int main() {
-  const Harness harness(0, nullptr);
+int main(int count, char **words) {
+  const Harness harness(count, words);
   std::vector<float> factor = residues<float>(order * order, 3, 31), transposed(order * order);
   for (int at = 0; at < order * order; ++at)
     transposed[at] = factor[at % order * order + at / order];
@@ -62,7 +62,9 @@ int main() {
 
   const int blocks = blocksFor(length);
   time("triad", a, [&] { triad<<<blocks, blockThreads>>>(a, b, c, 3, length); });
-  harness.reduce("dot", total, [&] { dot<<<blocks, blockThreads>>>(b, c, length, total); }, sum);
+  harness.reduce(
+      "dot", total, [&] { dot<<<residentBlocks(length), blockThreads>>>(b, c, length, total); },
+      sum);
   time("jacobi", v, [&] { jacobi<<<over(side), tileBlock>>>(u, v, side); });
   time("matrix_product", z,
        [&] { matrixProduct<float><<<over(order), tileBlock>>>(x, y, z, order); });

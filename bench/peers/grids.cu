@@ -86,7 +86,8 @@ int main(int count, char **words) {
   DeviceArray<double> worst(1);
   square.clear();
   harness.reduce(
-      "residual", worst, [&] { residual<<<n - 2, blockThreads>>>(u, square, n, worst); },
+      "residual", worst,
+      [&] { residual<<<residentBlocks(n * n), blockThreads>>>(u, square, n, worst); },
       [&](const auto &largest) { return square.digest() * largest[0]; });
   harness.time("transposition", square,
                [&] { transpose<<<dim3(over(n).x, over(n).x), tileBlock>>>(u, square, n); });

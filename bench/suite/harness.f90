@@ -1,11 +1,12 @@
-! Sizes, data and timing for the suite. A program takes a size and, optionally, one kernel's name.
+! Sizes, data and timing for the suite. A program takes a size and, optionally, one kernel's name and
+! a number of launches.
 ! For each kernel it prints: name, best microseconds, checksum, bytes moved, operations, elements.
 module harness
   implicit none
   private
   public :: start, wanted, timing, launching, report, noise, digest, elements, side, edge
 
-  integer, parameter :: most_launches = 40, fewest_launches = 3
+  integer :: most_launches = 40, fewest_launches = 3
   real(8), parameter :: seconds_each = 0.25d0
 
   !> A kernel's arrays hold about this many values: as a line, a square or a cube.
@@ -16,9 +17,14 @@ module harness
 
 contains
   subroutine start()
-    character(32) :: size_name
+    character(32) :: size_name, count
     call get_command_argument(1, size_name)
     call get_command_argument(2, only)
+    call get_command_argument(3, count)
+    if (count /= '') then
+      read (count, *) most_launches
+      fewest_launches = most_launches
+    end if
     select case (size_name)
     case ('tiny'); elements = 1024
     case ('cache'); elements = 32768

@@ -107,6 +107,10 @@ int cudaLaunchKernel(const void *stub, Dim3 grid, Dim3 team, void **arguments, s
 }
 
 int cudaSetDevice(int device) { return device == 0 ? ok : invalidDevice; }
+int cudaGetDevice(int *device) {
+  *device = 0;
+  return ok;
+}
 int cudaDeviceGetAttribute(int *value, int which, int device) {
   return cuDeviceGetAttribute(value, which, device);
 }

@@ -46,7 +46,7 @@ int main(int count, char **words) {
       app.add_option("FILE", request.files, "The sources of one program")->check(CLI::ExistingFile);
   app.add_option("--device", request.device, "As for 'ompjit run'")->type_name("D");
   addList("--groups", request.groups, "Only these parts of the suite",
-          {"first", "tuned", "memref", "idioms", "unseen"})
+          {"first", "tuned", "memref", "applications", "idioms", "unseen"})
       ->excludes(files);
   addList("--sizes", request.sizes, "Only these sizes", request.sizes)->excludes(files);
   app.add_option("--kernel", request.kernel, "Only this kernel")->type_name("NAME");

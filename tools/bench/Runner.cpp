@@ -28,14 +28,18 @@ std::vector<Benchmark> listSuite(const fs::path &suite) {
   };
   std::vector<std::string> first{suite / "first/kernels.f90", suite / "first/driver.f90"};
   std::vector<Benchmark> all{{"first", first, {{"", first}, {".cu", {suite / "peers/first.cu"}}}}};
-  for (const char *name : {"streams", "grids", "products"})
-    all.push_back({"tuned",
+  auto addWithCuda = [&](const char *group, const std::string &name) {
+    all.push_back({group,
                    fortran(name),
-                   {{"", fortran(name)}, {".cu", {suite / "peers" / (std::string(name) + ".cu")}}},
+                   {{"", fortran(name)}, {".cu", {suite / "peers" / (name + ".cu")}}},
                    true});
+  };
+  for (const char *name : {"streams", "grids", "products"})
+    addWithCuda("tuned", name);
   Benchmark memrefs{"memref", fortran("memrefs"), {}, true};
   memrefs.sources.push_back(suite / "suite/memrefs.mlir");
   all.push_back(memrefs);
+  addWithCuda("applications", "applications");
   for (const char *group : {"idioms", "unseen"})
     all.push_back({group, fortran(group), {{"", fortran(group)}}, true});
   return all;
