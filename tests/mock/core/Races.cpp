@@ -125,6 +125,11 @@ void Races::access(const Access &access, uint64_t team, uint32_t thread, ShadowW
             .atomicity = uint64_t(access.atomicity),
             .isTeamScoped = access.scope == Scope::Team,
             .thread = uint32_t(team << threadBits | thread)};
+  // No instruction marks a load of LDS as acquiring, so any that reads an atomic's result may be.
+  if (const Mark &last = words[offset / 4].write;
+      isShared && access.use == Use::Read && access.atomicity == Atomicity::Perhaps &&
+      last.time >= start && Atomicity(last.atomicity) == Atomicity::Atomic)
+    acquire(team, thread, 1, Scope::Team);
   auto visit = [&](ShadowWord &word) {
     if (word.write.time >= start && (word.write.thread != mark.thread || access.isNonCoherent))
       check(word.write, Use::Write, mark, access, isShared);

@@ -37,11 +37,13 @@ program barriers_apart
   integer :: cells(0:1023), wrong, me, next, got, trips, rounds, width, i, last, chosen, parts(3)
   real(8) :: total
 
-  ! A whole team, and then one with spare lanes in its first wavefront and in its second.
+  ! A whole team, and then one with spare lanes in its second wavefront and in its first.
   do width = 128, 20, -54
     wrong = 0; total = 0
     !$omp target thread_limit(128) map(cells, wrong, total)
-    cells = 0
+    !$omp parallel num_threads(128)
+    cells(omp_get_thread_num()) = 0
+    !$omp end parallel
     !$omp parallel num_threads(width) private(me, next, got, trips, rounds)
     me = omp_get_thread_num()
     next = mod(me + 1, omp_get_num_threads())
