@@ -113,6 +113,7 @@ private:
 
   std::optional<Step> findStep(Instruction &access, const AddressAlgebra::Address &address,
                                ArrayRef<Known> sameBase) {
+    Loop *inner = loops.getLoopFor(access.getParent());
     std::optional<Step> best;
     std::pair<bool, uint64_t> lowestCost;
     for (const Known &earlier : reverse(sameBase.take_back(mostCandidates))) {
@@ -124,7 +125,8 @@ private:
       AddressAlgebra::add(stride, earlier.terms, -1);
       if (stride.empty())
         return Step{&earlier, {}};
-      if (stride.size() > 1)
+      // What moves with a loop is better off with a pointer of that loop's own.
+      if (stride.size() > 1 || (inner && inner != loop && !isInvariant(stride, *inner)))
         continue;
       uint64_t coefficient = stride.begin()->second;
       std::pair cost(!findStride(access, stride), std::min(coefficient, -coefficient));
