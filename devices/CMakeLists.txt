@@ -8,5 +8,5 @@ target_link_libraries(ompjit_devices
 target_compile_definitions(ompjit_devices PRIVATE OMPJIT_LLVM_LIB="${OMPJIT_LLVM_LIB}")
 
 # These run on fibers that end without returning, which the sanitizers' own stacks cannot follow.
-set_source_files_properties(sim/Checker.cpp sim/Grid.cpp PROPERTIES
+set_source_files_properties(sim/Checker.cpp sim/Grid.cpp sim/Sharing.cpp PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=address,thread)

@@ -37,6 +37,7 @@ struct MapEntry {
   /// is the one that `exit` releases, whatever else in the range has been mapped since.
   char *presentPart = nullptr;
   bool foreign = false; ///< Set by `enter`: the device memory is not of the plugin's allocating.
+  const char *component = ""; ///< What follows `name`, for one that came along with its record.
 };
 
 /// Entries come in any order, and may contain or repeat one another. Each block's reference count

@@ -103,8 +103,10 @@ struct Allocation {
   }
 
   size_t bytes;
-  const char *name = ""; ///< The variable's. Valid during the call only.
-  unsigned skew = 0;     ///< The address wanted, modulo `alignment`.
+  const char *name = "";          ///< The variable's. Valid during the call only.
+  unsigned skew = 0;              ///< The address wanted, modulo `alignment`.
+  const void *original = nullptr; ///< Where the host has what it is to hold, if it is for a map.
+  const char *component = "";     ///< As in a `MapEntry`.
 };
 
 /// A copy of `count` runs of `bytes` each. On each side, their starts are its pitch apart.

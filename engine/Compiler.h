@@ -35,6 +35,8 @@ public:
   void explainTo(std::function<void(Remark)> listener) {
     loweringOptions.explain = std::move(listener);
   }
+  /// From now on, host code tells `sim` of its accesses.
+  void checkHost() { loweringOptions.checksHost = true; }
   /// A variant that needs no compilation, if there is one.
   std::optional<Image> findKernel(const Kernel &kernel, const TargetDescription &target,
                                   const Variant &variant);

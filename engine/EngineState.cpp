@@ -28,6 +28,8 @@ Status EngineState::start() {
     settings.observer = [this](auto... fields) { options.observer({fields...}); };
   OMPJIT_ASSIGN(created, Runtime::create(std::move(settings)));
   offloadRuntime = std::move(created);
+  if (offloadRuntime->checksHost())
+    compiler.checkHost();
   return {};
 }
 

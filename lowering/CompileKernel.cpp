@@ -31,7 +31,8 @@ Result<std::unique_ptr<llvm::Module>> lowerKernel(Compilation &compilation, cons
   }
 
   std::optional<Remarks> remarks;
-  if (compilation.options.explain)
+  // While someone listens, variables keep their names, which `sim` needs too.
+  if (compilation.options.explain || target.traits.checked)
     remarks.emplace();
   OMPJIT_TRY(runSteps(stepsFor(target), job));
   if (job.stopped) {
@@ -39,7 +40,7 @@ Result<std::unique_ptr<llvm::Module>> lowerKernel(Compilation &compilation, cons
     variant.anyLeague = false;
     return lowerKernel(compilation, kernel, variant, target, host, stage, image);
   }
-  if (remarks)
+  if (compilation.options.explain)
     llvm::for_each(remarks->gathered, compilation.options.explain);
   return std::move(job.module);
 }

@@ -69,15 +69,16 @@ mlir::LogicalResult lowerOps(KernelJob &job) {
   bool gpu = job.target.traits.gpu;
   if (Remarks::areWanted())
     markSerialLoops(*job.source);
-  lowerConstructs(*job.source, {job.host.createDataLayout(), gpu, job.variant}, job.image);
+  lowerConstructs(*job.source,
+                  {job.host.createDataLayout(), gpu, job.variant, job.target.traits.checked},
+                  job.image);
   // After outlining, so that a region finds an address itself instead of capturing it.
   return lowerAddresses(*job.source, gpu);
 }
 
 mlir::LogicalResult translateModule(KernelJob &job) {
   const Target::Traits &traits = job.target.traits;
-  bool withLines = traits.sourceLines || Remarks::areWanted() ||
-                   (job.compilation.options.debugInfo && !traits.gpu);
+  bool withLines = Remarks::areWanted() || (job.compilation.options.debugInfo && !traits.gpu);
   if (Remarks::areWanted())
     markVariables(*job.source);
   job.module = translateKernel(*job.source, job.compilation.llvm, job.host, withLines);

@@ -3,6 +3,7 @@
 #include "lowering/cpu/math/Math.h"
 #include "lowering/host/CallThunks.h"
 #include "lowering/host/Compile.h"
+#include "lowering/host/HostChecks.h"
 #include "lowering/host/KernelRoutines.h"
 #include "lowering/host/Mend.h"
 #include "lowering/host/Pieces.h"
@@ -28,6 +29,8 @@
 #include "lowering/support/Lines.h"
 #include "lowering/support/Remarks.h"
 #include "lowering/targets/Math.h"
+
+#include "llvm/IR/DebugInfo.h"
 
 using namespace mlir;
 
@@ -78,8 +81,21 @@ void findWatcher(ProgramJob &job) {
 bool watchesFloatingPoint(const ProgramJob &job) { return job.program.watchesFloatingPoint; }
 bool ignoresFloatingPoint(const ProgramJob &job) { return !watchesFloatingPoint(job); }
 
+/// A main program that offloads nothing has no copies. Any other module may be used beside one
+/// that does.
+bool checksHost(const ProgramJob &job) {
+  return job.compilation.options.checksHost &&
+         (!job.program.sites.empty() ||
+          !llvm::is_contained(
+              llvm::map_range(job.program.exports,
+                              [](const Export &function) { return function.symbol; }),
+              "main"));
+}
+
+/// Kernels for `cpu` have no checks.
 bool wantsLanes(const ProgramJob &job) {
-  return job.compilation.options.optLevel >= 2 && ignoresFloatingPoint(job);
+  return job.compilation.options.optLevel >= 2 && ignoresFloatingPoint(job) &&
+         !job.compilation.options.checksHost;
 }
 
 LogicalResult offload(ProgramJob &job) {
@@ -91,10 +107,17 @@ LogicalResult offload(ProgramJob &job) {
 
 LogicalResult translate(ProgramJob &job) {
   job.uses = FirstUses(*job.source);
-  if (job.compilation.options.debugInfo && failed(keepSourceLines(*job.source)))
+  if ((job.compilation.options.debugInfo || checksHost(job)) &&
+      failed(keepSourceLines(*job.source)))
     return failure();
   job.module = translateHost(*job.source, job.compilation.llvm);
   return success(job.module != nullptr);
+}
+
+void checkHost(ProgramJob &job) {
+  insertHostChecks(*job.module);
+  if (!job.compilation.options.debugInfo)
+    llvm::StripDebugInfo(*job.module);
 }
 
 void contract(ProgramJob &job) {
@@ -173,6 +196,8 @@ ArrayRef<ProgramStep> hostSteps() {
   static constexpr S table[] = {
       S::onMlir<onModule<mendHostConstructs>>("mend-host"),
       S::toLlvm<translate>("translate-host"),
+      // Before any pass could speculate a load.
+      S::onLlvm<checkHost>("check-host").when(checksHost),
       S::onLlvm<onHost<confineAliasFacts>>("call-aliases-host"),
       S::onLlvm<onHost<dropParallelAccesses>>("simd-order-host"),
       // These give host code the arithmetic of a kernel.

@@ -6,7 +6,8 @@ namespace ompjit::devices {
 
 Result<void *> PresentTable::createStorage(Range range, const MapEntry &first) {
   // The skew keeps the members of a partly mapped record as aligned as they are on the host.
-  return device.allocate({range.size(), first.name, unsigned(range.begin % Allocation::alignment)});
+  return device.allocate({range.size(), first.name, unsigned(range.begin % Allocation::alignment),
+                          range.data(), first.component});
 }
 
 void PresentTable::destroyStorage(Block &block) { device.release(block.device); }

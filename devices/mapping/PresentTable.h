@@ -7,7 +7,7 @@ namespace ompjit::devices {
 
 /// Keeps OpenMP's reference counts, on the device's raw memory. What is still mapped at the end
 /// goes with the device's memory.
-class PresentTable final : public BlockTable {
+class PresentTable : public BlockTable {
 public:
   explicit PresentTable(Device &device) : BlockTable(device) {}
 

@@ -62,8 +62,9 @@ SectionIndex::findMemory(std::span<const MapEntry *const> entries) {
              span.end + std::min(UINTPTR_MAX - span.end, margin)};
   auto allocate = [&](Range range) -> Result<std::shared_ptr<SharedMemory>> {
     const char *name = entries.front()->name;
-    OMPJIT_ASSIGN(address, device.allocate({range.size(), name,
-                                            unsigned(range.begin % Allocation::alignment)}));
+    OMPJIT_ASSIGN(address,
+                  device.allocate({range.size(), name,
+                                   unsigned(range.begin % Allocation::alignment), range.data()}));
     device.activity.note({Event::Allocate, name, range.size(), range.data(), address});
     return std::make_shared<SharedMemory>(range, static_cast<char *>(address));
   };

@@ -1,108 +1,34 @@
 #include "devices/sim/Checker.h"
 
-#include "devices/sim/Grid.h"
+#include "devices/sim/Faults.h"
+#include "devices/sim/Sharing.h"
 #include "support/Try.h"
-
-#include <algorithm>
-#include <charconv>
 
 namespace ompjit::devices::sim {
 namespace {
 
 using abi::sim::Global;
+using abi::sim::LoopPoint;
 using abi::sim::Origin;
-
-enum class Access { Read, Write };
-
-std::string hex(const void *address) {
-  char digits[16];
-  return "0x" + std::string(digits, std::to_chars(digits, digits + 16, uintptr_t(address), 16).ptr);
-}
-
-std::string countBytes(uint64_t bytes) { return concat(bytes, bytes == 1 ? " byte" : " bytes"); }
-
-std::string describe(Access access, uint64_t bytes) {
-  return concat(access == Access::Read ? "read of " : "write of ", countBytes(bytes));
-}
-
-std::string describe(const Block &block) {
-  if (block.inArena)
-    return "memory that a kernel allocated";
-  return block.name.empty() ? "a block of device memory" : concat("'", block.name, "'");
-}
-
-/// "`what` past the end of `range`", for an access that misses a range of `size` bytes.
-Error missError(const std::string &what, int64_t offset, uint64_t size, const std::string &range) {
-  Error error = makeError(ErrorKind::Fault, what,
-                          offset < 0 ? " before the start of " : " past the end of ", range);
-  error.notes.push_back(concat("the access is at offset ", offset, " of ", countBytes(size)));
-  return error;
-}
 
 bool within(const void *address, uint64_t bytes, const void *begin, uint64_t size) {
   uint64_t offset = uintptr_t(address) - uintptr_t(begin);
   return offset <= size && bytes <= size - offset;
 }
 
-constexpr uintptr_t nullPages = 65536;
-
-bool isInHostMemory(Grid &grid, const void *address) {
-  return uintptr_t(address) >= nullPages && !grid.memory.findAround(address) &&
-         !grid.stacks.contains(address) && std::ranges::none_of(grid.teams, [&](const Team &team) {
-           return team.memory->surrounds(address);
-         });
-}
-
-/// Says what is at an address that the running thread may not access.
-Error explain(Grid &grid, Access access, const void *address, uint64_t bytes) {
-  std::string what = describe(access, bytes);
-  auto fault = [&](const auto &...parts) { return makeError(ErrorKind::Fault, what, parts...); };
-  auto miss = [&](const Block &block, const std::string &range) {
-    return missError(what, int64_t(block.offsetOf(address)), block.size, range);
-  };
-
-  for (const Team &team : grid.teams)
-    if (team.memory->surrounds(address))
-      return &team == grid.thread->team ? miss(*team.memory, "the team's memory")
-                                        : fault(" in the memory of another team");
-  if (const Block *block = grid.memory.findAround(address)) {
-    if (block->freed)
-      return fault(" in ", describe(*block),
-                   block->inArena ? " and has freed" : ", which is no longer on the device");
-    return miss(*block, (block->name.empty() ? "" : "the mapped section of ") + describe(*block));
-  }
-  if (grid.stacks.contains(address))
-    return fault(" on another thread's stack, which a GPU cannot reach");
-  if (uintptr_t(address) < nullPages)
-    return fault(" through a null pointer, or a pointer to data that is not mapped");
-  return fault(" at ", hex(address), ", in host memory that is not mapped to the device");
-}
-
 void failUnwritten(Grid &grid, const Check *check, Origin origin) {
-  if (grid.stopped)
-    return;
-  grid.fail(check, [&] {
-    const Block *block = grid.memory.findAround(origin);
-    if (grid.thread->team->memory->surrounds(origin))
-      return makeError(ErrorKind::Fault, "read of team memory that nothing wrote");
-    Error error = makeError(ErrorKind::Fault, "read of device memory that nothing wrote");
-    if (!block)
-      return error;
-    error.cause += concat(", at offset ", block->offsetOf(origin), " of ", describe(*block));
-    if (!block->name.empty())
-      error.notes.emplace_back("a map of type 'from' or 'alloc' copies nothing to the device");
-    return error;
-  });
+  if (!grid.stopped)
+    grid.fail(check, [&] { return explainUnwritten(grid, origin); });
 }
 
-Block *resolveSlowly(Grid &grid, const Check *check, Access access, const void *address,
+Block *resolveSlowly(Grid &grid, const Check *check, Access::Kind access, const void *address,
                      uint64_t bytes) {
   if (Block *block = grid.memory.find(address, bytes))
     return block;
   std::span<const uint64_t> slots = grid.shape.slots;
   if (access == Access::Read && within(address, bytes, slots.data(), slots.size_bytes()))
     return nullptr;
-  for (const Global *global = check->globals; global->begin; ++global) {
+  for (const Global *global = check->tables->globals; global->begin; ++global) {
     if (!within(address, bytes, global->begin, global->size))
       continue;
     if (access == Access::Write && !global->writable)
@@ -113,11 +39,12 @@ Block *resolveSlowly(Grid &grid, const Check *check, Access access, const void *
   }
   if (grid.shape.reachesHost && isInHostMemory(grid, address))
     return nullptr;
-  grid.fail(check, [&] { return explain(grid, access, address, bytes); });
+  grid.fail(check, [&] { return explainAccess(grid, access, address, bytes); });
 }
 
 /// The block that a legal access goes to, or null where there is no state to keep.
-Block *resolve(Grid &grid, const Check *check, Access access, const void *address, uint64_t bytes) {
+Block *resolve(Grid &grid, const Check *check, Access::Kind access, const void *address,
+               uint64_t bytes) {
   Thread &thread = *grid.thread;
   if (bytes == 0 || thread.ownsStack(address, bytes))
     return nullptr;
@@ -154,31 +81,56 @@ Grid &approach(const Check *check) {
 Origin load(const Check *check, const void *address, uint64_t bytes) {
   Grid &grid = approach(check);
   Block *block = resolve(grid, check, Access::Read, address, bytes);
+  if (isShared(grid, block, address, bytes))
+    noteRead(grid, *check, block, address, bytes);
   if (!block || block->read(address, bytes))
     return nullptr;
-  if (check->consumes)
+  if (check->is(Check::Consumes))
     failUnwritten(grid, check, address);
   return address;
 }
 
-void store(const Check *check, const void *address, uint64_t bytes, Origin origin) {
-  Grid &grid = approach(check);
+/// The start of each plain write, and each atomic one that does not read. `holdsValue` says
+/// whether the memory has the new value already.
+template <typename HoldsValue>
+Block *write(Grid &grid, const Check *check, const void *address, uint64_t bytes,
+             HoldsValue holdsValue) {
   Block *block = resolve(grid, check, Access::Write, address, bytes);
-  if (!block)
-    return;
-  grid.noteWrite();
-  if (origin)
-    block->markUnwritten(address, bytes);
-  else
+  if (isShared(grid, block, address, bytes))
+    noteWrite(grid, *check, block, address, bytes,
+              (!block || block->isWritten(address, bytes)) && holdsValue());
+  if (block)
+    grid.noteWrite();
+  return block;
+}
+
+void store(const Check *check, const void *address, uint64_t bytes, Origin origin,
+           const void *value) {
+  Grid &grid = approach(check);
+  Block *block =
+      write(grid, check, address, bytes, [&] { return std::memcmp(address, value, bytes) == 0; });
+  if (block && origin)
+    block->markUnwritten(address, bytes, blameUnwritten(grid, check, origin));
+  else if (block)
+    block->markWritten(address, bytes);
+}
+
+void fill(const Check *check, const char *address, uint64_t bytes, uint64_t value) {
+  auto holdsValue = [&] {
+    return std::count(address, address + bytes, char(value)) == ssize_t(bytes);
+  };
+  if (Block *block = write(approach(check), check, address, bytes, holdsValue))
     block->markWritten(address, bytes);
 }
 
 void update(const Check *check, const void *address, uint64_t bytes) {
   Grid &grid = approach(check);
   Block *block = resolve(grid, check, Access::Write, address, bytes);
+  if (isShared(grid, block, address, bytes))
+    noteUpdate(grid, *check, block, address, bytes);
   if (!block)
     return;
-  if (!block->read(address, bytes) && check->consumes)
+  if (!block->read(address, bytes) && check->is(Check::Consumes))
     failUnwritten(grid, check, address);
   block->markWritten(address, bytes);
   grid.noteUpdate(address, bytes);
@@ -187,16 +139,16 @@ void update(const Check *check, const void *address, uint64_t bytes) {
 void copy(const Check *check, const void *to, const void *from, uint64_t bytes) {
   Grid &grid = approach(check);
   Block *source = resolve(grid, check, Access::Read, from, bytes);
-  Block *target = resolve(grid, check, Access::Write, to, bytes);
-  if (source)
+  if (isShared(grid, source, from, bytes))
+    noteRead(grid, *check, source, from, bytes);
+  bool isWhole = !source || source->isWritten(from, bytes);
+  if (!isWhole)
     source->read(from, bytes);
-  if (!target)
-    return;
-  grid.noteWrite();
-  if (source)
-    target->markCopied(to, *source, from, bytes);
-  else
+  Block *target = write(grid, check, to, bytes, [&] { return std::memcmp(to, from, bytes) == 0; });
+  if (target && isWhole)
     target->markWritten(to, bytes);
+  else if (target)
+    target->markCopied(to, *source, from, bytes, blameBlock(grid, check, *source, from));
 }
 
 void use(const Check *check, Origin origin) {
@@ -237,12 +189,31 @@ uint64_t stack(const Check *check, uint64_t bytes) {
 
 void barrier(const Check *check) { pass(check).thread->barrier = check; }
 
+void fence(const Check *check) {
+  Grid &grid = pass(check);
+  if (grid.findsRaces)
+    grid.races.ordering.passFence(grid.thread->clock(), *check);
+}
+
+void loop(const Check *check, LoopPoint point, uint64_t threads) {
+  Grid &grid = Grid::running();
+  // The barriers of a region that lacks some of its team's threads are not the grid's, and one of
+  // a single thread has none.
+  if (point == LoopPoint::FloatingIteration && (threads == 1 || threads != grid.shape.threads))
+    point = LoopPoint::Iteration;
+  Ordering::passLoopPoint(grid.thread->clock(), point, check->line);
+}
+
+void privatised(const Check *check, uint64_t flags) { notePrivatised(pass(check), *check, flags); }
+
 void *allocate(const Check *check, char *inArena, uint64_t bytes) {
   if (!inArena)
     return nullptr;
   Grid &grid = pass(check);
-  if (Block *block = grid.memory.allocateInHeap(inArena, bytes))
+  if (Block *block = grid.memory.allocateInHeap(inArena, bytes)) {
+    block->name = check->variable ? check->variable : "";
     return block->begin;
+  }
   grid.fail(check, [] {
     return makeError(ErrorKind::Internal, "the device's heap gave out room that sim cannot use");
   });
@@ -265,20 +236,16 @@ void *release(const Check *check, void *address) {
   return inArena;
 }
 
-template <typename Function>
-Symbol hook(const char *name, Function *function) {
-  return {name, reinterpret_cast<void *>(function)};
-}
-
 } // namespace
 
 std::span<const Symbol> checkerSymbols() {
   using namespace abi::sim;
   static const Symbol symbols[] = {
-      hook(loadHook, load),         hook(storeHook, store),    hook(updateHook, update),
-      hook(copyHook, copy),         hook(useHook, use),        hook(exposeHook, expose),
-      hook(localHook, local),       hook(stackHook, stack),    hook(barrierHook, barrier),
-      hook(allocateHook, allocate), hook(releaseHook, release)};
+      hook(loadHook, load),         hook(storeHook, store),     hook(updateHook, update),
+      hook(copyHook, copy),         hook(useHook, use),         hook(exposeHook, expose),
+      hook(localHook, local),       hook(stackHook, stack),     hook(barrierHook, barrier),
+      hook(allocateHook, allocate), hook(releaseHook, release), hook(fillHook, fill),
+      hook(fenceHook, fence),       hook(loopHook, loop),       hook(privatisedHook, privatised)};
   return symbols;
 }
 

@@ -5,6 +5,11 @@
 
 namespace ompjit::devices::sim {
 
+template <typename Function>
+Symbol hook(const char *name, Function *function) {
+  return {name, reinterpret_cast<void *>(function)};
+}
+
 /// The hooks, for linking an image. They may be called only from a thread of a running `Grid`.
 std::span<const Symbol> checkerSymbols();
 

@@ -1,5 +1,6 @@
 #include "devices/sim/Grid.h"
 
+#include "devices/sim/RaceReport.h"
 #include "support/Try.h"
 
 #include <algorithm>
@@ -14,19 +15,13 @@ using State = Thread::State;
 constexpr uint32_t maxResidentTeams = 3, maxResidentThreads = 512;
 /// Deferred threads run after this many turns at the latest, since others may spin on them.
 constexpr unsigned maxDeferredTurns = 1 << 14;
+/// Threads that drift apart miss the cache at every look at a byte's history. The race detector
+/// needs no luck, so after this many accesses they take equal turns, in a ring.
+constexpr uint64_t hostileAccesses = 1 << 14;
+constexpr uint32_t steadyTurn = 96;
 /// Rounds in which every thread that can run only pauses, before that counts as a deadlock.
 /// More than the pauses of a lane that waits for its turn in a warp.
 constexpr unsigned maxIdleRounds = 256;
-
-SourceLocation locate(const Check *check) {
-  if (!check || !check->line)
-    return {};
-  return {check->file, check->line, check->column};
-}
-
-std::string atPlace(const Check *check) {
-  return check && check->line ? " at " + locate(check).str() : "";
-}
 
 } // namespace
 
@@ -56,7 +51,10 @@ Status Grid::run() {
   for (unsigned turns = 1; !error; ++turns) {
     if ((runnable.empty() || turns % maxDeferredTurns == 0) && !refill())
       break;
-    std::swap(runnable[random(runnable.size())], runnable.back());
+    // The last is the one that has just run.
+    size_t count = runnable.size();
+    std::swap(runnable[isSteady() && count > 1 ? turns % (count - 1) : random(count)],
+              runnable.back());
     Thread &next = *runnable.back();
     runnable.pop_back();
     resume(next);
@@ -70,8 +68,24 @@ Status Grid::run() {
         stacks.give(member.stackTop);
   if (error)
     return std::move(*error);
+  printWarnings();
   return {};
 }
+
+void Grid::printWarnings() {
+  // Either access of a race may come first.
+  for (const auto &[checks, warning] : raceWarnings) {
+    auto [first, second] = std::minmax(checks.first->line, checks.second->line);
+    watchers.warnings.print(concat(warning.location.file, ":", first, ":", second), warning);
+  }
+  for (const auto &[loop, assignments] : racedScalars) {
+    Error warning = describePrivatised(assignments, loop.second);
+    watchers.warnings.print(concat(warning.location.file, ":", loop.first, warning.notes.back()),
+                            warning);
+  }
+}
+
+bool Grid::isSteady() const { return findsRaces && accesses >= hostileAccesses; }
 
 void Grid::admit(Team &team) {
   uint32_t position = (uint64_t(firstTeam) + nextTeam++) % shape.teams;
@@ -79,10 +93,14 @@ void Grid::admit(Team &team) {
   team.alive = shape.threads;
   team.firstReturned = nullptr;
   team.memory->markUnwritten(team.memory->begin, team.memory->size);
+  races.history.forget(team.memory->begin, team.memory->size);
+  team.clock = {.number = team.number};
   team.threads.resize(shape.threads);
+  team.threadClocks.resize(shape.threads);
   team.warps.assign((shape.threads + shape.warpWidth - 1) / shape.warpWidth, {});
   for (uint32_t number = 0; number < shape.threads; ++number) {
     team.threads[number] = {.team = &team, .number = number, .state = State::AtBarrier};
+    team.threadClocks[number] = races.ordering.start(team.clock, number);
     ++team.warps[number / shape.warpWidth].alive;
   }
   release(team);
@@ -90,6 +108,7 @@ void Grid::admit(Team &team) {
 
 /// Lets the threads at a barrier go. Half of the time one warp falls behind.
 void Grid::release(Team &team) {
+  Ordering::passBarrier(team.threadClocks);
   uint64_t slowWarp = random(2 * team.warps.size());
   for (Thread &member : team.threads) {
     if (member.state != State::AtBarrier)
@@ -126,9 +145,11 @@ void Grid::resume(Thread &next) {
   }
   // Short turns split a load from its store; long ones let a thread run far ahead.
   constexpr uint32_t longest[] = {2, 8, 64, 2048};
-  turn = 1 + random(longest[random(std::size(longest))]);
+  turn = isSteady() ? steadyTurn : 1 + random(longest[random(std::size(longest))]);
+  accesses += turn;
   thread = &next;
   next.context = jump_fcontext(next.context, nullptr).fctx;
+  accesses -= turn;
   if (error)
     return;
 
@@ -189,9 +210,9 @@ void Grid::arriveAtBarrier(Thread &arriving) {
   if (!stopped && (team.firstReturned || first.barrier != arriving.barrier)) {
     Error fault = makeError(ErrorKind::Fault, "not all threads of the team reach this barrier");
     fault.notes.push_back(
-        team.firstReturned
-            ? concat("thread ", team.firstReturned->number, " has left the kernel")
-            : concat("thread ", first.number, " waits at another barrier", atPlace(first.barrier)));
+        team.firstReturned ? concat("thread ", team.firstReturned->number, " has left the kernel")
+                           : concat("thread ", first.number, " waits at another barrier",
+                                    atPlace(locate(first.barrier))));
     return report(arriving, arriving.barrier, std::move(fault));
   }
   if (++team.waiting == team.alive)
@@ -252,9 +273,9 @@ void Grid::reportDeadlock() {
         if (member.state == state) {
           Error fault = makeError(ErrorKind::Fault, "deadlock: no thread can ever end this wait");
           if (team.firstWaiting)
-            fault.notes.push_back(concat("thread ", team.firstWaiting->number,
-                                         " waits at a barrier", atPlace(team.firstWaiting->barrier),
-                                         " that not all threads reach"));
+            fault.notes.push_back(
+                concat("thread ", team.firstWaiting->number, " waits at a barrier",
+                       atPlace(locate(team.firstWaiting->barrier)), " that not all threads reach"));
           return report(member, nullptr, std::move(fault));
         }
 }
@@ -269,6 +290,7 @@ void Grid::noteUpdate(const void *address, uint64_t bytes) {
 void Grid::forget(const Block &block) {
   settleUpdate();
   std::ranges::replace(recent, &block, nullptr);
+  races.history.forget(block.begin, block.size);
 }
 
 void Grid::settleUpdate() {

@@ -3,6 +3,7 @@
 
 #include "abi/KernelAbi.h"
 #include "abi/SimAbi.h"
+#include "devices/sim/Races.h"
 #include "devices/sim/SimMemory.h"
 #include "devices/sim/Stacks.h"
 
@@ -12,7 +13,7 @@
 
 namespace ompjit::devices::sim {
 
-using abi::sim::Check;
+class StaleCopies;
 struct Team;
 
 struct Thread {
@@ -26,6 +27,8 @@ struct Thread {
   const Check *lastLine = nullptr; ///< The last check with a source line that it passed.
   const Check *barrier = nullptr;  ///< The last barrier that it came to.
   uint32_t value = 0, distance = 0, shuffled = 0;
+
+  ThreadClock &clock() const;
 
   bool ownsStack(const void *address, uint64_t bytes) const {
     uint64_t depth = uintptr_t(stackTop) - uintptr_t(address);
@@ -44,6 +47,17 @@ struct Team {
   std::unique_ptr<Block> memory;
   uint32_t alive = 0, waiting = 0;
   Thread *firstWaiting = nullptr, *firstReturned = nullptr;
+  TeamClock clock;
+  std::vector<ThreadClock> threadClocks;
+};
+
+inline ThreadClock &Thread::clock() const { return team->threadClocks[number]; }
+
+/// The checks that a user can turn off, or make into warnings.
+struct Watchers {
+  Severity races;
+  StaleCopies *staleCopies; ///< Null if it is off.
+  Warnings &warnings;
 };
 
 /// Runs a kernel on fibers of the calling thread. A few teams are resident at a time. The next
@@ -58,10 +72,13 @@ public:
     uint64_t teamMemory;
     uint64_t seed;
     bool reachesHost = false;
+    uint64_t launch = 0; ///< Its number on the device, from 1.
   };
 
-  Grid(const Shape &shape, Memory &memory, StackPool &stacks)
-      : shape(shape), memory(memory), stacks(stacks), randomState(shape.seed) {}
+  Grid(const Shape &shape, Memory &memory, StackPool &stacks, const Watchers &watchers)
+      : shape(shape), memory(memory), stacks(stacks), watchers(watchers), races(shape.threads),
+        findsRaces(watchers.races != Severity::Off && (shape.teams > 1 || shape.threads > 1)),
+        randomState(shape.seed) {}
 
   Status run();
 
@@ -92,6 +109,16 @@ public:
   const Shape shape;
   Memory &memory;
   StackPool &stacks;
+  const Watchers &watchers;
+  RaceDetector races;
+  const bool findsRaces;
+  /// The races that are no error, by their two instructions, to be shown if the launch has none.
+  std::map<std::pair<const Check *, const Check *>, Error> raceWarnings;
+  /// The variables to which several threads have given the same value.
+  std::set<std::string> resetVariables;
+  /// The assignments that would race but for privatisation: by their loop's line, and by whether
+  /// they accumulate.
+  std::map<std::pair<uint32_t, bool>, std::vector<const Check *>> racedScalars;
   Thread *thread = nullptr; ///< The running one.
   std::vector<Team> teams;  ///< The resident ones.
   bool stopped = false;     ///< A thread has exited, so others may find work of its undone.
@@ -100,6 +127,7 @@ public:
 
 private:
   uint64_t random(uint64_t bound);
+  bool isSteady() const;
   void admit(Team &team);
   void release(Team &team);
   bool refill();
@@ -110,6 +138,7 @@ private:
   void arriveAtBarrier(Thread &arriving);
   void completeShuffle(Team &team, uint32_t warp);
   void retire(Thread &ended);
+  void printWarnings();
   void reportDeadlock();
   void report(const Thread &culprit, const Check *check, Error fault);
 
@@ -121,7 +150,8 @@ private:
   std::vector<Thread *> deferred;       ///< Paused or behind: they run once no other thread can.
   uint32_t nextTeam = 0, firstTeam = 0; ///< Teams start anywhere, and go on in either direction.
   bool backwards = false;
-  uint32_t turn = 0;
+  uint32_t turn = 0;     ///< The accesses that the running thread has left.
+  uint64_t accesses = 0; ///< Of all turns so far.
   uint64_t randomState;
   std::optional<Error> error;
 

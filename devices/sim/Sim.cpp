@@ -3,7 +3,8 @@
 #include "devices/mapping/PresentTable.h"
 #include "devices/mapping/Rules.h"
 #include "devices/sim/Checker.h"
-#include "devices/sim/Grid.h"
+#include "devices/sim/Faults.h"
+#include "devices/sim/StaleCopies.h"
 #include "devices/support/KernelResources.h"
 #include "devices/support/Settings.h"
 
@@ -21,12 +22,23 @@ struct SimKernel final : LoadedKernel {
   std::unique_ptr<LinkedObject> object;
 };
 
+/// What all of an engine's simulated devices share.
+struct Checks {
+  Checks(Severity races, Severity stale)
+      : staleCopies(stale, warnings),
+        watchers{races, stale == Severity::Off ? nullptr : &staleCopies, warnings} {}
+
+  Warnings warnings;
+  StaleCopies staleCopies;
+  const Watchers watchers;
+};
+
 /// Its stream is a lock: each operation runs to its end on the thread that asks for it.
 class SimDevice final : public Device {
 public:
-  SimDevice(DeviceInfo info, uint64_t seed, ObjectLoader loader)
-      : description(std::move(info)), seed(seed), loader(std::move(loader)),
-        memory(description.memory) {}
+  SimDevice(DeviceInfo info, uint64_t seed, ObjectLoader loader, std::shared_ptr<Checks> checks)
+      : staleCopies(checks->watchers.staleCopies), description(std::move(info)), seed(seed),
+        loader(std::move(loader)), checks(std::move(checks)), memory(description.memory) {}
 
   const DeviceInfo &info() const override { return description; }
   DataEnvironment &data() override { return table; }
@@ -36,12 +48,18 @@ public:
     Block *block = memory.allocate(request.bytes, request.skew);
     if (!block)
       return outOfMemory(request, description);
-    block->name = request.name;
+    block->name = concat(request.name, request.component);
+    if (staleCopies && request.original)
+      staleCopies->addCopy(description.name, *block, block->begin,
+                           Range::of(request.original, request.bytes));
     return block->begin;
   }
 
   void release(void *address) override {
     std::lock_guard lock(stream);
+    if (Block *block = memory.findAround(address);
+        block && block->begin == address && !block->copies.empty())
+      staleCopies->removeCopies(*block);
     memory.release(address);
   }
 
@@ -52,6 +70,8 @@ public:
     OMPJIT_ASSIGN(target, findBlock(device, bytes));
     target->markWritten(device, bytes);
     std::memcpy(device, host, bytes);
+    if (!target->copies.empty())
+      staleCopies->noteCopyIn(*target, device, host, bytes);
     return {};
   }
 
@@ -62,6 +82,8 @@ public:
     OMPJIT_ASSIGN(source, findBlock(device, bytes));
     source->read(device, bytes);
     std::memcpy(host, device, bytes);
+    if (staleCopies)
+      staleCopies->noteCopyOut(*source, device, host, bytes);
     return {};
   }
 
@@ -71,8 +93,12 @@ public:
     std::lock_guard lock(stream);
     OMPJIT_ASSIGN(source, findBlock(from, bytes));
     OMPJIT_ASSIGN(target, findBlock(to, bytes));
-    target->markCopied(to, *source, from, bytes);
+    target->markCopied(to, *source, from, bytes,
+                       source->isWritten(from, bytes) ? Block::untouched
+                                                      : memory.blame(unwrittenSource(*source)));
     std::memmove(to, from, bytes);
+    if (!target->copies.empty())
+      staleCopies->noteCopyIn(*target, to, nullptr, bytes);
     return {};
   }
 
@@ -121,7 +147,32 @@ public:
     return std::move(log);
   }
 
+  StaleCopies *const staleCopies;
+
 private:
+  class Table final : public PresentTable {
+  public:
+    explicit Table(SimDevice &owner) : PresentTable(owner), owner(owner) {}
+
+  private:
+    Status share(Range original, void *address) override {
+      // An association that ends is still in the index.
+      owner.noteAssociation(original, address ? address : index.find(original)->device, address);
+      return {};
+    }
+
+    SimDevice &owner;
+  };
+
+  void noteAssociation(Range original, void *address, bool begins) {
+    std::lock_guard lock(stream);
+    Block *block = staleCopies ? memory.find(address, original.size()) : nullptr;
+    if (block && begins)
+      staleCopies->addCopy(description.name, *block, static_cast<char *>(address), original);
+    else if (block)
+      staleCopies->removeCopies(*block, original.begin);
+  }
+
   Result<Block *> findBlock(const void *address, size_t bytes) {
     if (Block *block = memory.find(address, bytes))
       return block;
@@ -137,6 +188,8 @@ private:
       auto *slices = reinterpret_cast<abi::Scratch *>(launch.slots[abi::ScratchSlot]) + 1;
       memory.findAround(slices)->markUnwritten(slices, kernel.scratchPerTeam * launch.teams);
     }
+    if (staleCopies)
+      staleCopies->startLaunch(description.name);
     Grid::Shape shape{.entry = reinterpret_cast<abi::HostEntry>(kernel.object->entry),
                       .slots = launch.slots,
                       .teams = launch.teams,
@@ -144,13 +197,15 @@ private:
                       .warpWidth = description.target.warpWidth,
                       .teamMemory = kernel.teamMemory,
                       .seed = (seed << 32 | seed >> 32) + launches++,
-                      .reachesHost = launch.reachesHost};
-    return Grid(shape, memory, stacks).run();
+                      .reachesHost = launch.reachesHost,
+                      .launch = launches};
+    return Grid(shape, memory, stacks, checks->watchers).run();
   }
 
   const DeviceInfo description;
   const uint64_t seed;
   const ObjectLoader loader;
+  const std::shared_ptr<Checks> checks;
 
   std::recursive_mutex stream; ///< `resources` calls back while it is held.
   Memory memory;
@@ -158,7 +213,7 @@ private:
   uint64_t launches = 0;
   std::string abandonedLog;
 
-  PresentTable table{*this};
+  Table table{*this};
   KernelResources resources{*this};
 };
 
@@ -187,6 +242,10 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loa
     return makeError(ErrorKind::Input, "OMPJIT_SIM_WARP is '", warpWidth,
                      "', but must be 32 or 64");
 
+  OMPJIT_ASSIGN(races, readSeverity("OMPJIT_SIM_RACES", Severity::Error));
+  OMPJIT_ASSIGN(stale, readSeverity("OMPJIT_SIM_STALE", Severity::Warning));
+
+  auto checks = std::make_shared<Checks>(races, stale);
   std::vector<std::unique_ptr<Device>> devices;
   for (uint64_t number = 0; number < count; ++number) {
     DeviceInfo info{.name = concat("sim:", number),
@@ -199,9 +258,14 @@ Result<std::vector<std::unique_ptr<Device>>> openDevices(const ObjectLoader &loa
                     .maxTeams = INT32_MAX,
                     .memory = capacity,
                     .grid = smallGrids(warpWidth)};
-    devices.push_back(std::make_unique<SimDevice>(std::move(info), seed, loader));
+    devices.push_back(std::make_unique<SimDevice>(std::move(info), seed, loader, checks));
   }
   return devices;
+}
+
+StaleCopies *staleCopiesOf(Device &device) {
+  return device.info().target.kind == TargetKind::Sim ? static_cast<SimDevice &>(device).staleCopies
+                                                      : nullptr;
 }
 
 } // namespace ompjit::devices::sim

@@ -18,8 +18,8 @@ std::unique_ptr<Block> Block::create(uint64_t size, unsigned skew) {
   block->size = size;
   block->margin = std::clamp<uint64_t>(2 * size, 1024, 16 << 20);
   block->storage.reset(static_cast<char *>(std::malloc(size + 2 * block->margin + alignment)));
-  block->written.reset(static_cast<uint8_t *>(std::calloc(size + 1, 1)));
-  if (!block->storage || !block->written)
+  block->states.reset(static_cast<State *>(std::calloc(size + 1, sizeof(State))));
+  if (!block->storage || !block->states)
     return nullptr;
   block->begin = block->storage.get() + block->margin;
   block->begin += (skew - uintptr_t(block->begin)) % alignment;
@@ -27,10 +27,10 @@ std::unique_ptr<Block> Block::create(uint64_t size, unsigned skew) {
 }
 
 bool Block::poisonGaps(uint64_t offset, uint64_t bytes) {
-  const uint8_t *flags = written.get();
+  const State *flags = states.get();
   bool any = false;
   for (uint64_t i = offset; i < offset + bytes; ++i) {
-    if (flags[i])
+    if (flags[i] == written)
       any = true;
     else
       begin[i] = poison;
@@ -40,20 +40,35 @@ bool Block::poisonGaps(uint64_t offset, uint64_t bytes) {
 
 void Block::spellOut() {
   if (std::exchange(whollyWritten, false))
-    std::memset(written.get(), 1, size);
+    std::ranges::fill(statesOf(begin, size), written);
 }
 
-void Block::markUnwritten(const void *address, uint64_t bytes) {
+void Block::markUnwritten(const void *address, uint64_t bytes, State source) {
   spellOut();
-  std::memset(written.get() + offsetOf(address), 0, bytes);
+  std::ranges::fill(statesOf(address, bytes), source);
 }
 
-void Block::markCopied(const void *address, Block &source, const void *from, uint64_t bytes) {
-  if (source.whollyWritten)
+void Block::markCopied(const void *address, Block &source, const void *from, uint64_t bytes,
+                       State blame) {
+  if (source.isWritten(from, bytes))
     return markWritten(address, bytes);
   spellOut();
-  std::memmove(written.get() + offsetOf(address), source.written.get() + source.offsetOf(from),
-               bytes);
+  std::span<State> copied = statesOf(address, bytes);
+  std::memmove(copied.data(), source.statesOf(from, bytes).data(), copied.size_bytes());
+  std::ranges::replace(copied, untouched, blame);
+}
+
+Block::State Memory::blame(const UnwrittenSource &source) {
+  auto found = std::ranges::find_if(sources, [&](const UnwrittenSource &known) {
+    return known.copiedAt.line == source.copiedAt.line && known.variable == source.variable &&
+           known.copiedAt.file == source.copiedAt.file;
+  });
+  if (found != sources.end())
+    return found - sources.begin() + 1;
+  if (sources.size() + 1 == Block::written)
+    return Block::untouched;
+  sources.push_back(source);
+  return sources.size();
 }
 
 Block *Memory::allocate(uint64_t bytes, unsigned skew) {
@@ -91,7 +106,7 @@ void Memory::release(const void *begin) {
   if (!block || block->begin != begin || block->freed)
     return;
   block->freed = true;
-  block->written.reset();
+  block->states.reset();
   if (block->inArena)
     heap.erase(block->inArena);
   else

@@ -61,7 +61,7 @@ JobKeys::JobKeys(const Job &job, const lowering::Options &options) : job(job), o
 
 std::optional<std::string> JobKeys::program() const {
   Key key("program", options);
-  key.add(options.haltsOnExceptions);
+  key.add(options.haltsOnExceptions, options.checksHost);
   for (const Job::Unit &each : job.units)
     if (std::optional<std::string> part = unit(each, {}))
       key.add(*part);

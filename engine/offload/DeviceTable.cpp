@@ -1,6 +1,7 @@
 #include "engine/offload/DeviceTable.h"
 
 #include "devices/Plugins.h"
+#include "devices/sim/Sim.h"
 #include "devices/support/Settings.h"
 #include "engine/offload/ProgramState.h"
 
@@ -53,6 +54,7 @@ Status DeviceTable::open(RuntimeOptions settings) {
     OMPJIT_ASSIGN(host, devices::openDevices("cpu", options.loader));
     found.devices.push_back(std::move(host.devices.front()));
   }
+  staleCopies = devices::sim::staleCopiesOf(*found.devices.front());
   deviceCount = static_cast<int>(found.devices.size()) - 1;
   lacksMandatoryDevice = policy == OffloadPolicy::Mandatory && !deviceCount && name == "auto";
 

@@ -8,6 +8,10 @@
 #include <deque>
 #include <mutex>
 
+namespace ompjit::devices::sim {
+class StaleCopies;
+}
+
 namespace ompjit::engine {
 
 /// What the user asks of grids, apart from clauses. 0 asks nothing.
@@ -68,7 +72,8 @@ public:
   RuntimeOptions options;
   GridSettings grid;
   Runtime::Progress *progress = nullptr;
-  std::unique_ptr<Profile> profile; ///< Null unless the options ask for it.
+  std::unique_ptr<Profile> profile;                 ///< Null unless the options ask for it.
+  devices::sim::StaleCopies *staleCopies = nullptr; ///< Null unless host code is to be checked.
 
 private:
   Status placeVariables(DeviceSlot &slot);

@@ -1,5 +1,6 @@
 #include "engine/offload/Globals.h"
 
+#include "devices/sim/StaleCopies.h"
 #include "engine/offload/Transfers.h"
 #include "support/Try.h"
 
@@ -8,7 +9,8 @@
 
 namespace ompjit::engine {
 
-void Globals::capture(const Site &site, SiteFunction list) {
+void Globals::capture(const Site &site, SiteFunction list, devices::sim::StaleCopies *staleCopies) {
+  watcher = staleCopies;
   std::vector<uint64_t> values(site.valueCount);
   list(values.data(), nullptr);
   for (const Map &map : site.maps) {
@@ -18,6 +20,8 @@ void Globals::capture(const Site &site, SiteFunction list) {
     std::string_view bytes(variable.host, map.elementSize);
     if (bytes.find_first_not_of('\0') != std::string_view::npos)
       variable.initialValue.assign(bytes.begin(), bytes.end());
+    if (watcher && map.written)
+      watcher->addGlobal(devices::Range::of(variable.host, map.elementSize), map.name);
   }
   std::ranges::sort(variables, {}, &Variable::host);
 }
@@ -91,6 +95,9 @@ void Globals::remove(devices::Device &device, std::span<const Copy> copies) cons
 void Globals::remove() {
   for (const auto &[device, copies] : std::exchange(placed, {}))
     remove(*device, copies);
+  for (const Variable &variable : variables)
+    if (watcher && variable.map->written)
+      watcher->removeGlobal(devices::Range::of(variable.host, variable.map->elementSize));
 }
 
 } // namespace ompjit::engine

@@ -4,6 +4,8 @@
 #include "abi/Site.h"
 #include "devices/Device.h"
 
+#include "devices/sim/Sim.h"
+
 #include <map>
 
 namespace ompjit::engine {
@@ -12,7 +14,8 @@ namespace ompjit::engine {
 class Globals {
 public:
   /// Notes the variables' values, which must still be their initial ones.
-  void capture(const Site &site, SiteFunction list);
+  /// `staleCopies` may be null.
+  void capture(const Site &site, SiteFunction list, devices::sim::StaleCopies *staleCopies);
   bool empty() const { return variables.empty(); }
 
   /// Does nothing if they are there already. On an error none of them is left there.
@@ -37,6 +40,7 @@ private:
 
   std::vector<Variable> variables; ///< By address.
   std::map<devices::Device *, std::vector<Copy>> placed;
+  devices::sim::StaleCopies *watcher = nullptr;
 };
 
 } // namespace ompjit::engine

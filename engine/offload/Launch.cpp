@@ -3,6 +3,7 @@
 #include "engine/Boundary.h"
 #include "engine/link/FortranRuntime.h"
 #include "engine/log/Replay.h"
+#include "engine/offload/HostChecks.h"
 #include "engine/offload/Mapping.h"
 #include "engine/offload/Transfers.h"
 #include "engine/support/FloatingPoint.h"
@@ -287,6 +288,8 @@ Result<bool> movesData(const Site &site, const DeviceSlot &device) {
 Status runTarget(ProgramState &program, const Site &site, const uint64_t *values,
                  DeviceSlot &device) {
   OMPJIT_ASSIGN(moves, movesData(site, device));
+  if (!moves && program.devices.staleCopies)
+    exposeMaps(program, site, values);
   if (!moves)
     return Launcher(program, site, values, device, nullptr).run();
 

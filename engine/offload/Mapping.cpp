@@ -72,7 +72,10 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
 
     MapEntry &entry = list.emplace_back();
     entry.begin = section.begin;
-    entry.name = outer && map.name.empty() ? outer->name : map.name.c_str();
+    bool isImplied = outer && map.name.starts_with(Map::anyPath);
+    entry.name = isImplied || (outer && map.name.empty()) ? outer->name : map.name.c_str();
+    if (isImplied)
+      entry.component = map.name.c_str() + (outer->isComponent ? 0 : Map::anyPath.size());
     if (map.attach)
       entry.pointer = reinterpret_cast<void **>(map.address.address(values));
     if (map.use == Map::Lookup) {
@@ -99,7 +102,7 @@ void Mapping::spread(const Site &site, const uint64_t *values, const Pending *ou
     if (map.mapper && section.size && section.size != UINT64_MAX) {
       pending.push_back({*map.mapper,
                          reinterpret_cast<SiteFunction>(map.mapperFunction.get(values)),
-                         entry.flags, entry.name, section});
+                         entry.flags, entry.name, section, isImplied});
       if (!sites[*map.mapper].copiesWhole)
         entry.flags &= ~motion;
     }

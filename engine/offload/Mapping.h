@@ -58,6 +58,7 @@ private:
     uint32_t flags;
     const char *name;
     Section section;
+    bool isComponent; ///< Of another record, along with which it came.
   };
 
   void spread(const Site &site, const uint64_t *values, const Pending *outer);

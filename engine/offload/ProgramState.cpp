@@ -17,7 +17,7 @@ ProgramState::~ProgramState() { devices.removeProgram(*this); }
 void ProgramState::start(SiteFunction listVariables) {
   auto site = std::ranges::find(program.sites, Site::Globals, &Site::kind);
   if (listVariables && site != program.sites.end() && devices.count() > 0)
-    globals.capture(*site, listVariables);
+    globals.capture(*site, listVariables, devices.staleCopies);
   devices.addProgram(*this);
 }
 

@@ -2,6 +2,7 @@
 
 #include "abi/HostAbi.h"
 #include "engine/offload/EntryPoints.h"
+#include "engine/offload/HostChecks.h"
 #include "support/Try.h"
 
 namespace ompjit::engine {
@@ -26,6 +27,7 @@ devices::Device *Runtime::device(int number) {
 }
 
 int Runtime::deviceCount() const { return table->count(); }
+bool Runtime::checksHost() const { return table->staleCopies; }
 Status Runtime::waitForDevices() { return table->drain(); }
 void Runtime::recover() { abandonDataRegions(); }
 Statistics Runtime::statistics() const { return table->statistics(); }
@@ -41,7 +43,12 @@ OffloadProgram::OffloadProgram(Runtime &runtime, const Program &program)
 
 OffloadProgram::~OffloadProgram() = default;
 
-std::vector<devices::Symbol> OffloadProgram::symbols() { return entryPoints(*state); }
+std::vector<devices::Symbol> OffloadProgram::symbols() {
+  std::vector<devices::Symbol> symbols = entryPoints(*state);
+  if (state->devices.staleCopies)
+    std::ranges::copy(hostCheckSymbols(), std::back_inserter(symbols));
+  return symbols;
+}
 
 Status OffloadProgram::start(const std::function<void *(const char *)> &find) {
   state->start(reinterpret_cast<SiteFunction>(find(abi::globalsSymbol)));

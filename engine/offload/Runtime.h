@@ -46,6 +46,8 @@ public:
   /// By OpenMP's device number; the initial device is `deviceCount()`. Null if there is none.
   devices::Device *device(int number);
   int deviceCount() const;
+  /// Whether host code must tell of its accesses, as `sim` needs it to.
+  bool checksHost() const;
 
   /// Counts the launches that returned before their kernels had ended.
   struct Progress {

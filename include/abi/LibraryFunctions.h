@@ -43,6 +43,8 @@ struct LibraryFunction {
     HasVectorForm = 1 << 5,
     /// Reads the floating-point flags, or may turn halting on or change the rounding mode.
     WatchesFloatingPoint = 1 << 6,
+    /// Uses the descriptors that it is given, and never the values of their elements.
+    ShapeOnly = 1 << 7,
   };
   static constexpr uint8_t allArguments = UINT8_MAX;
 
@@ -72,7 +74,7 @@ using enum LibraryFunction::Trait;
 constexpr uint8_t none = 0, all = LibraryFunction::allArguments;
 template <unsigned... argument>
 constexpr uint8_t writes = (... | (1U << argument));
-constexpr uint16_t vectorMath = OnGpus | HasVectorForm;
+constexpr uint16_t vectorMath = OnGpus | HasVectorForm, typeAndShape = ReadsTypes | ShapeOnly;
 
 // In each table the first match counts.
 // clang-format off
@@ -196,22 +198,24 @@ inline constexpr LibraryFunction fortran[] = {
   {"Verify*", Arguments}, {"LenTrim*", Arguments}, {"Adjust*", Allocates, writes<0>},
   {"Repeat", Allocates, writes<0>}, {"Trim", Allocates, writes<0>},
 
-  {"IsContiguous*", Arguments}, {"IsAssumedSize", Arguments}, {"Size*", Arguments},
-  {"LboundDim", Arguments}, {"Lbound", Arguments, writes<0>}, {"Ubound", Arguments, writes<0>},
-  {"Shape", Arguments, writes<0>}, {"ClassIs", Arguments, none, ReadsTypes},
-  {"ExtendsTypeOf", Arguments, none, ReadsTypes}, {"SameTypeAs", Arguments, none, ReadsTypes},
+  {"IsContiguous*", Arguments, none, ShapeOnly}, {"IsAssumedSize", Arguments, none, ShapeOnly},
+  {"Size*", Arguments, none, ShapeOnly}, {"LboundDim", Arguments, none, ShapeOnly},
+  {"Lbound", Arguments, writes<0>, ShapeOnly}, {"Ubound", Arguments, writes<0>, ShapeOnly},
+  {"Shape", Arguments, writes<0>, ShapeOnly}, {"ClassIs", Arguments, none, typeAndShape},
+  {"ExtendsTypeOf", Arguments, none, typeAndShape}, {"SameTypeAs", Arguments, none, typeAndShape},
 
   // Where more than the first is written, the other is ERRMSG=.
   {"AllocatableAllocateSource", Allocates, writes<0, 3>, ReadsTypes},
-  {"AllocatableAllocate", Allocates, writes<0, 3>, ReadsTypes},
-  {"AllocatableDeallocate*", Frees, writes<0, 2, 3>, ReadsTypes},
-  {"Allocatable*", Arguments, writes<0>, ReadsTypes},
-  {"PointerAllocate*", Allocates, writes<0, 2, 3>, ReadsTypes},
-  {"PointerDeallocate*", Frees, writes<0, 2, 3>, ReadsTypes},
-  {"PointerIsAssociated*", Arguments, none, ReadsTypes},
-  {"PointerAssociate*", Arguments, writes<0>, ReadsTypes | Associates},
-  {"Pointer*", Arguments, writes<0>, ReadsTypes},
-  {"MoveAlloc", Frees, writes<0, 1, 4>, ReadsTypes | Associates},
+  {"AllocatableAllocate", Allocates, writes<0, 3>, typeAndShape},
+  {"AllocatableDeallocate*", Frees, writes<0, 2, 3>, typeAndShape},
+  {"Allocatable*", Arguments, writes<0>, typeAndShape},
+  {"PointerAllocateSource", Allocates, writes<0, 2, 3>, ReadsTypes},
+  {"PointerAllocate*", Allocates, writes<0, 2, 3>, typeAndShape},
+  {"PointerDeallocate*", Frees, writes<0, 2, 3>, typeAndShape},
+  {"PointerIsAssociated*", Arguments, none, typeAndShape},
+  {"PointerAssociate*", Arguments, writes<0>, typeAndShape | Associates},
+  {"Pointer*", Arguments, writes<0>, typeAndShape},
+  {"MoveAlloc", Frees, writes<0, 1, 4>, typeAndShape | Associates},
   {"Assign*", Allocates, writes<0>, ReadsTypes},
   {"CopyInAssign", Allocates, writes<0>, ReadsTypes},
   {"CopyOutAssign", Allocates, writes<0, 1>, ReadsTypes},

@@ -9,6 +9,7 @@
 #include "ompjit/Error.h"
 
 #include <cstdint>
+#include <string_view>
 
 namespace ompjit {
 
@@ -63,6 +64,10 @@ struct Map {
     Unused, ///< The kernel may see its address, but never what lies there.
   };
   using enum mapping::Flag;
+
+  /// A default mapper's item is called this, then "%" and the component: it does not know the
+  /// variable, nor how deep in it the record lies.
+  static constexpr std::string_view anyPath = "%...";
 
   std::string name;
   Form form = Direct;

@@ -58,9 +58,10 @@ SmallVector<AllocaInst *> placeTeamVariables(Function &entry, Target &target) {
                                              Twine(size) +
                                              " bytes), as a parallel region reaches it");
     IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
-    replaceVariable(*variable,
-                    target.reserveTeamMemory(builder, entry.getArg(0), std::max<uint64_t>(size, 1),
-                                             variable->getAlign(), "team_variable"));
+    std::string name = variableOf(*variable);
+    replaceVariable(*variable, target.reserveTeamMemory(
+                                   builder, entry.getArg(0), std::max<uint64_t>(size, 1),
+                                   variable->getAlign(), name.empty() ? "team_variable" : name));
   }
   if (used)
     entry.addFnAttr(markers::teamVariableBytes, std::to_string(std::min(used, roomForVariables)));

@@ -47,12 +47,23 @@ constexpr Name functionAttributes[] = {
     takesContext, teamWide, report, addressTable, sharesStacks, lanesAwaitLanes, teamVariableBytes};
 
 /// The start of a marker function's name, and its number of parameters.
-constexpr std::pair<Name, int> functions[] = {
-    {sequentialStart, 2},      {probeCounter, 2},      {batchStart, 0},
-    {batchIteration, 1},       {reductionStart, 2},    {reductionEnd, 2},
-    {arrayReductionStart, 3},  {arrayReductionEnd, 2}, {copyIndex, 2},
-    {mathPrefix, anyNumber},   {sourceLoop, 0},        {variablePrefix, 1},
-    {tileStart, tileOperands}, {tileColumn, 1},        {tileRow, 2}};
+constexpr std::pair<Name, int> functions[] = {{sequentialStart, 2},
+                                              {probeCounter, 2},
+                                              {batchStart, 0},
+                                              {batchIteration, 1},
+                                              {reductionStart, 2},
+                                              {reductionEnd, 2},
+                                              {arrayReductionStart, 3},
+                                              {arrayReductionEnd, 2},
+                                              {copyIndex, 2},
+                                              {mathPrefix, anyNumber},
+                                              {sourceLoop, 0},
+                                              {variablePrefix, 1},
+                                              {tileStart, tileOperands},
+                                              {tileColumn, 1},
+                                              {tileRow, 2},
+                                              {loopPoint, 2},
+                                              {privatisedPrefix, 1}};
 
 Error malformed(StringRef name, StringRef place) {
   return makeError(ErrorKind::Internal, "the marker '", name.str(),

@@ -93,6 +93,15 @@ constexpr Name sourceLoop = "ompjit.source_loop";
 /// Followed by a name: a call that takes the address of the variable of that name.
 constexpr Name variablePrefix = "ompjit.variable.";
 
+//===--- For the checks of `sim`, in LLVM IR --------------------------------------------------===//
+
+/// `void (i64 point, i32 threads)`: the thread has come to an `abi::sim::LoopPoint`.
+constexpr Name loopPoint = "__ompjit_loop_point";
+/// Followed by a name. `void (i64 flags)`: it assigns its own copy of that shared scalar.
+constexpr Name privatisedPrefix = "__ompjit_privatised.";
+/// Named metadata: the name, offset and size of each variable in team memory.
+constexpr Name teamVariables = "ompjit.team_variables";
+
 //===--- Teams, in LLVM IR --------------------------------------------------------------------===//
 
 /// The attribute of a function whose first parameter is a `device::Context`.

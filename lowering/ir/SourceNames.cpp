@@ -20,7 +20,9 @@ SourceLocation locate(const DILocation *place) {
                : SourceLocation();
 }
 
-std::string nameOf(const Value &value) {
+} // namespace
+
+std::string variableOf(const Value &value) {
   const Value *address = getLoadStorePointerOperand(&value);
   const Value *object = getUnderlyingObject(address ? address : &value, /*MaxLookup=*/0);
   if (StringRef name = object->getName(); name.consume_front(namePrefix))
@@ -33,8 +35,6 @@ std::string nameOf(const Value &value) {
   const auto *made = dyn_cast<Instruction>(object);
   return made && isOwnMemory(*made) ? Remarks::variableAt(locationOf(*made)) : "";
 }
-
-} // namespace
 
 std::string pathOf(const DILocation &place) {
   SmallString<128> path;
@@ -65,7 +65,7 @@ void nameAfterVariable(Value &value, StringRef variable) {
 }
 
 std::string describeVariable(const Value &value, StringRef otherwise) {
-  std::string name = nameOf(value);
+  std::string name = variableOf(value);
   return name.empty() ? otherwise.str() : "'" + name + "'";
 }
 

@@ -18,8 +18,9 @@ SourceLocation locationOf(const llvm::Loop &loop);
 /// Gives `value` the name of a variable of the source. Passes then hand it on to what they derive.
 void nameAfterVariable(llvm::Value &value, llvm::StringRef variable);
 
-/// The variable that `value` is, or that it loads, stores or points to, as in "'total'". Else
-/// `otherwise`.
+/// The variable that `value` is, or that it loads, stores or points to. Empty if it is not known.
+std::string variableOf(const llvm::Value &value);
+/// The same in quotes, or else `otherwise`.
 std::string describeVariable(const llvm::Value &value, llvm::StringRef otherwise = "a variable");
 
 } // namespace ompjit::lowering

@@ -1,5 +1,6 @@
 #include "lowering/kernel/Entry.h"
 
+#include "abi/SimAbi.h"
 #include "lowering/devicelib/Context.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/kernel/Library.h"
@@ -90,9 +91,10 @@ Function *buildEntry(Module &module, StringRef name, Target &target, const Varia
     if (auto *read = dyn_cast<CallInst>(grid.thread))
       read->addRangeRetAttr({APInt(32, 0), APInt(32, threads)});
   }
-  Value *shared = alone ? Constant::getNullValue(pointer)
-                        : target.reserveTeamMemory(builder, place, sizeof(device::TeamState),
-                                                   Align(alignof(device::TeamState)), "team_state");
+  Value *shared =
+      alone ? Constant::getNullValue(pointer)
+            : target.reserveTeamMemory(builder, place, sizeof(device::TeamState),
+                                       Align(alignof(device::TeamState)), abi::sim::teamStateName);
   Value *defaultThreads =
       variant.defaultThreads ? builder.getInt32(variant.defaultThreads) : grid.threads;
   auto enter = [&](Value *thread) {

@@ -35,6 +35,13 @@ void locateLoop(llvm::CallInst &mark) {
 
 } // namespace
 
+llvm::StringRef sourceNameOf(mlir::Operation *variable) {
+  auto symbol = variable->getAttrOfType<mlir::StringAttr>("uniq_name");
+  auto declared = variable->getAttrOfType<mlir::StringAttr>("bindc_name");
+  llvm::StringRef name = symbol ? variableIn(symbol) : "";
+  return name.empty() && declared && !declared.strref().starts_with(".") ? declared.strref() : name;
+}
+
 void markSerialLoops(mlir::ModuleOp module) {
   for (auto function : llvm::to_vector(module.getOps<mlir::LLVM::LLVMFuncOp>()))
     function.walk([](mlir::Region *region) {
@@ -50,11 +57,7 @@ void markVariables(mlir::ModuleOp module) {
       variables.push_back(op);
   });
   for (mlir::Operation *variable : variables) {
-    auto symbol = variable->getAttrOfType<mlir::StringAttr>("uniq_name");
-    auto declared = variable->getAttrOfType<mlir::StringAttr>("bindc_name");
-    llvm::StringRef name = symbol ? variableIn(symbol) : "";
-    if (name.empty() && declared && !declared.strref().starts_with("."))
-      name = declared;
+    llvm::StringRef name = sourceNameOf(variable);
     if (name.empty())
       continue;
     // What may end up on the heap keeps nothing but its location. Small copies share theirs.

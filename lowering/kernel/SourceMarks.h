@@ -6,6 +6,9 @@
 
 namespace ompjit::lowering {
 
+/// Of the variable that an op allocates. Empty if the source has no name for it.
+llvm::StringRef sourceNameOf(mlir::Operation *variable);
+
 /// Runs before the constructs are lowered, which adds loops of the compiler's own.
 void markSerialLoops(mlir::ModuleOp module);
 /// Runs after that, when private copies are variables too.

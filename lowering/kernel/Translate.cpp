@@ -63,10 +63,21 @@ void declareGridMarkers(llvm::Module &module) {
     }
 }
 
+/// They may not return, as far as LLVM knows, so that no access moves to another iteration.
+void declareRaceMarkers(llvm::Module &module) {
+  for (llvm::Function &marker : module)
+    if (marker.getName() == markers::loopPoint ||
+        marker.getName().starts_with(markers::privatisedPrefix)) {
+      marker.setOnlyAccessesInaccessibleMemory();
+      marker.addFnAttr(llvm::Attribute::NoMerge);
+    }
+}
+
 void tidy(llvm::Module &module) {
   markLoops(module, markers::independentLoop);
   markLoops(module, markers::simdLoop);
   declareGridMarkers(module);
+  declareRaceMarkers(module);
   for (llvm::GlobalObject &object : module.global_objects()) {
     object.setComdat(nullptr);
     if (!object.isDeclaration()) {

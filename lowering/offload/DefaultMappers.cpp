@@ -1,5 +1,6 @@
 #include "lowering/offload/DefaultMappers.h"
 
+#include "abi/Site.h"
 #include "lowering/support/Builder.h"
 
 #include "flang/Optimizer/Dialect/FIROps.h"
@@ -34,9 +35,7 @@ std::string scopeOf(Operation *op) {
   return scope;
 }
 
-StringRef scopeOf(fir::RecordType record) {
-  return record.getName().substr(2).rsplit('T').first;
-}
+StringRef scopeOf(fir::RecordType record) { return record.getName().substr(2).rsplit('T').first; }
 
 /// Flang does not say who uses which module, so what a module declares counts everywhere.
 bool isVisible(StringRef declaredIn, StringRef from) {
@@ -52,6 +51,22 @@ MapInfoOp makeMap(Builder &builder, Value address, Type type, Value pointer = {}
                                  ValueRange(), nullptr, builder.getStringAttr(""), false);
 }
 
+/// Lets `sim` say which component of a record it means.
+void nameComponents(omp::DeclareMapperOp mapper) {
+  fir::RecordType record = recordOf(mapper.getType());
+  mapper.walk([&](MapInfoOp whole) {
+    if (!record || !whole.getMembersIndex())
+      return;
+    for (auto [member, path] : llvm::zip(whole.getMembers(), *whole.getMembersIndex())) {
+      auto map = member.getDefiningOp<MapInfoOp>();
+      auto indices = cast<ArrayAttr>(path);
+      uint64_t field = indices.empty() ? UINT64_MAX : cast<IntegerAttr>(indices[0]).getInt();
+      if (map && recordOf(whole.getVarType()) == record && field < record.getNumFields())
+        map.setName((Twine(Map::anyPath) + "%" + record.getTypeList()[field].first).str());
+    }
+  });
+}
+
 } // namespace
 
 bool isPredefined(omp::DeclareMapperOp mapper) {
@@ -64,7 +79,9 @@ bool isPredefined(omp::DeclareMapperOp mapper) {
 
 DefaultMappers::DefaultMappers(ModuleOp module) : module(module) {
   for (auto mapper : module.getOps<omp::DeclareMapperOp>())
-    if (mapper.getSymName().ends_with(suffix) && !isPredefined(mapper))
+    if (isPredefined(mapper))
+      nameComponents(mapper);
+    else if (mapper.getSymName().ends_with(suffix))
       declared[mapper.getType()].push_back(mapper.getSymNameAttr());
 }
 
@@ -158,6 +175,7 @@ StringAttr DefaultMappers::writePredefined(fir::RecordType record, Location loca
   whole.getMembersMutable().assign(members);
   whole.setMembersIndexAttr(builder.getArrayAttr(positions));
   builder.make<omp::DeclareMapperInfoOp>(ValueRange{whole});
+  nameComponents(mapper);
   return name;
 }
 

@@ -24,6 +24,8 @@ struct Options {
   bool verify = false;    ///< Check the IR and its invariants after every step.
   /// The caller halts on floating-point exceptions, whatever the program itself does.
   bool haltsOnExceptions = false;
+  bool checksHost =
+      false; ///< Host code tells `sim` of its accesses, so that it finds stale copies.
   std::vector<std::string> skippedSteps; ///< Optional steps to switch off.
   /// If set, it is told what was done with each loop, and why not more.
   std::function<void(Remark)> explain;

@@ -79,7 +79,7 @@ public:
     return {};
   }
 
-private:
+protected:
   uint64_t teamMemory = 0;
 };
 
@@ -114,6 +114,13 @@ class SimTarget : public HostTarget {
 public:
   using HostTarget::HostTarget;
 
+  Value *reserveTeamMemory(IRBuilder<> &builder, Value *place, uint64_t size, Align alignment,
+                           const Twine &name) override {
+    Value *address = HostTarget::reserveTeamMemory(builder, place, size, alignment, name);
+    noteTeamVariable(*builder.GetInsertBlock()->getModule(), name.str(), teamMemory - size, size);
+    return address;
+  }
+
   Status prepare(Function &entry, unsigned) override {
     insertSimChecks(*entry.getParent());
     StripDebugInfo(*entry.getParent());
@@ -133,7 +140,7 @@ Result<std::unique_ptr<Target>> createHostTarget(const TargetDescription &descri
                 description.arch.empty() || isSim
                     ? createHostMachine(isSim ? 0 : optLevel)
                     : createMachine(sys::getProcessTriple(), description.arch, "", optLevel));
-  Target::Traits traits{.gpu = isSim, .hostEntry = true, .sourceLines = isSim};
+  Target::Traits traits{.gpu = isSim, .hostEntry = true, .checked = isSim};
   if (description.kind == TargetKind::HostOffload)
     return std::make_unique<HostOffloadTarget>(traits, optLevel, std::move(machine));
   if (!isSim)

@@ -2,12 +2,13 @@
 
 #include "abi/SimAbi.h"
 #include "lowering/ir/Markers.h"
+#include "lowering/ir/Places.h"
 #include "lowering/ir/SourceNames.h"
+#include "lowering/targets/SimTraits.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AttributeMask.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -19,31 +20,7 @@ namespace {
 
 namespace sim = abi::sim;
 
-/// Whether the result of `use`'s instruction is the used value, moved about unchanged.
-bool forwards(const Use &use) {
-  const User *user = use.getUser();
-  if (isa<SelectInst>(user))
-    return use.getOperandNo() != 0;
-  return isa<PHINode, CastInst, FreezeInst, ExtractValueInst>(user);
-}
-
-/// Whether `use` computes with its value, so that garbage there would change the outcome.
-bool consumes(const Use &use) {
-  const User *user = use.getUser();
-  if (forwards(use))
-    return false;
-  if (isa<StoreInst>(user))
-    return use.getOperandNo() == StoreInst::getPointerOperandIndex();
-  if (const auto *call = dyn_cast<CallInst>(user)) {
-    const Function *callee = call->getCalledFunction();
-    return callee && callee->isDeclaration() && !callee->getName().starts_with("__ompjit_");
-  }
-  // SROA splits and joins copied records with shifts and masks, so those prove nothing.
-  if (const auto *binary = dyn_cast<BinaryOperator>(user))
-    return !binary->isShift() && !binary->isBitwiseLogicOp();
-  return isa<UnaryOperator, CmpInst, SelectInst, BranchInst, SwitchInst, LoadInst, AtomicRMWInst>(
-      user);
-}
+using sim::Check;
 
 /// The hooks make every function read and write anything, and they may never return.
 template <typename Callable>
@@ -57,11 +34,16 @@ class Instrumenter {
 public:
   explicit Instrumenter(Module &module)
       : module(module), layout(module.getDataLayout()), builder(module.getContext()),
-        null(ConstantPointerNull::get(builder.getPtrTy())), globals(listGlobals()) {}
+        null(ConstantPointerNull::get(builder.getPtrTy())), places(module),
+        allocator(findAllocator(module)) {
+    tables = places.add(ConstantStruct::getAnon({listGlobals(), listTeamVariables()}));
+  }
 
   void instrument(Function &function) {
     dropPromises(function);
     SmallVector<Instruction *> original(make_pointer_range(instructions(function)));
+    updates = findUpdates(function);
+    stagingSlots.clear();
     origins.clear();
     originalUses.clear();
     for (Instruction *instruction : original)
@@ -78,9 +60,9 @@ public:
   }
 
 private:
-  Constant *addConstant(Constant *value, const Twine &name) {
-    return new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value,
-                              name);
+  Constant *addList(ArrayRef<Constant *> entries) {
+    auto *type = ArrayType::get(entries.front()->getType(), entries.size());
+    return places.add(ConstantArray::get(type, entries));
   }
 
   Constant *listGlobals() {
@@ -93,33 +75,33 @@ private:
       if (!global.isDeclaration() && !global.getName().starts_with("llvm."))
         add(&global, layout.getTypeAllocSize(global.getValueType()), !global.isConstant());
     add(null, 0, false);
-    auto *type = ArrayType::get(entries.front()->getType(), entries.size());
-    return addConstant(ConstantArray::get(type, entries), "sim.globals");
+    return addList(entries);
   }
 
-  Constant *fileName(const DILocation &location) {
-    Constant *&name = fileNames[location.getFile()];
-    if (!name) {
-      name = addConstant(ConstantDataArray::getString(module.getContext(), pathOf(location)),
-                         "sim.file");
-    }
-    return name;
+  Constant *listTeamVariables() {
+    SmallVector<Constant *> entries;
+    NamedMDNode *noted = module.getOrInsertNamedMetadata(markers::teamVariables);
+    for (const MDNode *variable : noted->operands())
+      entries.push_back(ConstantStruct::getAnon(
+          {places.text(cast<MDString>(variable->getOperand(0))->getString()),
+           mdconst::extract<Constant>(variable->getOperand(1)),
+           mdconst::extract<Constant>(variable->getOperand(2))}));
+    noted->eraseFromParent();
+    entries.push_back(ConstantStruct::getAnon({null, builder.getInt64(0), builder.getInt64(0)}));
+    return addList(entries);
   }
 
   /// Calls `name` before `at`, with a `sim::Check` for it and then `arguments`.
   Value *hook(Instruction &at, StringRef name, Type *result, ArrayRef<Value *> arguments,
-              uint64_t alignment = 1, bool consuming = false) {
-    const DILocation *location = at.getDebugLoc().get();
-    while (location && location->getLine() == 0)
-      location = location->getInlinedAt();
+              uint64_t alignment = 1, uint32_t flags = 0, StringRef variable = "") {
+    flags |= orderingFlags(at) | (updates.contains(&at) ? Check::Updates : 0U) |
+             (allocator.contains(at.getFunction()) ? Check::Allocator : 0U);
     Constant *check =
-        ConstantStruct::getAnon({location ? fileName(*location) : null, globals,
-                                 builder.getInt32(location ? location->getLine() : 0),
-                                 builder.getInt32(location ? location->getColumn() : 0),
-                                 builder.getInt32(alignment), builder.getInt32(consuming)});
+        ConstantStruct::getAnon({places.of(at, variable), tables, builder.getInt32(alignment),
+                                 builder.getInt32(flags), builder.getInt64(checkCount++)});
 
     builder.SetInsertPoint(&at);
-    SmallVector<Value *> values{addConstant(check, "sim.check")};
+    SmallVector<Value *> values{places.add(check)};
     for (Value *argument : arguments)
       values.push_back(argument->getType()->isIntegerTy()
                            ? builder.CreateZExtOrTrunc(argument, builder.getInt64Ty())
@@ -174,8 +156,9 @@ private:
     bool consuming = any_of(originalUses.lookup(&load), [&](Use *use) {
       return consumes(*use) && cast<Instruction>(use->getUser())->getParent() == load.getParent();
     });
-    Value *origin = hook(load, sim::loadHook, builder.getPtrTy(), {address, bytes},
-                         neededAlignment(load.getType(), load.getAlign()), consuming);
+    Value *origin =
+        hook(load, sim::loadHook, builder.getPtrTy(), {address, bytes},
+             neededAlignment(load.getType(), load.getAlign()), consuming ? Check::Consumes : 0U);
     if (!consuming)
       origins[&load] = origin;
   }
@@ -221,29 +204,53 @@ private:
     }
   }
 
-  void checkStore(Instruction &at, Value *address, Value *bytes, Value *origin, uint64_t align) {
-    if (!checkIfOwn(at, address, bytes))
-      hook(at, sim::storeHook, nullptr, {address, bytes, origin}, align);
+  /// The checker sees the new value beforehand, to tell whether the store changes anything.
+  void checkStore(StoreInst &store) {
+    Value *address = store.getPointerOperand(), *value = store.getValueOperand();
+    Type *type = value->getType();
+    if (checkIfOwn(store, address, sizeOf(type)))
+      return;
+    AllocaInst *&slot = stagingSlots[type];
+    if (!slot)
+      slot = IRBuilder<>(&store.getFunction()->getEntryBlock().front()).CreateAlloca(type);
+    IRBuilder<>(&store).CreateStore(value, slot);
+    hook(store, sim::storeHook, nullptr, {address, sizeOf(type), originOf(value), slot},
+         neededAlignment(type, store.getAlign()));
   }
 
   void checkUpdate(Instruction &at, Value *address, Type *type, bool consuming) {
     ConstantInt *bytes = sizeOf(type);
     if (!checkIfOwn(at, address, bytes))
-      hook(at, sim::updateHook, nullptr, {address, bytes}, bytes->getZExtValue(), consuming);
+      hook(at, sim::updateHook, nullptr, {address, bytes}, bytes->getZExtValue(),
+           consuming ? Check::Consumes | Check::Updates : 0U);
+  }
+
+  /// Gives false unless the call is of a marker, which its hook then replaces.
+  bool replaceMarker(CallInst &call) {
+    StringRef name = call.getCalledOperand()->getName();
+    SmallVector<Value *> arguments(call.args());
+    if (name == markers::loopPoint)
+      hook(call, sim::loopHook, nullptr, arguments);
+    else if (name.consume_front(markers::privatisedPrefix))
+      hook(call, sim::privatisedHook, nullptr, arguments, 1, 0, name);
+    else
+      return false;
+    call.eraseFromParent();
+    return true;
   }
 
   void checkCall(CallInst &call) {
     Function *callee = call.getCalledFunction();
-    if (callee && callee->isIntrinsic())
+    if ((callee && callee->isIntrinsic()) || replaceMarker(call))
       return;
     dropPromises(call);
     if (callee && callee->getName() == "__ompjit_team_barrier") {
       hook(call, sim::barrierHook, nullptr, {});
-    } else if (callee && callee->getName() == markers::arenaAllocate) {
+    } else if (callee && callee->getName().starts_with(markers::arenaAllocate)) {
       auto *block = cast<CallInst>(hook(*call.getNextNode(), sim::allocateHook, call.getType(),
-                                        {&call, call.getArgOperand(1)}));
+                                        {&call, call.getArgOperand(1)}, 1, 0, variableOf(call)));
       call.replaceUsesWithIf(block, [&](Use &use) { return use.getUser() != block; });
-    } else if (callee && callee->getName() == markers::arenaRelease) {
+    } else if (callee && callee->getName().starts_with(markers::arenaRelease)) {
       call.setArgOperand(1, hook(call, sim::releaseHook, null->getType(), {call.getArgOperand(1)}));
     } else if (callee && !callee->isDeclaration()) {
       hook(call, sim::stackHook, builder.getInt64Ty(), {builder.getInt64(0)});
@@ -256,16 +263,17 @@ private:
 
   void checkOther(Instruction &at) {
     if (auto *store = dyn_cast<StoreInst>(&at)) {
-      Value *value = store->getValueOperand();
-      checkStore(at, store->getPointerOperand(), sizeOf(value->getType()), originOf(value),
-                 neededAlignment(value->getType(), store->getAlign()));
+      checkStore(*store);
+    } else if (isa<FenceInst>(at)) {
+      hook(at, sim::fenceHook, nullptr, {});
     } else if (auto *update = dyn_cast<AtomicRMWInst>(&at)) {
       checkUpdate(at, update->getPointerOperand(), update->getType(),
                   update->getOperation() != AtomicRMWInst::Xchg);
     } else if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&at)) {
       checkUpdate(at, swap->getPointerOperand(), swap->getNewValOperand()->getType(), true);
     } else if (auto *fill = dyn_cast<MemSetInst>(&at)) {
-      checkStore(at, fill->getRawDest(), fill->getLength(), null, 1);
+      if (!checkIfOwn(at, fill->getRawDest(), fill->getLength()))
+        hook(at, sim::fillHook, nullptr, {fill->getRawDest(), fill->getLength(), fill->getValue()});
     } else if (auto *copy = dyn_cast<MemTransferInst>(&at)) {
       bool ownTarget = checkIfOwn(at, copy->getRawDest(), copy->getLength());
       bool ownSource = checkIfOwn(at, copy->getRawSource(), copy->getLength());
@@ -303,8 +311,13 @@ private:
   Module &module;
   const DataLayout &layout;
   IRBuilder<> builder;
-  Constant *null, *globals;
-  DenseMap<const DIFile *, Constant *> fileNames;
+  Constant *null, *tables = nullptr;
+  Places places;
+  uint64_t checkCount = 0;
+  const SmallPtrSet<const Function *, 8> allocator;
+  // Of the current function:
+  DenseSet<const Instruction *> updates;
+  DenseMap<Type *, AllocaInst *> stagingSlots;
   MapVector<Value *, Value *> origins;
   DenseMap<Value *, SmallVector<Use *, 2>> originalUses;
 };
@@ -316,6 +329,16 @@ void insertSimChecks(Module &module) {
   for (Function &function : module)
     if (!function.isDeclaration())
       instrumenter.instrument(function);
+}
+
+void noteTeamVariable(Module &module, StringRef name, uint64_t offset, uint64_t size) {
+  LLVMContext &context = module.getContext();
+  auto number = [&](uint64_t value) {
+    return ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), value));
+  };
+  module.getOrInsertNamedMetadata(markers::teamVariables)
+      ->addOperand(
+          MDNode::get(context, {MDString::get(context, name), number(offset), number(size)}));
 }
 
 } // namespace ompjit::lowering

@@ -14,10 +14,10 @@ namespace ompjit::lowering {
 class Target {
 public:
   struct Traits {
-    bool gpu = false;         ///< Stacks are private, and the host's functions out of reach.
-    bool hostEntry = false;   ///< The entry is an `abi::HostEntry`.
-    bool lockstep = false;    ///< A warp's lanes cannot wait for one another.
-    bool sourceLines = false; ///< `prepare` wants debug locations.
+    bool gpu = false;       ///< Stacks are private, and the host's functions out of reach.
+    bool hostEntry = false; ///< The entry is an `abi::HostEntry`.
+    bool lockstep = false;  ///< A warp's lanes cannot wait for one another.
+    bool checked = false;   ///< It is `sim`, whose checks want the source's lines, names and loops.
     unsigned warpWidth = 1;
   };
   struct Grid {

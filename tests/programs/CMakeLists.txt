@@ -61,5 +61,9 @@ foreach(program ${programs})
       SKIP_REGULAR_EXPRESSION "^skipped by skips.txt;${OMPJIT_NO_LIBDEVICE}"
       SKIP_RETURN_CODE 77
       TIMEOUT 300)
+    # These read stale copies, or leave out `private`, on purpose.
+    if(test MATCHES "^sim" AND NOT name MATCHES "^discrete|undeclared_temporaries")
+      set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION ": warning: ")
+    endif()
   endforeach()
 endforeach()

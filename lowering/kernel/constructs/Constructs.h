@@ -12,6 +12,7 @@ struct ConstructOptions {
   const llvm::DataLayout &layout;
   bool gpu = false; ///< Deal iterations out one by one, not in blocks.
   const Variant &variant;
+  bool checked = false; ///< Leave the marks of RaceMarks.h.
 };
 
 /// Refuses, with its location, whatever `lowerConstructs` cannot lower.

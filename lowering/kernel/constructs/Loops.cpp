@@ -1,6 +1,7 @@
 // `distribute`, `wsloop`, `simd` and `taskloop`, in any combination, around one `loop_nest`.
 #include "lowering/ir/Markers.h"
 #include "lowering/kernel/constructs/Accumulators.h"
+#include "lowering/kernel/constructs/RaceMarks.h"
 #include "lowering/kernel/constructs/Temporaries.h"
 #include "lowering/support/Linear.h"
 #include "lowering/support/Privatise.h"
@@ -121,6 +122,7 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
   Builder builder(outermost);
   IterationSpace space = normalise(state, builder, nest, wrappers);
 
+  markTeamScalars(state, nest, space);
   privatiseTemporaries(state, builder, nest, space);
 
   bool hasLanes = !state.options.gpu && space.facts.plainReductions;
@@ -157,9 +159,11 @@ void lowerLoop(State &state, omp::LoopWrapperInterface outermost) {
 
   withLaneAccumulators(state, builder, accumulators, [&] {
     forEachIteration(state, builder, space, [&](ValueRange counters) {
+      markIteration(state, builder, space);
       emitIteration(builder, nest, space, linears, counters);
     });
   });
+  markLoopEnd(state, builder, space);
 
   for (ReductionItem item : borrowed)
     builder.store(builder.load(item.declaration.getType(), item.copy), item.original);

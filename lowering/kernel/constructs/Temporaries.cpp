@@ -1,5 +1,7 @@
 #include "lowering/kernel/constructs/Temporaries.h"
 
+#include "lowering/kernel/constructs/RaceMarks.h"
+
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -60,6 +62,7 @@ void privatiseTemporaries(State &state, Builder &builder, omp::LoopNestOp nest,
     if (!matchPattern(variable.getArraySize(), m_One()) || state.sizeOf(type) > largestScalar ||
         !isTemporary(variable, nest, runsOnce))
       continue;
+    markPrivatised(state, nest, variable);
     Value own = builder.allocate(type);
     own.getDefiningOp<LLVM::AllocaOp>().setAlignment(variable.getAlignment());
     builder.store(builder.load(type, variable), own);

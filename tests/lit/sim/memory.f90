@@ -52,7 +52,8 @@ program memory
   other = flux
   !$omp end target
   !$omp target map(n)
-  ! COPIED: memory.f90:[[@LINE+1]]:{{[0-9]+}}: error: read of device memory that nothing wrote, at offset 8 of 'other'
+  ! COPIED: memory.f90:[[@LINE+2]]:{{[0-9]+}}: error: read of device memory that nothing wrote, in 'flux'
+  ! COPIED: note: the value was copied from there at {{.*}}memory.f90:[[@LINE-4]]:{{[0-9]+}}, and is now at offset 8 of 'other'
   if (other(3) > 0) n = 0
   !$omp end target
   !$omp end target data

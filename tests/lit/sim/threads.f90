@@ -2,11 +2,11 @@
 ! RUN: not ompjit run %s --device sim -DSKIPPED 2>&1 | FileCheck %s --check-prefix=SKIPPED
 ! RUN: not ompjit run %s --device sim -DDIFFERENT 2>&1 | FileCheck %s --check-prefix=DIFFERENT
 ! RUN: not ompjit run %s --device sim -DLOCKED 2>&1 | FileCheck %s --check-prefix=LOCKED
-! RUN: ompjit run %s --device sim -DRACE > %t.first
+! RUN: env OMPJIT_SIM_RACES=off ompjit run %s --device sim -DRACE > %t.first
 ! RUN: FileCheck %s --check-prefix=RACE < %t.first
 ! A seed gives the same order each time, and another seed another order.
-! RUN: ompjit run %s --device sim -DRACE | diff - %t.first
-! RUN: env OMPJIT_SIM_SEED=2 ompjit run %s --device sim -DRACE | not diff - %t.first
+! RUN: env OMPJIT_SIM_RACES=off ompjit run %s --device sim -DRACE | diff - %t.first
+! RUN: env OMPJIT_SIM_RACES=off OMPJIT_SIM_SEED=2 ompjit run %s --device sim -DRACE | not diff - %t.first
 program threads
   use omp_lib
   implicit none
