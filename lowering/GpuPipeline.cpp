@@ -125,6 +125,9 @@ void markWaits(KernelJob &job) { markWaitingLoops(*job.module, job.host); }
 
 bool isLockstep(const KernelJob &job) { return job.target.traits.lockstep; }
 
+/// `sim` may have the code for wavefronts, but still runs their lanes one by one.
+bool runsInLockstep(const KernelJob &job) { return isLockstep(job) && isForHardware(job); }
+
 void gatherWaits(KernelJob &job) { inlineWaits(job.entry(), job.host); }
 
 void guardScalarLoads(KernelJob &job) { lockstep::restrictScalarLoads(job.entry()); }
@@ -202,10 +205,10 @@ llvm::ArrayRef<KernelStep> gpuSteps() {
       S::onLlvm<expandAtomics>("swap-loops").when(isForHardware),
 
       // Last, since the optimiser knows nothing of what lanes in lockstep need.
-      S::onLlvm<guardScalarLoads>("scalar-loads").when(isLockstep),
-      S::onLlvm<orderStops>("stops").when(isLockstep),
-      S::onLlvm<scheduleIfNeeded>("schedule-lanes").when(isLockstep),
-      S::onLlvm<checkBarriers>("check-barriers").when(isLockstep),
+      S::onLlvm<guardScalarLoads>("scalar-loads").when(runsInLockstep),
+      S::onLlvm<orderStops>("stops").when(runsInLockstep),
+      S::onLlvm<scheduleIfNeeded>("schedule-lanes").when(runsInLockstep),
+      S::onLlvm<checkBarriers>("check-barriers").when(runsInLockstep),
   };
   return table;
 }
