@@ -98,7 +98,7 @@ Block *write(Grid &grid, const Check *check, const void *address, uint64_t bytes
   Block *block = resolve(grid, check, Access::Write, address, bytes);
   if (isShared(grid, block, address, bytes))
     noteWrite(grid, *check, block, address, bytes,
-              (!block || block->isWritten(address, bytes)) && holdsValue());
+              grid.findsRaces && (!block || block->isWritten(address, bytes)) && holdsValue());
   if (block)
     grid.noteWrite();
   return block;

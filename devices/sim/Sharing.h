@@ -5,9 +5,12 @@
 
 namespace ompjit::devices::sim {
 
-/// Whether another thread, or the host, could reach a range. `block` has it, or is null.
+/// Whether another thread or the host could reach a range, and a check is on that cares. `block`
+/// has it, or is null.
 inline bool isShared(Grid &grid, const Block *block, const void *address, uint64_t bytes) {
-  return block || (grid.shape.reachesHost && bytes && !grid.thread->ownsStack(address, bytes));
+  if (block)
+    return grid.findsRaces || !block->copies.empty();
+  return grid.shape.reachesHost && bytes && !grid.thread->ownsStack(address, bytes);
 }
 
 // These are for the running thread's accesses to such ranges. They may end the launch.
