@@ -57,7 +57,7 @@ const Race *RaceDetector::note(ThreadClock &thread, const Check &check, Access::
                                const void *address, uint64_t bytes, Owner owner, bool isSilent) {
   Access access = stamp(thread, check, kind, isSilent);
   const Race *found = nullptr;
-  auto describe = [&](Access earlier, const char *at) __attribute__((noinline)) {
+  auto describe = [&](Access earlier, const char *at, bool wasRead) __attribute__((noinline)) {
     // A silent write is no harm to a read, but a write that changes the value is to a silent one.
     bool silent = kind >= Access::AtomicWrite ? isSilent : earlier.silent;
     if (found && (silent || !found->isSilent))
@@ -67,7 +67,8 @@ const Race *RaceDetector::note(ThreadClock &thread, const Check &check, Access::
                         ordering.teamOf(earlier.thread), ordering.threadOf(earlier.thread)},
             .later = {kind, &check, thread.loop, thread.team->number, ordering.threadOf(thread.id)},
             .address = at,
-            .isSilent = silent};
+            .isSilent = silent,
+            .isUnread = !wasRead && kind == Access::Write && earlier.kind == Access::Write};
     found = &race;
   };
 
@@ -77,7 +78,7 @@ const Race *RaceDetector::note(ThreadClock &thread, const Check &check, Access::
       if (Access earlier = page.get(cell, slot)) {
         isPast[slot] = ordering.precedes(earlier, thread, owner);
         if (!isPast[slot] && conflict(earlier.kind, kind))
-          describe(earlier, at);
+          describe(earlier, at, page.get(cell, History::First) || page.get(cell, History::Second));
       }
     if (!access)
       return;

@@ -24,6 +24,8 @@ struct Race {
   const char *address;
   /// Whatever writes there stores the value that is there already.
   bool isSilent;
+  /// Both are plain writes, and the kernel has not read there.
+  bool isUnread;
 };
 
 class RaceDetector {

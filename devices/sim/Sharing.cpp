@@ -31,14 +31,16 @@ Error describe(Grid &grid, const Race &race, const Block *block) {
   // After a STOP, barriers wait for fewer threads.
   if (grid.stopped)
     return;
-  if (!race.isSilent && grid.watchers.races == Severity::Error)
+  // Programs do store results that nothing tests, of which any one may remain.
+  bool isResult = race.isUnread && block && block->isMapped;
+  if (!race.isSilent && !isResult && grid.watchers.races == Severity::Error)
     grid.fail(later, [&] { return describe(grid, race, block); });
 
   auto [warning, isNew] = grid.raceWarnings.try_emplace({earlier ? earlier : later, later});
   if (!isNew)
     return;
   warning->second = describe(grid, race, block);
-  if (race.isSilent && race.earlier.kind == Access::Write && race.later.kind == Access::Write &&
+  if (race.earlier.kind == Access::Write && race.later.kind == Access::Write &&
       !later->is(Check::Updates))
     grid.resetVariables.insert(findVariable(grid, race, block).name);
 }

@@ -49,6 +49,7 @@ public:
     if (!block)
       return outOfMemory(request, description);
     block->name = concat(request.name, request.component);
+    block->isMapped = request.original != nullptr;
     if (staleCopies && request.original)
       staleCopies->addCopy(description.name, *block, block->begin,
                            Range::of(request.original, request.bytes));

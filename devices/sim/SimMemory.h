@@ -79,6 +79,7 @@ public:
   uint64_t size = 0;
   std::string name; ///< The variable's, if one is known.
   bool freed = false;
+  bool isMapped = false;      ///< It was made for a variable of the host's.
   char *inArena = nullptr;    ///< For a block of the device's heap: the room that it stands for.
   std::vector<Copy *> copies; ///< The parts of it that have an original on the host.
 

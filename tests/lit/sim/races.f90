@@ -36,6 +36,7 @@
 ! RUN: %{check}
 ! These are warnings.
 ! RUN: ompjit run %s --device sim -- SAME 2>&1 | FileCheck %s --check-prefix=SAME
+! RUN: ompjit run %s --device sim -- UNREAD 2>&1 | FileCheck %s --check-prefix=UNREAD
 ! RUN: ompjit run %s --device sim -- SCALAR 2>&1 | FileCheck %s --check-prefix=SCALAR
 ! RUN: env OMPJIT_SIM_RACES=warn ompjit run %s --device sim -- ATOMIC 2>&1 | FileCheck %s --check-prefix=WARN
 ! WARN: warning: data race on 'bins'
@@ -87,6 +88,12 @@ contains
       do i = 1, n
         call halve(a(i), t)
         b(i) = t
+      end do
+    case ('UNREAD')
+      !$omp target teams distribute parallel do
+      do i = 1, n
+        ! UNREAD: races.f90:[[@LINE+1]]:{{[0-9]+}}: warning: data race on 'bins': nothing orders this write and the write
+        bins(mod(i, 16) + 1) = i
       end do
     case ('TEAM')
       !$omp target teams distribute private(total)
