@@ -1,8 +1,8 @@
 #include "lowering/host/EarlyExits.h"
 
 #include "abi/Descriptor.h"
-#include "lowering/offload/Layout.h"
 #include "lowering/support/Builder.h"
+#include "lowering/support/Layout.h"
 
 using namespace mlir;
 

@@ -1,7 +1,7 @@
 #include "lowering/offload/Accesses.h"
 
 #include "abi/LibraryFunctions.h"
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 #include "lowering/support/Privatise.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"

@@ -3,7 +3,7 @@
 #include "abi/Descriptor.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/offload/Forward.h"
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 #include "support/Try.h"
 
 using namespace mlir;

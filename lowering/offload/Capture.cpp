@@ -3,8 +3,8 @@
 #include "lowering/offload/ByValue.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/HostValues.h"
-#include "lowering/offload/Layout.h"
 #include "lowering/offload/Privates.h"
+#include "lowering/support/Layout.h"
 #include "lowering/support/Unsupported.h"
 
 using namespace mlir;

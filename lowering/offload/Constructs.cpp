@@ -1,9 +1,9 @@
 #include "lowering/offload/Constructs.h"
 
 #include "abi/HostAbi.h"
-#include "lowering/offload/Layout.h"
 #include "lowering/offload/Maps.h"
 #include "lowering/offload/Outline.h"
+#include "lowering/support/Layout.h"
 #include "lowering/support/Unsupported.h"
 #include "support/Try.h"
 

@@ -1,6 +1,6 @@
 #include "lowering/offload/Entry.h"
 
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 
 #include "mlir/IR/IRMapping.h"
 

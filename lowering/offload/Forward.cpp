@@ -1,7 +1,7 @@
 #include "lowering/offload/Forward.h"
 
 #include "lowering/offload/Accesses.h"
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 
 using namespace mlir;
 

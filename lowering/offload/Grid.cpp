@@ -1,7 +1,7 @@
 #include "lowering/offload/Grid.h"
 
 #include "lowering/ir/Markers.h"
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 
 using namespace mlir;
 

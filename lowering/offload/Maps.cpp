@@ -1,8 +1,8 @@
 #include "lowering/offload/Maps.h"
 
 #include "lowering/ir/Markers.h"
-#include "lowering/offload/Layout.h"
 #include "lowering/offload/Notes.h"
+#include "lowering/support/Layout.h"
 #include "lowering/support/Unsupported.h"
 
 using namespace mlir;

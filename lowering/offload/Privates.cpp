@@ -1,9 +1,9 @@
 #include "lowering/offload/Privates.h"
 
 #include "lowering/offload/Accesses.h"
-#include "lowering/offload/Layout.h"
 #include "lowering/offload/LeagueCopies.h"
 #include "lowering/offload/UnchangedCopies.h"
+#include "lowering/support/Layout.h"
 #include "lowering/support/Privatise.h"
 
 using namespace mlir;

@@ -1,8 +1,8 @@
 #include "lowering/offload/SiteBuilder.h"
 
 #include "abi/HostAbi.h"
-#include "lowering/offload/Layout.h"
 #include "lowering/support/Compilation.h"
+#include "lowering/support/Layout.h"
 
 using namespace mlir;
 

@@ -1,7 +1,7 @@
 #include "lowering/offload/UnchangedCopies.h"
 
 #include "lowering/offload/Accesses.h"
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 #include "lowering/support/Privatise.h"
 
 using namespace mlir;

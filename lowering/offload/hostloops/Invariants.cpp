@@ -2,7 +2,7 @@
 
 #include "lowering/offload/Accesses.h"
 #include "lowering/offload/Forward.h"
-#include "lowering/offload/Layout.h"
+#include "lowering/support/Layout.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
