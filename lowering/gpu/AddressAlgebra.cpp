@@ -37,9 +37,11 @@ std::optional<Sum> AddressAlgebra::multiply(const Sum &left, const Sum &right) {
 }
 
 void AddressAlgebra::add(Sum &sum, const Sum &other, uint64_t scale) {
-  for (const auto &[product, coefficient] : other)
-    if ((sum[product] += scale * coefficient) == 0)
+  for (const auto &[product, coefficient] : other) {
+    sum[product] += scale * coefficient;
+    if (sum[product] == 0)
       sum.erase(product);
+  }
 }
 
 AddressAlgebra::Address AddressAlgebra::of(Value *pointer) {

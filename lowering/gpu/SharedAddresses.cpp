@@ -168,8 +168,9 @@ private:
         continue;
       std::optional<Sum> step = stepOf(*varying, loop);
       others.erase(varying);
-      if (!step || !isInvariant(others, loop) ||
-          !(step = AddressAlgebra::multiply(*step, {{others, coefficient}})))
+      if (step)
+        step = AddressAlgebra::multiply(*step, {{others, coefficient}});
+      if (!step || !isInvariant(others, loop))
         return std::nullopt;
       AddressAlgebra::add(whole, *step);
     }

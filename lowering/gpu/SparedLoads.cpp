@@ -48,8 +48,10 @@ SmallVector<Loads> findInvariantLoads(Loop &loop, Analyses &analyses) {
           none_of(stores,
                   [&](Instruction *store) { return analyses.mayOverlap(*load, *store, loop); }))
         loads.push_back(load);
-    if (loads.size() >= fewestLoads && (taken += loads.size()) <= mostLoads)
-      groups.push_back(std::move(loads));
+    if (loads.size() < fewestLoads || taken + loads.size() > mostLoads)
+      continue;
+    taken += loads.size();
+    groups.push_back(std::move(loads));
   }
   return groups;
 }
