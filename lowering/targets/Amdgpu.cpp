@@ -189,7 +189,10 @@ Result<std::unique_ptr<Target>> createAmdgpu(const TargetDescription &descriptio
     features += concat(",", mode.back(), mode.drop_back().str());
   }
   // At level 0 the back end gives each value that leaves its block a stack slot of its own, and a
-  // long kernel then needs more scratch than a thread can have.
+  // long kernel then needs more scratch than a thread can have. So level 1 stands in, with arrays
+  // left on the stack: LLVM 22 can crash on one that it has moved to registers only partly written.
+  if (optLevel == 0)
+    features += ",-promote-alloca";
   OMPJIT_ASSIGN(machine,
                 createMachine("amdgcn-amd-amdhsa", parts.front(), features, std::max(optLevel, 1)));
   unsigned objectVersion = description.isaVersion ? std::clamp(description.isaVersion, 4U, 5U) : 5;

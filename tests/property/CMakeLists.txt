@@ -17,6 +17,8 @@ add_nests_test(cuda cuda ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=2)
 add_nests_test(hip hip ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=2 NESTS_COUNT=100)
 add_nests_test(hip-gfx942 hip ${OMPJIT_MOCK_ENVIRONMENT} OMPJIT_MOCK_UNITS=1 OMPJIT_MOCK_ARCH=gfx942
   NESTS_FIRST=100 NESTS_COUNT=100)
+# At -O0, this one crashes the back end if it may move arrays to registers.
+add_nests_test(hip-partial-array hip ${OMPJIT_MOCK_ENVIRONMENT} NESTS_FIRST=1880 NESTS_COUNT=1)
 
 add_executable(wavefronts-test WavefrontsTest.cpp)
 target_link_libraries(wavefronts-test PRIVATE ompjit ompjit_nests GTest::gtest_main)
