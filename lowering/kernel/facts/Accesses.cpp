@@ -129,7 +129,8 @@ Summary Summaries::flow(Block *block, Block::iterator first) {
       onExit = onExit ? *onExit & summary.overwritten : summary.overwritten;
     for (Block *next : current->getSuccessors()) {
       auto [entry, isNew] = onEntry.try_emplace(next, summary.overwritten);
-      if ((entry->second &= summary.overwritten) || isNew)
+      bool hasShrunk = entry->second &= summary.overwritten;
+      if (hasShrunk || isNew)
         pending.push_back(next);
     }
   };

@@ -135,7 +135,7 @@ void PointsTo::add(Value to, const Objects &objects) {
   if (objects.empty() || !holdsAddresses(to.getType()) || of(to).contains(objects))
     return;
   // `objects` may lie in the map, which is about to grow.
-  Objects more = objects;
+  Objects more = objects; // NOLINT(performance-unnecessary-copy-initialization)
   changed |= targets[to] |= more;
 }
 

@@ -33,7 +33,10 @@ public:
   }
 
 private:
-  bool spend() { return budget > 0 && --budget > 0; }
+  bool spend() {
+    budget -= budget > 0;
+    return budget > 0;
+  }
 
   static std::optional<uint64_t> constantOf(Value value) {
     APInt number;
