@@ -66,16 +66,17 @@ public:
   /// Whether `earlier` happens before what `thread` does now.
   bool precedes(Access earlier, const ThreadClock &thread, Owner owner) const {
     const TeamClock &team = *thread.team;
-    if (teamOf(earlier.thread) == team.number) {
-      if (earlier.time < team.iteration && earlier.time >= team.firstIteration &&
-          owner == Owner::Nobody)
-        return false;
+    bool mightBeAnotherTeam = earlier.time < team.iteration &&
+                              earlier.time >= team.firstIteration && owner == Owner::Nobody;
+    if (teamOf(earlier.thread) == team.number && !mightBeAnotherTeam) {
       if (earlier.time < team.barrier)
         return true;
-      if (earlier.thread == thread.id)
-        return owner == Owner::Thread ||
-               (thread.floatingSince ? earlier.time >= thread.floatingSince : !earlier.floating);
+      if (earlier.thread == thread.id &&
+          (owner == Owner::Thread ||
+           (thread.floatingSince ? earlier.time >= thread.floatingSince : !earlier.floating)))
+        return true;
     }
+    // A lock also orders two iterations that one thread or team happened to run.
     return !thread.known.empty() && isAcquired(earlier, thread);
   }
 

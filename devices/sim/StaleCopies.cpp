@@ -155,6 +155,11 @@ void StaleCopies::dropUnmapped(Range range) {
     erase(*copy);
 }
 
+void StaleCopies::forget(Range original) {
+  std::lock_guard lock(mutex);
+  dropUnmapped(original);
+}
+
 void StaleCopies::keepUnmapped(Copy &copy) {
   // It takes the place of earlier copies of the same variable.
   index.erase(copy);

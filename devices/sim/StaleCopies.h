@@ -23,6 +23,8 @@ public:
   /// A declare-target variable, which the host may write before any device has it.
   void addGlobal(Range original, const std::string &name);
   void removeGlobal(Range original);
+  /// The embedder has ended a map, and may write the memory unseen or use it for something else.
+  void forget(Range original);
 
   // What a device tells.
 

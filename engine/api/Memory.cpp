@@ -1,6 +1,8 @@
 // Each copy has ended on return: the application may read the memory on a stream of its own.
 #include "ompjit/Memory.h"
 
+#include "devices/sim/Sim.h"
+#include "devices/sim/StaleCopies.h"
 #include "engine/EngineState.h"
 #include "support/Try.h"
 
@@ -104,7 +106,10 @@ Status Residency::end() {
   if (ending->adopted)
     return device.info().ownsMemory ? device.data().disassociate(ending->range.data()) : Status();
   MapEntry entry = ending->entry(ending->copiesBack ? MapEntry::From : 0U);
-  return device.data().exit({&entry, 1});
+  Status status = device.data().exit({&entry, 1});
+  if (devices::sim::StaleCopies *staleCopies = devices::sim::staleCopiesOf(device))
+    staleCopies->forget(devices::Range::of(entry));
+  return status;
 }
 
 struct DeviceBuffer::State {

@@ -16,6 +16,9 @@ inline mlir::LogicalResult keepSourceLines(mlir::ModuleOp module) {
         fused && !llvm::isa_and_present<mlir::LLVM::DIScopeAttr>(fused.getMetadata()))
       if (auto first = fused.findInstanceOf<mlir::FileLineColLoc>())
         op->setLoc(first);
+    // LLVM wants a place for every call in a function that has lines. Line 0 stands for none.
+    if (llvm::isa<mlir::UnknownLoc>(op->getLoc()) && op->getParentOfType<mlir::LLVM::LLVMFuncOp>())
+      op->setLoc(mlir::FileLineColLoc::get(op->getContext(), "", 0, 0));
   });
   mlir::PassManager passes(module.getContext());
   passes.enableVerifier(false);
