@@ -33,7 +33,7 @@ target_link_options(ompjit_compiler PRIVATE
 
 add_library(ompjit SHARED ${api})
 add_library(ompjit::ompjit ALIAS ompjit)
-add_dependencies(ompjit ompjit_compiler ompjit_fortran)
+add_dependencies(ompjit ompjit_compiler ompjit_fortran ompjit-front-end)
 target_link_libraries(ompjit PRIVATE ompjit_engine)
 target_include_directories(ompjit INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

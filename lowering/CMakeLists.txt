@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/lowering/devicelib/")
+list(FILTER sources EXCLUDE REGEX "/lowering/(devicelib|fortran)/")
 
 add_subdirectory(devicelib)
+add_subdirectory(fortran)
 
 add_library(ompjit_lowering STATIC ${sources})
 target_link_libraries(ompjit_lowering PUBLIC ompjit_headers ompjit_llvm PRIVATE ompjit_devicelib)

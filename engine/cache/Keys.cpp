@@ -2,6 +2,7 @@
 
 #include "engine/cache/Serial.h"
 #include "engine/compiler/Entries.h"
+#include "engine/flang/FrontEnd.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -19,10 +20,13 @@ namespace {
 constexpr size_t identifyingBytes = 4096;
 
 std::string describeBuild() {
-  std::string compiler(identifyingBytes, '\0');
-  std::ifstream(ownLibrary(compilerLibrary), std::ios::binary)
-      .read(compiler.data(), identifyingBytes);
-  return compiler.append(__ehdr_start, identifyingBytes);
+  std::string build(__ehdr_start, identifyingBytes);
+  for (const char *part : {compilerLibrary, frontEndProgram}) {
+    std::string start(identifyingBytes, '\0');
+    std::ifstream(ownLibrary(part), std::ios::binary).read(start.data(), identifyingBytes);
+    build += start;
+  }
+  return build;
 }
 
 std::string describeMachine() {

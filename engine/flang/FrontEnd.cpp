@@ -14,16 +14,10 @@ using llvm::StringRef;
 namespace ompjit::engine {
 namespace {
 
-Result<Path> findFlang() {
-  std::string name = environment("OMPJIT_FLANG");
-  if (name.empty())
-    name = "flang-22";
-  if (std::optional<Path> path = findProgram(name))
-    return *path;
-  Error error = makeError(ErrorKind::Environment, "Fortran source needs Flang 22, and '", name,
-                          "' was not found");
-  error.notes.emplace_back("install the package flang-22, or set OMPJIT_FLANG to its path");
-  return error;
+/// Tests put a script of their own in its place.
+Path findFrontEnd() {
+  std::string other = environment("OMPJIT_FRONT_END");
+  return other.empty() ? ownLibrary(frontEndProgram) : Path(other);
 }
 
 void replaceAll(std::string &text, const std::string &from, const std::string &to) {
@@ -41,11 +35,11 @@ std::string locationPrefix(llvm::StringRef file) {
   return text + "\"";
 }
 
-/// One unit's runs of flang, in a folder of their own. Flang looks there first for module files.
+/// One unit's runs of the front end, in a folder of their own. Flang looks there first for module files.
 class Translator {
 public:
-  Translator(const Job &job, const Job::Unit &unit, const View &view, Path flang, Path folder)
-      : job(job), unit(unit), view(view), flang(std::move(flang)), folder(std::move(folder)),
+  Translator(const Job &job, const Job::Unit &unit, const View &view, Path folder)
+      : job(job), unit(unit), view(view), folder(std::move(folder)),
         input(unit.source->isFile ? unit.path : this->folder / "input.F"),
         sharesTypeTables(!view.modules.empty()) {}
 
@@ -84,22 +78,16 @@ private:
   }
 
   std::vector<std::string> command(const Path &output) const {
-    std::vector<std::string> words{flang, "-fc1", "-emit-hlfir", "-w", "-fopenmp"};
-    words.push_back(concat("-fopenmp-version=", version));
-    // Flang's custom syntax does not always parse back. The last flag allows `private` on `target`.
-    for (const char *flag : {"--mlir-print-op-generic", "--mlir-print-debuginfo",
-                             "--enable-delayed-privatization-staging"})
-      words.insert(words.end(), {"-mmlir", flag});
+    std::vector<std::string> words{findFrontEnd(), concat("--openmp=", version)};
     if (sharesTypeTables)
-      words.insert(words.end(), {"-mmlir", "--skip-external-rtti-definition"});
-    words.emplace_back(unit.language == Language::FixedFortran ? "-ffixed-form" : "-ffree-form");
-    if (!job.definitions.empty())
-      words.emplace_back("-cpp");
+      words.emplace_back("--share-type-tables");
+    if (unit.language == Language::FixedFortran)
+      words.emplace_back("--fixed-form");
     for (const std::string &definition : job.definitions)
       words.insert(words.end(), {"-D", definition});
     for (const Path &include : job.folders)
       words.insert(words.end(), {"-I", include});
-    words.insert(words.end(), {"-o", output, "-x", "f95-cpp-input", input});
+    words.insert(words.end(), {"-o", output, input});
     return words;
   }
 
@@ -107,8 +95,8 @@ private:
     std::optional<Error> error = findFlangError(process.output);
     if (!error && process.status != 0)
       error = process.status < 0
-                  ? makeError(ErrorKind::Internal, "flang was killed by signal ", -process.status)
-                  : makeError(ErrorKind::Environment, "flang failed with status ", process.status,
+                  ? makeError(ErrorKind::Internal, "the Fortran front end was killed by signal ", -process.status)
+                  : makeError(ErrorKind::Environment, "the Fortran front end failed with status ", process.status,
                               ": ", process.output.substr(0, process.output.find('\n')));
     if (!error)
       return {};
@@ -140,7 +128,7 @@ private:
   const Job &job;
   const Job::Unit &unit;
   const View &view;
-  const Path flang, folder, input;
+  const Path folder, input;
   ModuleFiles given;
   int version = 52;
   /// Leaves a type's table to the file that defines the type. Flang would repeat it in every file
@@ -157,9 +145,8 @@ Result<Translation> translateFortran(const Job &job, const Job::Unit &unit, cons
     return Error{ErrorKind::Input,
                  "the lines end in CR alone; save the file with LF or CRLF",
                  {unit.source->name}};
-  OMPJIT_ASSIGN(flang, findFlang());
   OMPJIT_ASSIGN(folder, TemporaryFolder::create());
-  return Translator(job, unit, view, flang, folder.path).run();
+  return Translator(job, unit, view, folder.path).run();
 }
 
 } // namespace ompjit::engine

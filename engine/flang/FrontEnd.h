@@ -1,9 +1,11 @@
-// Fortran to HLFIR, through `flang -fc1`.
+// Fortran to HLFIR, through the program that lowering/fortran builds.
 #pragma once
 
 #include "engine/flang/Order.h"
 
 namespace ompjit::engine {
+
+constexpr const char *frontEndProgram = "ompjit/ompjit-front-end";
 
 struct Translation {
   std::string mlir;

@@ -1,0 +1,21 @@
+# The front end is a program of its own, since Flang aborts or crashes on some input.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ompjit-front-end ${sources})
+target_link_libraries(ompjit-front-end PRIVATE ompjit_headers ompjit_llvm
+  ${OMPJIT_LLVM_LIB}/libFortranLower.a ${OMPJIT_LLVM_LIB}/libflangFrontend.a quadmath)
+# Its time goes into Flang's archives. Flang's templates would only be slow to optimise here.
+target_compile_options(ompjit-front-end PRIVATE -O0 -fno-pie)
+target_link_options(ompjit-front-end PRIVATE -no-pie LINKER:--build-id)
+target_precompile_headers(ompjit-front-end PRIVATE
+  <flang/Parser/parse-tree.h> <flang/Parser/parsing.h> <flang/Parser/openmp-utils.h>
+  <flang/Semantics/openmp-directive-sets.h> <flang/Semantics/semantics.h> <flang/Semantics/tools.h>)
+# Flang's headers hold vectors of incomplete types in a way that C++20 rejects.
+target_compile_options(ompjit-front-end PRIVATE -Wno-c++20-extensions)
+set_target_properties(ompjit-front-end PROPERTIES CXX_STANDARD 17
+  POSITION_INDEPENDENT_CODE OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ompjit)
+
+# The intrinsic modules and omp_lib.h, in a folder beside it.
+file(GLOB intrinsics ${OMPJIT_LLVM_PREFIX}/include/flang/*.mod)
+list(FILTER intrinsics EXCLUDE REGEX "cuda|cooperative|ppc|mma")
+file(COPY ${intrinsics} ${OMPJIT_LLVM_PREFIX}/include/flang/omp_lib.h
+  DESTINATION ${PROJECT_BINARY_DIR}/lib/ompjit/fortran)

@@ -1,0 +1,62 @@
+// Translates one Fortran file to HLFIR. Module files go to the working folder, and errors to
+// standard error, with status 1.
+
+#include "lowering/fortran/Lower.h"
+#include "lowering/fortran/Unit.h"
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <csignal>
+#include <sys/prctl.h>
+
+using namespace ompjit::fortran;
+namespace cl = llvm::cl;
+
+namespace {
+
+cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("FILE"));
+cl::opt<std::string> output("o", cl::init("-"), cl::desc("Where the HLFIR goes"));
+cl::opt<bool> fixedForm("fixed-form", cl::desc("The source is in fixed form"));
+cl::opt<int> version("openmp", cl::init(52), cl::desc("The version of OpenMP, times ten"));
+cl::list<std::string> definitions("D", cl::Prefix, cl::desc("Define a macro"));
+cl::list<std::string> folders("I", cl::Prefix, cl::desc("Seek includes and modules here"));
+cl::opt<bool> shareTypeTables("share-type-tables",
+                              cl::desc("Leave out the tables of other files' types"));
+cl::opt<bool> printSource("print-source", cl::desc("Print the rewritten source, not HLFIR"));
+
+bool translate(const Settings &settings, llvm::raw_ostream &out) {
+  Unit unit(settings);
+  if (!unit.analyse())
+    return false;
+  if (!printSource)
+    return lowerToHlfir(unit, out);
+  out << unit.text();
+  return true;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  cl::ParseCommandLineOptions(argc, argv);
+  std::string self = llvm::sys::fs::getMainExecutable(argv[0], nullptr);
+  Settings settings{.path = input,
+                    .isFixedForm = fixedForm,
+                    .openmpVersion = version,
+                    .definitions = {definitions.begin(), definitions.end()},
+                    .includeFolders = {folders.begin(), folders.end()},
+                    .intrinsicFolder = (llvm::sys::path::parent_path(self) + "/fortran").str(),
+                    .sharesTypeTables = shareTypeTables};
+
+  std::error_code problem;
+  llvm::raw_fd_ostream out(output, problem);
+  bool succeeded = !problem && translate(settings, out);
+  out.flush();
+  if (problem || out.has_error())
+    llvm::errs() << "error: cannot write '" << output
+                 << "': " << (problem ? problem : out.error()).message() << "\n";
+  // LLVM's static destructors would only take time.
+  std::_Exit(succeeded && !out.has_error() ? 0 : 1);
+}

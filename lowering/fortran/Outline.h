@@ -1,0 +1,51 @@
+// The nodes of a parse tree that rewrites look for. A walk of Flang's tree is slow to compile, so
+// there is only this one.
+#pragma once
+
+#include "flang/Parser/parse-tree.h"
+
+#include <deque>
+
+namespace ompjit::fortran {
+
+namespace parser = Fortran::parser;
+
+/// A directive, with the code that belongs to it.
+struct Construct {
+  const parser::OmpDirectiveSpecification *begin = nullptr;
+  const parser::OmpDirectiveSpecification *end = nullptr; ///< If the source has one.
+  const parser::OpenMPConstruct *node = nullptr;          ///< Null for a declarative directive.
+  const Construct *parent = nullptr;                      ///< The construct around it.
+
+  llvm::omp::Directive id() const { return begin->DirId(); }
+  const std::list<parser::OmpClause> &clauses() const { return begin->Clauses().v; }
+
+  /// Its first clause of this type, such as `parser::OmpClause::Default`, or null.
+  template <typename Clause>
+  const Clause *find() const {
+    for (const parser::OmpClause &clause : clauses())
+      if (const auto *found = std::get_if<Clause>(&clause.u))
+        return found;
+    return nullptr;
+  }
+};
+
+struct Loop {
+  const parser::DoConstruct *node = nullptr;
+  const Construct *construct = nullptr; ///< The innermost one around it.
+  const Loop *parent = nullptr;         ///< The loop around it within that construct.
+  /// The CYCLE statements without a name that it holds, outside any other DO construct.
+  std::vector<parser::CharBlock> cycles;
+  /// It holds a loop such as `do 10 i = 1, n`, which is no construct before semantic analysis.
+  bool holdsLabelledLoop = false;
+};
+
+/// Each list is in the order of the source.
+struct Outline {
+  explicit Outline(const parser::Program &program);
+
+  std::deque<Construct> constructs;
+  std::deque<Loop> loops;
+};
+
+} // namespace ompjit::fortran

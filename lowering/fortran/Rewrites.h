@@ -1,0 +1,44 @@
+// What brings OpenMP down to the part of it that Flang lowers correctly. Each rewrite has a file in
+// rewrites/, which says what it does and why the meaning stays.
+#pragma once
+
+#include "lowering/fortran/Edits.h"
+#include "lowering/fortran/Outline.h"
+
+#include "flang/Semantics/semantics.h"
+
+namespace ompjit::fortran {
+
+namespace semantics = Fortran::semantics;
+
+/// Edits the text, which is parsed again for the next rewrite.
+using SyntaxRewrite = void (*)(const Outline &, Edits &);
+void dropHints(const Outline &, Edits &);
+void dropRepeatedRequirements(const Outline &, Edits &);
+void replaceMinusReductions(const Outline &, Edits &);
+void nameCycledLoops(const Outline &, Edits &);
+
+inline constexpr SyntaxRewrite syntaxRewrites[] = {
+    dropHints,
+    dropRepeatedRequirements,
+    replaceMinusReductions,
+    nameCycledLoops,
+};
+
+/// The same, with names and types resolved. The file may still have semantic errors.
+using TypedRewrite = void (*)(const Outline &, semantics::SemanticsContext &, Edits &);
+void mapCharacterVariables(const Outline &, semantics::SemanticsContext &, Edits &);
+
+inline constexpr TypedRewrite typedRewrites[] = {
+    mapCharacterVariables,
+};
+
+/// Corrects what semantic analysis has recorded of symbols.
+using SymbolRewrite = void (*)(const Outline &, semantics::SemanticsContext &);
+void mendImplicitSharing(const Outline &, semantics::SemanticsContext &);
+
+inline constexpr SymbolRewrite symbolRewrites[] = {
+    mendImplicitSharing,
+};
+
+} // namespace ompjit::fortran

@@ -1,0 +1,157 @@
+#include "lowering/fortran/Unit.h"
+
+#include "lowering/fortran/Rewrites.h"
+
+#include "flang/Frontend/TargetOptions.h"
+#include "flang/Support/Flags.h"
+#include "flang/Support/OpenMP-features.h"
+#include "flang/Support/Version.h"
+#include "flang/Tools/TargetSetup.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace Fortran;
+using llvm::StringRef;
+
+namespace ompjit::fortran {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> createMachine() {
+  llvm::InitializeNativeTarget();
+  llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string problem;
+  return std::unique_ptr<llvm::TargetMachine>(llvm::TargetRegistry::lookupTarget(triple, problem)
+                                                  ->createTargetMachine(triple, "", "", {}, {}));
+}
+
+/// As with other compilers, a file has predefined macros only if it asks for the preprocessor.
+bool wantsMacros(const Settings &settings) {
+  StringRef extension = llvm::sys::path::extension(settings.path);
+  return !settings.definitions.empty() || extension.starts_with(".F") || extension == ".fpp";
+}
+
+std::vector<parser::Options::Predefinition> macrosOf(const Settings &settings) {
+  std::vector<parser::Options::Predefinition> macros{
+      {"__flang__", "1"},
+      {"__flang_major__", std::to_string(LLVM_VERSION_MAJOR)},
+      {"__flang_minor__", std::to_string(LLVM_VERSION_MINOR)},
+      {"__flang_patchlevel__", std::to_string(LLVM_VERSION_PATCH)},
+      {"__linux__", "1"},
+      {"__x86_64", "1"},
+      {"__x86_64__", "1"}};
+  common::setOpenMPMacro(settings.openmpVersion, macros);
+  for (StringRef definition : settings.definitions) {
+    auto [name, value] = definition.split('=');
+    macros.emplace_back(name, definition.contains('=') ? value.split('\n').first.str() : "1");
+  }
+  return macros;
+}
+
+parser::Options optionsOf(const Settings &settings) {
+  parser::Options options;
+  options.isFixedForm = settings.isFixedForm;
+  options.features.Enable(common::LanguageFeature::OpenMP);
+  options.features.DisableAllWarnings();
+  options.searchDirectories = {"."};
+  llvm::append_range(options.searchDirectories, settings.includeFolders);
+  options.searchDirectories.push_back(settings.intrinsicFolder);
+  options.intrinsicModuleDirectories = {settings.intrinsicFolder};
+  if (wantsMacros(settings))
+    options.predefinitions = macrosOf(settings);
+  return options;
+}
+
+} // namespace
+
+Unit::Unit(const Settings &settings)
+    : settings(settings), machine(createMachine()), options(optionsOf(settings)) {
+  language.OpenMPVersion = settings.openmpVersion;
+  enableDelayedPrivatizationStaging = true; // This allows `private` on `target`.
+}
+
+bool Unit::report(const parser::Messages &messages) {
+  if (!messages.AnyFatalError())
+    return true;
+  messages.Emit(llvm::errs(), texts);
+  return false;
+}
+
+bool Unit::parse() {
+  parsing.Parse(llvm::nulls());
+  if (!report(parsing.messages()))
+    return false;
+  if (parsing.parseTree() && parsing.consumedWholeFile())
+    return true;
+  parsing.EmitMessage(llvm::errs(), parsing.finalRestingPlace(), "this cannot be parsed",
+                      "error: ");
+  return false;
+}
+
+bool Unit::reparse(Edits &edits) {
+  // The parser reads only the text that its prescanner made, so the new one takes that one's place.
+  auto &current = const_cast<parser::CookedSource &>(parsing.cooked());
+  earlierTexts.push_back(std::move(current));
+  std::destroy_at(&current);
+  new (&current) parser::CookedSource(sources);
+  edits.apply(earlierTexts.back(), current);
+  current.Marshal(texts);
+  parsing.messages().clear();
+  return parse();
+}
+
+bool Unit::rewriteSyntax() {
+  Outline outline(tree());
+  for (SyntaxRewrite rewrite : syntaxRewrites) {
+    Edits edits(parsing.cooked().AsCharBlock());
+    rewrite(outline, edits);
+    if (edits.empty())
+      continue;
+    if (!reparse(edits))
+      return false;
+    outline = Outline(tree());
+  }
+  return true;
+}
+
+void Unit::runSemantics() {
+  semantics =
+      std::make_unique<semantics::SemanticsContext>(kinds, options.features, language, texts);
+  semantics->set_searchDirectories(options.searchDirectories)
+      .set_intrinsicModuleDirectories(options.intrinsicModuleDirectories);
+  tools::setUpTargetCharacteristics(semantics->targetCharacteristics(), *machine, {},
+                                    common::getFlangFullVersion(), "");
+  semantics::Semantics(*semantics, tree()).Perform();
+}
+
+bool Unit::rewriteWithTypes() {
+  runSemantics();
+  Outline outline(tree());
+  for (TypedRewrite rewrite : typedRewrites) {
+    Edits edits(parsing.cooked().AsCharBlock());
+    rewrite(outline, *semantics, edits);
+    if (edits.empty())
+      continue;
+    if (!reparse(edits))
+      return false;
+    runSemantics();
+    outline = Outline(tree());
+  }
+  return true;
+}
+
+bool Unit::analyse() {
+  parsing.Prescan(settings.path, options);
+  if (!report(parsing.messages()) || !parse() || !rewriteSyntax() || !rewriteWithTypes() ||
+      !report(semantics->messages()))
+    return false;
+  Outline outline(tree());
+  for (SymbolRewrite rewrite : symbolRewrites)
+    rewrite(outline, *semantics);
+  typeTables = semantics::BuildRuntimeDerivedTypeTables(*semantics);
+  return report(semantics->messages());
+}
+
+} // namespace ompjit::fortran

@@ -1,0 +1,48 @@
+// One source file on its way through Flang's parser and semantic analysis.
+#pragma once
+
+#include "lowering/fortran/Edits.h"
+#include "lowering/fortran/Settings.h"
+
+#include "flang/Parser/parsing.h"
+#include "flang/Semantics/runtime-type-info.h"
+#include "flang/Semantics/semantics.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace ompjit::fortran {
+
+class Unit {
+public:
+  explicit Unit(const Settings &settings);
+
+  /// Parses, rewrites and analyses the file. If that fails, the errors have been printed.
+  bool analyse();
+
+  /// As it is after the rewrites.
+  std::string text() const { return parsing.cooked().AsCharBlock().ToString(); }
+  Fortran::parser::Program &tree() { return parsing.parseTree().value(); }
+
+  const Settings &settings;
+  const std::unique_ptr<llvm::TargetMachine> machine;
+  Fortran::parser::Options options;
+  Fortran::parser::AllSources sources;
+  Fortran::parser::AllCookedSources texts{sources};
+  Fortran::common::IntrinsicTypeDefaultKinds kinds;
+  Fortran::common::LangOptions language;
+  std::unique_ptr<Fortran::semantics::SemanticsContext> semantics;
+
+private:
+  bool parse();
+  bool reparse(Edits &edits);
+  bool rewriteSyntax();
+  bool rewriteWithTypes();
+  void runSemantics();
+  bool report(const Fortran::parser::Messages &messages);
+
+  Fortran::parser::Parsing parsing{texts};
+  Fortran::semantics::RuntimeDerivedTypeTables typeTables; ///< Owns the names of their symbols.
+  /// `texts` knows each version of the text by its address, which must not be used again.
+  std::list<Fortran::parser::CookedSource> earlierTexts;
+};
+
+} // namespace ompjit::fortran
