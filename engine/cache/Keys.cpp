@@ -59,7 +59,7 @@ private:
 
 JobKeys::JobKeys(const Job &job, const lowering::Options &options) : job(job), options(options) {
   Key key("job", options);
-  key.add(job.folders, job.definitions, job.givenFiles, job.foundModules);
+  key.add(job.folders, job.definitions, job.parallelLoops, job.givenFiles, job.foundModules);
   surroundings = key.finish();
 }
 

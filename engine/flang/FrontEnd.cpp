@@ -35,7 +35,8 @@ std::string locationPrefix(llvm::StringRef file) {
   return text + "\"";
 }
 
-/// One unit's runs of the front end, in a folder of their own. Flang looks there first for module files.
+/// One unit's runs of the front end, in a folder of their own. Flang looks there first for module
+/// files.
 class Translator {
 public:
   Translator(const Job &job, const Job::Unit &unit, const View &view, Path folder)
@@ -83,6 +84,9 @@ private:
       words.emplace_back("--share-type-tables");
     if (unit.language == Language::FixedFortran)
       words.emplace_back("--fixed-form");
+    if (job.parallelLoops != ParallelLoops::Unset)
+      words.push_back(concat("--parallel-loops=",
+                             job.parallelLoops == ParallelLoops::Host ? "host" : "device"));
     for (const std::string &definition : job.definitions)
       words.insert(words.end(), {"-D", definition});
     for (const Path &include : job.folders)
@@ -95,9 +99,11 @@ private:
     std::optional<Error> error = findFlangError(process.output);
     if (!error && process.status != 0)
       error = process.status < 0
-                  ? makeError(ErrorKind::Internal, "the Fortran front end was killed by signal ", -process.status)
-                  : makeError(ErrorKind::Environment, "the Fortran front end failed with status ", process.status,
-                              ": ", process.output.substr(0, process.output.find('\n')));
+                  ? makeError(ErrorKind::Internal, "the Fortran front end was killed by signal ",
+                              -process.status)
+                  : makeError(ErrorKind::Environment, "the Fortran front end failed with status ",
+                              process.status, ": ",
+                              process.output.substr(0, process.output.find('\n')));
     if (!error)
       return {};
     if (error->location.file.empty() || error->location.file == unit.path)

@@ -88,7 +88,9 @@ bool Job::isCurrent(const Unit &unit) const {
 
 Job planJob(std::span<const Source> sources, const CompileOptions &options,
             ModuleFiles givenModules) {
-  Job job{.definitions = options.definitions, .givenFiles = std::move(givenModules)};
+  Job job{.definitions = options.definitions,
+          .parallelLoops = options.parallelLoops,
+          .givenFiles = std::move(givenModules)};
   std::error_code ignored;
   Path current = fs::current_path(ignored);
   for (const std::string &folder : options.includeDirectories)

@@ -30,6 +30,7 @@ struct Job {
   std::set<std::string> modules; ///< Those that the scans found the units to define.
   std::vector<Path> folders;     ///< Searched for includes and module files.
   std::vector<std::string> definitions;
+  ParallelLoops parallelLoops = ParallelLoops::Unset;
   /// Found before any in `folders`: the module files of loaded programs, and a mended `mpif.h`.
   ModuleFiles givenFiles;
   /// Every module file in reach, as a macro could name any.

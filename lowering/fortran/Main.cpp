@@ -24,6 +24,10 @@ cl::list<std::string> definitions("D", cl::Prefix, cl::desc("Define a macro"));
 cl::list<std::string> folders("I", cl::Prefix, cl::desc("Seek includes and modules here"));
 cl::opt<bool> shareTypeTables("share-type-tables",
                               cl::desc("Leave out the tables of other files' types"));
+cl::opt<ParallelLoops>
+    parallelLoops("parallel-loops", cl::desc("Where DO CONCURRENT runs"),
+                  cl::values(clEnumValN(ParallelLoops::Host, "host", "On the threads of the host"),
+                             clEnumValN(ParallelLoops::Device, "device", "On the device")));
 cl::opt<bool> printSource("print-source", cl::desc("Print the rewritten source, not HLFIR"));
 
 bool translate(const Settings &settings, llvm::raw_ostream &out) {
@@ -48,7 +52,8 @@ int main(int argc, char **argv) {
                     .definitions = {definitions.begin(), definitions.end()},
                     .includeFolders = {folders.begin(), folders.end()},
                     .intrinsicFolder = (llvm::sys::path::parent_path(self) + "/fortran").str(),
-                    .sharesTypeTables = shareTypeTables};
+                    .sharesTypeTables = shareTypeTables,
+                    .parallelLoops = parallelLoops};
 
   std::error_code problem;
   llvm::raw_fd_ostream out(output, problem);

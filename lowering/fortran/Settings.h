@@ -5,6 +5,9 @@
 
 namespace ompjit::fortran {
 
+/// Where `do concurrent` runs.
+enum class ParallelLoops { Unset, Host, Device };
+
 /// How one file is to be read.
 struct Settings {
   std::string path;
@@ -15,6 +18,16 @@ struct Settings {
   std::string intrinsicFolder; ///< Holds the intrinsic modules and `omp_lib.h`.
   /// Leaves a type's run-time table to the file that defines the type.
   bool sharesTypeTables = false;
+  ParallelLoops parallelLoops = ParallelLoops::Unset;
+  int integerKind = 4, realKind = 4, doubleKind = 8; ///< The default kinds.
+  int fixedFormColumns = 72;
+  bool hasMacros = false; ///< Predefines macros, whatever the name of the file.
+  bool isImplicitNone = false;
+  bool hasBackslashEscapes = false;
+  bool isFastMath = false;
+  bool contracts = true;             ///< A product may be fused with a sum.
+  std::string byteOrder;             ///< Of unformatted files, as `FORT_CONVERT` names it.
+  std::vector<std::string> warnings; ///< What follows each `-W`, in order.
 };
 
 } // namespace ompjit::fortran

@@ -17,6 +17,14 @@ inline void addCompileFlags(CLI::App &command, CompileOptions &options) {
   command.add_option("-D", options.definitions, "Define a macro for Fortran's preprocessor")
       ->type_name("NAME[=VALUE]")
       ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--parallel-loops",
+          [&options](const std::string &place) {
+            options.parallelLoops = place == "host" ? ParallelLoops::Host : ParallelLoops::Device;
+          },
+          "Where DO CONCURRENT runs")
+      ->check(CLI::IsMember({"host", "device"}));
 }
 
 inline void addEngineFlags(CLI::App &command, EngineOptions &options) {
