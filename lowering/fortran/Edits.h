@@ -2,6 +2,7 @@
 // macros expanded, no comments, and each statement or directive on one line.
 #pragma once
 
+#include "flang/Parser/message.h"
 #include "flang/Parser/parse-tree.h"
 #include "flang/Parser/provenance.h"
 
@@ -31,6 +32,14 @@ public:
 
   /// A name that starts with `stem`, and that neither the file nor an earlier call has.
   std::string freshName(const std::string &stem);
+
+  /// Stops the translation with an error at `place`.
+  void refuse(CharBlock place, const std::string &reason) {
+    refusals.Say(place,
+                 Fortran::parser::MessageFixedText("%s", 2, Fortran::parser::Severity::Error),
+                 reason);
+  }
+  Fortran::parser::Messages refusals;
 
   bool empty() const { return replacements.empty(); }
 

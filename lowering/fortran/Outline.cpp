@@ -22,7 +22,8 @@ public:
   template <typename Node>
   void Post(const Node &) {}
 
-  bool Pre(const Expr &) { return false; }
+  void Post(const Name &node) { outline.names.push_back(&node); }
+  void Post(const Designator &node) { outline.designators.push_back(&node); }
 
   bool Pre(const OpenMPConstruct &node) {
     frames.push_back({.node = &node, .construct = frames.back().construct});

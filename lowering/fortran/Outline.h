@@ -46,6 +46,9 @@ struct Outline {
 
   std::deque<Construct> constructs;
   std::deque<Loop> loops;
+  /// Every name and designator, apart from those in directives.
+  std::vector<const parser::Name *> names;
+  std::vector<const parser::Designator *> designators;
 };
 
 } // namespace ompjit::fortran

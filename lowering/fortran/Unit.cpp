@@ -107,6 +107,8 @@ bool Unit::rewriteSyntax() {
   for (SyntaxRewrite rewrite : syntaxRewrites) {
     Edits edits(parsing.cooked().AsCharBlock());
     rewrite(outline, edits);
+    if (!report(edits.refusals))
+      return false;
     if (edits.empty())
       continue;
     if (!reparse(edits))
@@ -132,6 +134,8 @@ bool Unit::rewriteWithTypes() {
   for (TypedRewrite rewrite : typedRewrites) {
     Edits edits(parsing.cooked().AsCharBlock());
     rewrite(outline, *semantics, edits);
+    if (!report(edits.refusals))
+      return false;
     if (edits.empty())
       continue;
     if (!reparse(edits))
