@@ -116,7 +116,8 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
     return makeError(ErrorKind::Input, "the optimisation level must be from 0 to 3");
   if (std::ranges::all_of(sources, isBlank))
     return Error{ErrorKind::Input, "the input is empty", {sources.front().name}};
-  Job job = planJob(sources, options.compile, givenModules);
+  OMPJIT_ASSIGN(flags, parseFortranFlags(options.compile.fortranFlags));
+  Job job = planJob(sources, options.compile, flags, givenModules);
   const lowering::Options programOptions = forThisThread(loweringOptions);
   JobKeys keys(job, programOptions);
   auto key = cache && withHost ? keys.program() : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "engine/ModuleState.h"
 #include "engine/link/FortranRuntime.h"
+#include "engine/link/Libraries.h"
 #include "support/Try.h"
 
 namespace ompjit::engine {
@@ -14,8 +15,10 @@ void *findAmong(std::span<const devices::Symbol> symbols, std::string_view name)
 Status EngineState::start() {
   if (options.cache)
     OMPJIT_TRY(DiskCache::readLimit());
-  for (const std::string &library : options.sharedLibraries)
-    OMPJIT_TRY(symbols.openLibrary(library));
+  OMPJIT_TRY(parseFortranFlags(options.compile.fortranFlags));
+  OMPJIT_TRY(symbols.openLibraries(options.sharedLibraries));
+  OMPJIT_ASSIGN(libraries, findLibraries(options.compile));
+  OMPJIT_TRY(symbols.openLibraries(libraries));
 
   RuntimeOptions settings{.device = options.device,
                           .sync = options.sync,

@@ -176,8 +176,13 @@ Result<int> ModuleState::runMain(std::span<const std::string> arguments) {
   auto *entry = reinterpret_cast<int (*)(int64_t, char **, char **)>(linked->find(main->symbol));
   int status = 0;
   NoHalting noHalting(!program().watchesFloatingPoint);
+  // A program with `-fconvert` sets this as it starts, and the next one must not inherit it.
+  const char *const byteOrder = "FORT_CONVERT";
+  bool userSetByteOrder = std::getenv(byteOrder) != nullptr;
   Status ending = engine->finishCall(
       runCall([&] { status = entry(std::ssize(arguments), words, environ); }, /*isProgram=*/true));
+  if (!userSetByteOrder)
+    unsetenv(byteOrder);
   flushProgramOutput();
   if (!ending && ending.error().kind == ErrorKind::Stopped)
     return ending.error().status;

@@ -87,6 +87,7 @@ private:
     if (job.parallelLoops != ParallelLoops::Unset)
       words.push_back(concat("--parallel-loops=",
                              job.parallelLoops == ParallelLoops::Host ? "host" : "device"));
+    llvm::append_range(words, unit.arguments);
     for (const std::string &definition : job.definitions)
       words.insert(words.end(), {"-D", definition});
     for (const Path &include : job.folders)

@@ -10,21 +10,24 @@ namespace {
 
 using Unit = Job::Unit;
 
-Unit planUnit(const Source &source, const Path &current, std::span<const Path> folders) {
+Unit planUnit(const Source &source, const FortranFlags &flags, const Path &current,
+              std::span<const Path> folders) {
   Language language = detectLanguage(source);
   if (language == Language::Mlir)
     return {&source, language};
+  if (source.language == Language::Automatic && flags.form != Language::Automatic)
+    language = flags.form;
   std::string name = source.name;
   if (!source.isFile) // It goes into a #line directive.
     std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
   std::error_code ignored;
   Path given = current / name;
   Path path = fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
-  return {&source, language, path, scanFortran(source, path, folders)};
+  return {&source, language, path, scanFortran(source, path, folders), flags.arguments};
 }
 
-void addUnit(Job &job, const Source &source, const Path &current) {
-  const Unit &unit = job.units.emplace_back(planUnit(source, current, job.folders));
+void addUnit(Job &job, const Source &source, const FortranFlags &flags, const Path &current) {
+  const Unit &unit = job.units.emplace_back(planUnit(source, flags, current, job.folders));
   job.modules.insert(unit.scan.defines.begin(), unit.scan.defines.end());
 }
 
@@ -36,13 +39,14 @@ bool anyUnit(const Job &job, std::set<std::string> SourceScan::*names, const std
 void supplyMpi(Job &job, const Path &current) {
   if (anyUnit(job, &SourceScan::uses, "mpi") && !job.defines("mpi.mod") &&
       !job.givenFiles.contains("mpi.mod"))
-    addUnit(job, mpiModuleSource(), current);
+    addUnit(job, mpiModuleSource(), {},
+            current); // Its kinds are the library's, whatever the flags.
   if (anyUnit(job, &SourceScan::missingIncludes, "mpif.h"))
     if (std::optional<Path> headers = findMpiHeaders()) {
       job.folders.push_back(*headers);
       for (Unit &unit : job.units)
         if (unit.scan.missingIncludes.contains("mpif.h"))
-          unit = planUnit(*unit.source, current, job.folders);
+          unit.scan = scanFortran(*unit.source, unit.path, job.folders);
     }
   for (const Path &folder : job.folders)
     if (Result<std::string> header = readFile(folder / "mpif.h")) {
@@ -87,7 +91,7 @@ bool Job::isCurrent(const Unit &unit) const {
 }
 
 Job planJob(std::span<const Source> sources, const CompileOptions &options,
-            ModuleFiles givenModules) {
+            const FortranFlags &flags, ModuleFiles givenModules) {
   Job job{.definitions = options.definitions,
           .parallelLoops = options.parallelLoops,
           .givenFiles = std::move(givenModules)};
@@ -98,7 +102,7 @@ Job planJob(std::span<const Source> sources, const CompileOptions &options,
   job.folders.push_back(current);
 
   for (const Source &source : sources)
-    addUnit(job, source, current);
+    addUnit(job, source, flags, current);
   if (!job.hasFortran())
     return {std::move(job.units)};
   supplyMpi(job, current);

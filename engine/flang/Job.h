@@ -1,6 +1,7 @@
 // The sources of one program, and all that their translation depends on.
 #pragma once
 
+#include "engine/flang/Flags.h"
 #include "engine/flang/Scan.h"
 
 #include <algorithm>
@@ -17,6 +18,7 @@ struct Job {
     // For Fortran only.
     Path path; ///< Absolute: where the source is, or would be if it were a file.
     SourceScan scan;
+    std::vector<std::string> arguments; ///< For the front end, from the user's flags.
 
     bool isFortran() const { return language != Language::Mlir; }
   };
@@ -39,6 +41,6 @@ struct Job {
 
 /// `sources` must outlive the job.
 Job planJob(std::span<const Source> sources, const CompileOptions &options,
-            ModuleFiles givenModules);
+            const FortranFlags &flags, ModuleFiles givenModules);
 
 } // namespace ompjit::engine

@@ -84,6 +84,18 @@ Status HostSymbols::openLibrary(const std::string &path) {
   return {};
 }
 
+Status HostSymbols::openLibraries(std::span<const std::string> paths) {
+  for (size_t i = 0; i < paths.size(); ++i) {
+    if (openLibrary(paths[i]))
+      continue;
+    // The later ones are loaded early, but keep their places in the order of search.
+    for (size_t later = paths.size() - 1; later > i; --later)
+      dlopen(paths[later].c_str(), RTLD_NOW | RTLD_GLOBAL);
+    OMPJIT_TRY(openLibrary(paths[i]));
+  }
+  return {};
+}
+
 void *HostSymbols::findDefined(const std::string &name) const {
   std::lock_guard lock(mutex);
   auto found = defined.find(name);

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 
 namespace ompjit::engine {
 
@@ -16,6 +17,8 @@ public:
   void define(std::string name, void *address, std::shared_ptr<void> owner = nullptr);
   /// Libraries stay open for good, since they may have threads or exit handlers.
   Status openLibrary(const std::string &path);
+  /// The same for several, of which an earlier one may need a later one, as on a linker's command.
+  Status openLibraries(std::span<const std::string> paths);
 
   /// Among what the embedder defined; else null.
   void *findDefined(const std::string &name) const;

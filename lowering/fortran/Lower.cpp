@@ -17,6 +17,16 @@ using namespace Fortran;
 namespace ompjit::fortran {
 namespace {
 
+/// Fast math still honours NaNs and infinities. Lanes that are switched off may compute them, and
+/// what LLVM made of those would reach the masks of the others.
+void setMathOptions(common::MathOptionsBase &math, const Settings &settings) {
+  math.setFPContractEnabled(settings.contracts)
+      .setAssociativeMath(settings.isFastMath)
+      .setReciprocalMath(settings.isFastMath)
+      .setApproxFunc(settings.isFastMath)
+      .setNoSignedZeros(settings.isFastMath);
+}
+
 /// These complete the maps, and verify the module.
 bool runOpenmpPasses(mlir::ModuleOp module) {
   mlir::PassManager passes(module->getName(), mlir::OpPassManager::Nesting::Implicit);
@@ -39,7 +49,10 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   fir::KindMapping kinds(&context, llvm::ArrayRef<fir::KindTy>(fir::fromDefaultKinds(unit.kinds)));
   lower::LoweringOptions options;
   options.setOptimizeTranspose(false).setSkipExternalRttiDefinition(unit.settings.sharesTypeTables);
+  setMathOptions(options.getMathOptions(), unit.settings);
   std::vector<lower::EnvironmentDefault> environment;
+  if (!unit.settings.byteOrder.empty())
+    environment.push_back({"FORT_CONVERT", unit.settings.byteOrder});
   semantics::SemanticsContext &semantics = *unit.semantics;
   auto bridge = lower::LoweringBridge::create(
       context, semantics, unit.kinds, semantics.intrinsics(), semantics.targetCharacteristics(),

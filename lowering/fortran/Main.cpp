@@ -28,6 +28,17 @@ cl::opt<ParallelLoops>
     parallelLoops("parallel-loops", cl::desc("Where DO CONCURRENT runs"),
                   cl::values(clEnumValN(ParallelLoops::Host, "host", "On the threads of the host"),
                              clEnumValN(ParallelLoops::Device, "device", "On the device")));
+cl::opt<int> integerKind("integer-kind", cl::init(4), cl::desc("The default kind of integers"));
+cl::opt<int> realKind("real-kind", cl::init(4), cl::desc("The default kind of reals"));
+cl::opt<int> doubleKind("double-kind",
+                        cl::desc("The kind of DOUBLE PRECISION; by default twice that"));
+cl::opt<int> columns("columns", cl::init(72), cl::desc("The length of a line in fixed form"));
+cl::opt<bool> macros("macros", cl::desc("Predefine macros, whatever the extension"));
+cl::opt<bool> implicitNone("implicit-none", cl::desc("Give no name an implicit type"));
+cl::opt<bool> backslash("backslash", cl::desc("A backslash in a string starts an escape"));
+cl::opt<bool> fastMath("fast-math", cl::desc("Allow reassociation and approximation"));
+cl::opt<bool> contract("contract", cl::init(true), cl::desc("Allow fused products and sums"));
+cl::opt<std::string> byteOrder("byte-order", cl::desc("The default for FORT_CONVERT"));
 cl::opt<bool> printSource("print-source", cl::desc("Print the rewritten source, not HLFIR"));
 
 bool translate(const Settings &settings, llvm::raw_ostream &out) {
@@ -53,7 +64,17 @@ int main(int argc, char **argv) {
                     .includeFolders = {folders.begin(), folders.end()},
                     .intrinsicFolder = (llvm::sys::path::parent_path(self) + "/fortran").str(),
                     .sharesTypeTables = shareTypeTables,
-                    .parallelLoops = parallelLoops};
+                    .parallelLoops = parallelLoops,
+                    .integerKind = integerKind,
+                    .realKind = realKind,
+                    .doubleKind = doubleKind != 0 ? doubleKind : 2 * realKind,
+                    .fixedFormColumns = columns,
+                    .hasMacros = macros,
+                    .isImplicitNone = implicitNone,
+                    .hasBackslashEscapes = backslash,
+                    .isFastMath = fastMath,
+                    .contracts = contract,
+                    .byteOrder = byteOrder};
 
   std::error_code problem;
   llvm::raw_fd_ostream out(output, problem);

@@ -30,7 +30,8 @@ std::unique_ptr<llvm::TargetMachine> createMachine() {
 /// As with other compilers, a file has predefined macros only if it asks for the preprocessor.
 bool wantsMacros(const Settings &settings) {
   StringRef extension = llvm::sys::path::extension(settings.path);
-  return !settings.definitions.empty() || extension.starts_with(".F") || extension == ".fpp";
+  return settings.hasMacros || !settings.definitions.empty() || extension.starts_with(".F") ||
+         extension == ".fpp";
 }
 
 std::vector<parser::Options::Predefinition> macrosOf(const Settings &settings) {
@@ -54,6 +55,9 @@ parser::Options optionsOf(const Settings &settings) {
   parser::Options options;
   options.isFixedForm = settings.isFixedForm;
   options.features.Enable(common::LanguageFeature::OpenMP);
+  options.fixedFormColumns = settings.fixedFormColumns;
+  options.features.Enable(common::LanguageFeature::ImplicitNoneTypeAlways, settings.isImplicitNone);
+  options.features.Enable(common::LanguageFeature::BackslashEscapes, settings.hasBackslashEscapes);
   options.features.DisableAllWarnings();
   options.searchDirectories = {"."};
   llvm::append_range(options.searchDirectories, settings.includeFolders);
@@ -69,6 +73,11 @@ parser::Options optionsOf(const Settings &settings) {
 Unit::Unit(const Settings &settings)
     : settings(settings), machine(createMachine()), options(optionsOf(settings)) {
   language.OpenMPVersion = settings.openmpVersion;
+  kinds.set_defaultIntegerKind(settings.integerKind)
+      .set_sizeIntegerKind(settings.integerKind)
+      .set_defaultLogicalKind(settings.integerKind)
+      .set_defaultRealKind(settings.realKind)
+      .set_doublePrecisionKind(settings.doubleKind);
   enableDelayedPrivatizationStaging = true; // This allows `private` on `target`.
 }
 
@@ -100,6 +109,29 @@ bool Unit::reparse(Edits &edits) {
   current.Marshal(texts);
   parsing.messages().clear();
   return parse();
+}
+
+/// A string that goes on in the next line of fixed form is padded to the last column. Where lines
+/// have no limit it must not be, but Flang only knows of a very distant one.
+bool Unit::dropEndlessPadding() {
+  constexpr int endless = 100'000;
+  if (!settings.isFixedForm || settings.fixedFormColumns < 2 * endless)
+    return true;
+  const parser::CookedSource &cooked = parsing.cooked();
+  StringRef all(cooked.AsCharBlock().begin(), cooked.AsCharBlock().size());
+  auto isWritten = [&](const char &blank) {
+    auto origin = cooked.GetProvenanceRange(CharBlock(&blank));
+    return origin && sources.GetSourceFile(origin->start());
+  };
+  Edits edits(cooked.AsCharBlock());
+  const std::string padding(endless, ' ');
+  for (size_t at = 0; (at = all.find(padding, at)) != StringRef::npos;) {
+    const char *first = std::find_if_not(all.begin() + at, all.end(), isWritten);
+    const char *last = std::find_if(first, all.end(), isWritten);
+    edits.erase({first, last});
+    at = last - all.begin();
+  }
+  return edits.empty() || reparse(edits);
 }
 
 bool Unit::rewriteSyntax() {
@@ -148,8 +180,8 @@ bool Unit::rewriteWithTypes() {
 
 bool Unit::analyse() {
   parsing.Prescan(settings.path, options);
-  if (!report(parsing.messages()) || !parse() || !rewriteSyntax() || !rewriteWithTypes() ||
-      !report(semantics->messages()))
+  if (!report(parsing.messages()) || !parse() || !dropEndlessPadding() || !rewriteSyntax() ||
+      !rewriteWithTypes() || !report(semantics->messages()))
     return false;
   Outline outline(tree());
   for (SymbolRewrite rewrite : symbolRewrites)

@@ -34,6 +34,7 @@ public:
 private:
   bool parse();
   bool reparse(Edits &edits);
+  bool dropEndlessPadding();
   bool rewriteSyntax();
   bool rewriteWithTypes();
   void runSemantics();

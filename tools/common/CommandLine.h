@@ -8,7 +8,20 @@
 namespace ompjit::tools {
 
 inline void addCompileFlags(CLI::App &command, CompileOptions &options) {
-  command.add_option("-O", options.optLevel, "Optimisation level")->check(CLI::Range(0, 3));
+  command.add_option("-O", options.optLevel, "Optimisation level; -Ofast is -O3 -ffast-math")
+      ->check(CLI::Range(0, 3))
+      ->take_last();
+  command
+      .add_option("--fortran-flag", options.fortranFlags,
+                  "-fdefault-real-8, -r8, -cpp, -ffixed-form, ...; each may also stand by itself")
+      ->type_name("FLAG")
+      ->allow_extra_args(false);
+  command.add_option("-l", options.libraries, "Take symbols from the shared library libNAME.so")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.add_option("-L", options.libraryDirectories, "Search DIR for those libraries")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
   command.add_flag("-g", options.debugInfo, "Give compiled code line tables, for gdb and perf");
   command
       .add_option("-I", options.includeDirectories, "Search DIR for Fortran includes and modules")
@@ -43,10 +56,27 @@ inline void addEngineFlags(CLI::App &command, EngineOptions &options) {
   command.add_flag("!--no-cache", options.cache, "Neither read nor write the disk cache");
 }
 
+/// Compilers write long flags with one dash, which CLI11 would read as several short ones.
+inline std::vector<std::string> respellFortranFlags(std::span<char *const> words) {
+  constexpr std::string_view others[] = {"-cpp", "-i4", "-i8", "-r4", "-r8"};
+  std::vector<std::string> respelled;
+  for (std::string word : words) {
+    if (word == "-Ofast") {
+      respelled.emplace_back("-O3");
+      word = "-ffast-math";
+    }
+    bool isFortran = word.starts_with("-f") || std::ranges::count(others, word) != 0;
+    respelled.push_back(isFortran ? "--fortran-flag=" + word : word);
+  }
+  return respelled;
+}
+
 /// Gives the status to exit with, if the arguments were wrong or only asked for help.
 inline std::optional<int> parseArguments(CLI::App &command, int count, char **words) {
   try {
-    command.parse(count, words);
+    std::vector<std::string> arguments = respellFortranFlags({words + 1, words + count});
+    std::ranges::reverse(arguments); // CLI11 takes them from the back.
+    command.parse(arguments);
     return std::nullopt;
   } catch (const CLI::Success &request) {
     return command.exit(request);

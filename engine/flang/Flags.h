@@ -1,0 +1,16 @@
+// The flags that Fortran compilers take, as what they ask of the front end.
+#pragma once
+
+#include "ompjit/Source.h"
+
+namespace ompjit::engine {
+
+struct FortranFlags {
+  Language form = Language::Automatic; ///< Overrides what the name of a Fortran file implies.
+  std::vector<std::string> arguments;  ///< For the front end.
+};
+
+/// Of two flags that contradict each other the later counts. An unknown one is an error.
+Result<FortranFlags> parseFortranFlags(std::span<const std::string> flags);
+
+} // namespace ompjit::engine
