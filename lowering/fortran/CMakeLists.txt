@@ -6,9 +6,10 @@ target_link_libraries(ompjit-front-end PRIVATE ompjit_headers ompjit_llvm
 # Its time goes into Flang's archives. Flang's templates would only be slow to optimise here.
 target_compile_options(ompjit-front-end PRIVATE -O0 -fno-pie)
 target_link_options(ompjit-front-end PRIVATE -no-pie LINKER:--build-id)
+# Not openmp-directive-sets.h: its static sets would be initialised out of order.
 target_precompile_headers(ompjit-front-end PRIVATE
   <flang/Parser/parse-tree.h> <flang/Parser/parsing.h> <flang/Parser/openmp-utils.h>
-  <flang/Semantics/openmp-directive-sets.h> <flang/Semantics/semantics.h> <flang/Semantics/tools.h>)
+  <flang/Semantics/semantics.h> <flang/Semantics/tools.h>)
 # Flang's headers hold vectors of incomplete types in a way that C++20 rejects.
 target_compile_options(ompjit-front-end PRIVATE -Wno-c++20-extensions)
 set_target_properties(ompjit-front-end PROPERTIES CXX_STANDARD 17

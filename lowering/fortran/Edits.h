@@ -41,6 +41,9 @@ public:
   }
   Fortran::parser::Messages refusals;
 
+  /// Set by a typed rewrite that has left work for when these edits are made.
+  bool needsAnotherRound = false;
+
   bool empty() const { return replacements.empty(); }
 
   /// Fills `to` with the edited text of `from`.

@@ -2,6 +2,7 @@
 
 #include "lowering/fortran/Unit.h"
 #include "lowering/fortran/rewrites/Constants.h"
+#include "lowering/fortran/rewrites/Repairs.h"
 
 #include "flang/Frontend/CodeGenOptions.h"
 #include "flang/Frontend/TargetOptions.h"
@@ -64,7 +65,10 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   bridge.lower(unit.tree(), semantics);
 
   copyConstantsIntoRegions(module);
-  if (!runOpenmpPasses(module))
+  restoreUpdates(module);
+  hoistReducedDescriptors(module);
+  extendUserReductions(module);
+  if (mlir::failed(rebuildHostTuples(module)) || !runOpenmpPasses(module))
     return false;
   // Flang's custom syntax does not always parse back.
   module.print(out, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());

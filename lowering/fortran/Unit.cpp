@@ -157,17 +157,20 @@ void Unit::runSemantics() {
       .set_intrinsicModuleDirectories(options.intrinsicModuleDirectories);
   tools::setUpTargetCharacteristics(semantics->targetCharacteristics(), *machine, {},
                                     common::getFlangFullVersion(), "");
+  hideDefaultmapNone(Outline(tree()));
   semantics::Semantics(*semantics, tree()).Perform();
 }
 
 bool Unit::rewriteWithTypes() {
   runSemantics();
   Outline outline(tree());
-  for (TypedRewrite rewrite : typedRewrites) {
+  for (const TypedRewrite *rewrite = typedRewrites; rewrite != std::end(typedRewrites);) {
     Edits edits(parsing.cooked().AsCharBlock());
-    rewrite(outline, *semantics, edits);
+    (*rewrite)(outline, *semantics, edits);
     if (!report(edits.refusals))
       return false;
+    if (edits.empty() || !edits.needsAnotherRound)
+      ++rewrite;
     if (edits.empty())
       continue;
     if (!reparse(edits))

@@ -3,9 +3,10 @@
 //   On `target`    Only scalars of numeric or logical type are firstprivate. Flang adds
 //                  a module's arrays that an inner construct names, and the locals of a
 //                  BLOCK in the region.
-//   On `task`      What the enclosing parallel region shares stays shared. Flang loses track of
-//   that
-//                  if the region is combined with `target`.
+//   On `task`      What the enclosing parallel region shares stays shared. Flang loses track
+//                  of that if the region is combined with `target`.
+
+#include "lowering/fortran/rewrites/Sharing.h"
 
 #include "lowering/fortran/Rewrites.h"
 
@@ -22,7 +23,8 @@ namespace {
 using Flag = Symbol::Flag;
 
 bool isImplicitCopy(const Symbol &symbol) {
-  return symbol.test(Flag::OmpImplicit) && symbol.test(Flag::OmpFirstPrivate);
+  return symbol.test(Flag::OmpImplicit) && symbol.test(Flag::OmpFirstPrivate) &&
+         !symbol.test(Flag::OmpExplicit);
 }
 
 bool isPrivate(const Symbol &symbol) {
@@ -33,12 +35,6 @@ bool isPrivate(const Symbol &symbol) {
 
 bool isInside(const Symbol &symbol, const Scope &scope) {
   return scope.Contains(symbol.GetUltimate().owner());
-}
-
-bool isCopiedByDefault(const Symbol &variable) {
-  const semantics::DeclTypeSpec *type = variable.GetType();
-  return type && variable.Rank() == 0 && !semantics::IsAllocatableOrPointer(variable) &&
-         type->category() != semantics::DeclTypeSpec::Character && !type->AsDerived();
 }
 
 /// Whether all threads of the `target parallel` region around `task` have one `variable`.
@@ -62,6 +58,17 @@ bool isSharedByTargetRegion(const Construct &task, const Scope &scope, const Sym
 
 } // namespace
 
+bool isNumberOrLogical(const Symbol &variable) {
+  const semantics::DeclTypeSpec *type = variable.GetType();
+  return type && variable.Rank() == 0 && !semantics::IsAllocatableOrPointer(variable) &&
+         type->category() != semantics::DeclTypeSpec::Character && !type->AsDerived();
+}
+
+bool isDeclareTarget(const Symbol &variable) {
+  const Symbol *common = semantics::FindCommonBlockContaining(variable);
+  return variable.test(Flag::OmpDeclareTarget) || (common && common->test(Flag::OmpDeclareTarget));
+}
+
 void mendImplicitSharing(const Outline &outline, semantics::SemanticsContext &context) {
   for (const Construct &construct : outline.constructs) {
     bool isTarget = allTargetSet.test(construct.id());
@@ -75,7 +82,8 @@ void mendImplicitSharing(const Outline &outline, semantics::SemanticsContext &co
       bool hasDefault = construct.find<parser::OmpClause::Default>();
       bool isWrong =
           isInside(*symbol, scope) ||
-          (isTarget ? !hasDefault && !isCopiedByDefault(symbol->GetUltimate())
+          (isTarget ? !hasDefault && (!isNumberOrLogical(symbol->GetUltimate()) ||
+                                      isDeclareTarget(symbol->GetUltimate()))
                     : !hasDefault && isSharedByTargetRegion(construct, scope, *symbol, context));
       if (isWrong)
         symbol->flags().reset(Flag::OmpImplicit).reset(Flag::OmpFirstPrivate).set(Flag::OmpShared);

@@ -1,0 +1,185 @@
+// `lastprivate` on `distribute` and on `loop`, which Flang refuses, and the index of a `loop`,
+// which is lastprivate with no clause.
+//
+//   !$omp distribute lastprivate(t)          !$omp distribute private(t_1)
+//   do i = 1, n                              do i = 1, n
+//     t = f(i)                         =>      t_1 = f(i)
+//   end do                                     if (i == n) t = t_1
+//                                            end do
+//
+// One iteration stores, and the end of the construct makes that visible, as OpenMP has it.
+
+#include "lowering/fortran/rewrites/Text.h"
+
+#include "flang/Parser/tools.h"
+#include "flang/Semantics/openmp-directive-sets.h"
+#include "flang/Semantics/tools.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm::omp;
+using Fortran::semantics::Symbol;
+using Bounds = Fortran::parser::LoopControl::Bounds;
+
+namespace ompjit::fortran {
+namespace {
+
+const Bounds *boundsOf(const Loop &loop) {
+  return loop.node->IsDoNormal() ? &std::get<Bounds>(loop.node->GetLoopControl()->u) : nullptr;
+}
+
+std::string stepOf(const Bounds &bounds) {
+  return bounds.step ? "(" + bounds.step->thing.value().source.ToString() + ")" : "1";
+}
+
+bool isIndexOf(const Loop &loop, const Symbol &variable) {
+  const Symbol *index = boundsOf(loop) ? boundsOf(loop)->name.thing.symbol : nullptr;
+  return index && &index->GetUltimate() == &variable.GetUltimate();
+}
+
+/// The loops that the directive shares out, outermost first. Empty unless they are a perfect nest.
+std::vector<const Loop *> nestOf(const Construct &construct, const Outline &outline) {
+  const auto *collapse = construct.find<parser::OmpClause::Collapse>();
+  size_t depth = collapse ? semantics::GetIntValue(collapse->v).value_or(1) : 1;
+  std::vector<const Loop *> nest;
+  for (const Loop &loop : outline.loops)
+    if (nest.size() < depth && loop.construct == &construct && boundsOf(loop) &&
+        loop.parent == (nest.empty() ? nullptr : nest.back()))
+      nest.push_back(&loop);
+  for (size_t level = 0; level + 1 < nest.size(); ++level)
+    if (std::get<parser::Block>(nest[level]->node->t).size() != 1)
+      return {};
+  return nest.size() == depth ? nest : std::vector<const Loop *>();
+}
+
+/// Whether the caller, or a statement after `place` and outside the loops that set the index, may
+/// read it. To store the others would only cost time.
+bool isReadLater(const Symbol &index, const char *place, const Outline &outline) {
+  if (semantics::IsDummy(index) || semantics::IsFunctionResult(index))
+    return true;
+  return llvm::any_of(outline.designators, [&](const parser::Designator *use) {
+    const parser::Name &name = parser::GetFirstName(*use);
+    return name.symbol && &name.symbol->GetUltimate() == &index && name.source.begin() > place &&
+           llvm::none_of(outline.loops, [&](const Loop &loop) {
+             std::optional<CharBlock> body =
+                 isIndexOf(loop, index) ? bodyOf(*loop.node) : std::nullopt;
+             return body && body->Contains(name.source);
+           });
+  });
+}
+
+bool names(const Construct &construct, Clause kind, CharBlock name) {
+  return llvm::any_of(construct.clauses(), [&](const parser::OmpClause &clause) {
+    return clause.Id() == kind && llvm::any_of(itemsOf(clause), [&](const auto *item) {
+             return parser::GetFirstName(*item).source == name;
+           });
+  });
+}
+
+std::vector<const parser::Name *> lastprivateVariables(const Construct &construct,
+                                                       llvm::ArrayRef<const Loop *> nest,
+                                                       const char *end, const Outline &outline) {
+  std::vector<const parser::Name *> variables;
+  for (const parser::OmpClause &clause : construct.clauses()) {
+    if (clause.Id() != OMPC_lastprivate)
+      continue;
+    // `conditional` and common blocks stay errors.
+    if (!modifiersOf(clause).empty() || textOf(clause.source).contains('/'))
+      return {};
+    for (const parser::Designator *item : itemsOf(clause))
+      variables.push_back(&parser::GetFirstName(*item));
+  }
+  // With no clause, nothing brings the index back from a combined `target`.
+  if (allLoopSet.test(construct.id()) && !allTargetSet.test(construct.id()))
+    for (const Loop *loop : nest)
+      if (const parser::Name &index = boundsOf(*loop)->name.thing;
+          index.symbol && !names(construct, OMPC_private, index.source) &&
+          !names(construct, OMPC_lastprivate, index.source) &&
+          isReadLater(index.symbol->GetUltimate(), end, outline))
+        variables.push_back(&index);
+  return variables;
+}
+
+/// Runs `statements` at the end of each iteration, even of one that CYCLE cuts short.
+void appendToBody(const Loop &loop, CharBlock body, const std::string &statements,
+                  const Outline &outline, Edits &edits) {
+  std::vector<CharBlock> cycles = loop.cycles;
+  const auto &start = std::get<parser::Statement<parser::NonLabelDoStmt>>(loop.node->t);
+  if (const auto &own = std::get<std::optional<parser::Name>>(start.statement.t))
+    for (const parser::Name *name : outline.names)
+      if (body.Contains(name->source) && name->source == own->source)
+        if (llvm::StringRef before = textOf({body.begin(), name->source.begin()}).rtrim();
+            before.consume_back("cycle"))
+          cycles.emplace_back(before.end(), name->source.end());
+  if (!cycles.empty()) {
+    std::string block = edits.freshName("body");
+    edits.insert(body.begin(), "\n" + block + ":block");
+    for (CharBlock cycle : cycles)
+      edits.replace(rangeOf(textOf(cycle).ltrim("0123456789 ")), "exit " + block);
+    edits.insert(body.end(), "end block " + block + "\n");
+  }
+  edits.insert(body.end(), statements);
+}
+
+bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
+  std::vector<const Loop *> nest = nestOf(construct, outline);
+  std::optional<CharBlock> body = nest.empty() ? std::nullopt : bodyOf(*nest.back()->node);
+  if (!body)
+    return false;
+  CharBlock loops = bodyOf(construct, edits);
+  std::vector<const parser::Name *> variables =
+      lastprivateVariables(construct, nest, loops.end(), outline);
+  if (variables.empty() || llvm::any_of(variables, [&](const parser::Name *variable) {
+        return !declareLike(*variable, "") || names(construct, OMPC_firstprivate, variable->source);
+      }))
+    return false;
+
+  std::map<std::string, std::string> copies;
+  std::string declarations, stores, clauses;
+  for (const parser::Name *variable : variables) {
+    std::string name = variable->ToString(), copy = copies[name] = edits.freshName(name);
+    declarations += declareLike(*variable, copy).value_or("");
+    renameVariable(*variable, copy, loops, outline, edits);
+    stores += name + "=" + copy;
+    for (const Loop *loop : nest)
+      if (isIndexOf(*loop, *variable->symbol))
+        stores += "+" + stepOf(*boundsOf(*loop));
+    stores += "\n";
+    clauses += " private(" + copy + ")";
+    if (allTargetSet.test(construct.id()) && !names(construct, OMPC_map, variable->source))
+      clauses += " map(tofrom:" + name + ")";
+    if (construct.find<parser::OmpClause::Default>())
+      clauses += " shared(" + name + ")";
+  }
+
+  std::vector<std::string> tests;
+  for (const Loop *loop : nest) {
+    const Bounds &bounds = *boundsOf(*loop);
+    std::string index = bounds.name.thing.ToString();
+    std::string left = "((" + bounds.upper.thing.value().source.ToString() + ")-" +
+                       (copies.count(index) ? copies[index] : index) + ")";
+    tests.push_back(left + "/" + stepOf(bounds) + "==0");
+  }
+  appendToBody(*nest.back(), *body,
+               "if(" + llvm::join(tests, ".and.") + ")then\n" + stores + "end if\n", outline,
+               edits);
+  edits.eraseClauses(construct.clauses(), [](const parser::OmpClause &clause) {
+    return clause.Id() == OMPC_lastprivate;
+  });
+  edits.insert(construct.begin->source.end(), clauses);
+  declareAround(construct, declarations, edits);
+  return true;
+}
+
+} // namespace
+
+void storeLastValues(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
+  // The edits of nested constructs could overlap, so an inner one waits for the next round.
+  CharBlock done;
+  for (const Construct &construct : outline.constructs)
+    if ((allDistributeSet.test(construct.id()) || allLoopSet.test(construct.id())) &&
+        !done.Contains(construct.begin->source) && rewrite(construct, outline, edits))
+      done = extentOf(construct, edits);
+  edits.needsAnotherRound = true;
+}
+
+} // namespace ompjit::fortran
