@@ -1,8 +1,10 @@
 #include "lowering/fortran/Lower.h"
 
 #include "lowering/fortran/Unit.h"
+#include "lowering/fortran/rewrites/Comparisons.h"
 #include "lowering/fortran/rewrites/Constants.h"
 #include "lowering/fortran/rewrites/Repairs.h"
+#include "lowering/fortran/rewrites/Variants.h"
 
 #include "flang/Frontend/CodeGenOptions.h"
 #include "flang/Frontend/TargetOptions.h"
@@ -64,6 +66,9 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   setOpenMPVersionAttribute(module, unit.language.OpenMPVersion);
   bridge.lower(unit.tree(), semantics);
 
+  completeAtomicComparisons(module);
+  if (mlir::failed(callVariants(module, semantics.globalScope())))
+    return false;
   copyConstantsIntoRegions(module);
   restoreUpdates(module);
   hoistReducedDescriptors(module);

@@ -45,12 +45,6 @@ public:
   }
   void Post(const DoConstruct &) { frames.back().loops.pop_back(); }
 
-  bool Pre(const LabelDoStmt &) {
-    if (Loop *loop = innermostLoop())
-      loop->holdsLabelledLoop = true;
-    return false;
-  }
-
   bool Pre(const Statement<ActionStmt> &statement) { return enter(statement); }
   bool Pre(const UnlabeledStatement<ActionStmt> &statement) { return enter(statement); }
   // NOLINTEND(readability-identifier-naming)
@@ -91,7 +85,7 @@ private:
 
 } // namespace
 
-Outline::Outline(const Program &program) {
+Outline::Outline(const Program &program) : program(&program) {
   Collector collector(*this);
   Walk(program, collector);
 }

@@ -36,14 +36,13 @@ struct Loop {
   const Loop *parent = nullptr;         ///< The loop around it within that construct.
   /// The CYCLE statements without a name that it holds, outside any other DO construct.
   std::vector<parser::CharBlock> cycles;
-  /// It holds a loop such as `do 10 i = 1, n`, which is no construct before semantic analysis.
-  bool holdsLabelledLoop = false;
 };
 
 /// Each list is in the order of the source.
 struct Outline {
   explicit Outline(const parser::Program &program);
 
+  const parser::Program *program;
   std::deque<Construct> constructs;
   std::deque<Loop> loops;
   /// Every name and designator, apart from those in directives.

@@ -11,20 +11,32 @@ namespace ompjit::fortran {
 
 namespace semantics = Fortran::semantics;
 
+/// Edits the text before each parse.
+void respellDirectives(CharBlock text, Edits &);
+
 /// Edits the text, which is parsed again for the next rewrite.
 using SyntaxRewrite = void (*)(const Outline &, Edits &);
+void expandMetadirectives(const Outline &, Edits &);
+void reshapeCombinedConstructs(const Outline &, Edits &);
+void simplifyUnrolling(const Outline &, Edits &);
+void simplifyDependences(const Outline &, Edits &);
+void simplifyTaskReductions(const Outline &, Edits &);
+void expandIterators(const Outline &, Edits &);
 void dropHints(const Outline &, Edits &);
 void dropRepeatedRequirements(const Outline &, Edits &);
 void replaceMinusReductions(const Outline &, Edits &);
-void nameCycledLoops(const Outline &, Edits &);
 void guardForallInWorkshare(const Outline &, Edits &);
 void separateMotionClauses(const Outline &, Edits &);
 void nameUpdatedItems(const Outline &, Edits &);
 
 inline constexpr SyntaxRewrite syntaxRewrites[] = {
-    dropHints,        dropRepeatedRequirements, replaceMinusReductions,
-    nameCycledLoops,  guardForallInWorkshare,   separateMotionClauses,
-    nameUpdatedItems,
+    // The directives that a metadirective chooses may need any of the others.
+    expandMetadirectives,      dropHints,
+    reshapeCombinedConstructs, simplifyUnrolling,
+    simplifyDependences,       simplifyTaskReductions,
+    expandIterators,           dropRepeatedRequirements,
+    replaceMinusReductions,    guardForallInWorkshare,
+    separateMotionClauses,     nameUpdatedItems,
 };
 
 /// Changes the tree, but not the text, before each semantic analysis, which could crash on the
@@ -33,6 +45,12 @@ void hideDefaultmapNone(const Outline &);
 
 /// The same, with names and types resolved. The file may still have semantic errors.
 using TypedRewrite = void (*)(const Outline &, semantics::SemanticsContext &, Edits &);
+void nameCycledLoops(const Outline &, semantics::SemanticsContext &, Edits &);
+void writeOutTiles(const Outline &, semantics::SemanticsContext &, Edits &);
+void collapseRectangles(const Outline &, semantics::SemanticsContext &, Edits &);
+void passDeviceAddresses(const Outline &, semantics::SemanticsContext &, Edits &);
+void recordVariants(const Outline &, semantics::SemanticsContext &, Edits &);
+void expandAtomicComparisons(const Outline &, semantics::SemanticsContext &, Edits &);
 void nameReducedElements(const Outline &, semantics::SemanticsContext &, Edits &);
 void copyUserReductions(const Outline &, semantics::SemanticsContext &, Edits &);
 void dropLocalityInKernels(const Outline &, semantics::SemanticsContext &, Edits &);
@@ -41,9 +59,10 @@ void spellOutImplicitMaps(const Outline &, semantics::SemanticsContext &, Edits 
 void forgetEarlierMaps(const Outline &, semantics::SemanticsContext &, Edits &);
 
 inline constexpr TypedRewrite typedRewrites[] = {
-    nameReducedElements, copyUserReductions,   dropLocalityInKernels,
-    storeLastValues,     spellOutImplicitMaps,
-    forgetEarlierMaps,
+    // Data sharing comes last, as it depends on which loops a directive has.
+    nameCycledLoops,       writeOutTiles,           collapseRectangles,   passDeviceAddresses,
+    recordVariants,        expandAtomicComparisons, nameReducedElements,  copyUserReductions,
+    dropLocalityInKernels, storeLastValues,         spellOutImplicitMaps, forgetEarlierMaps,
 };
 
 /// Corrects what semantic analysis has recorded of symbols.

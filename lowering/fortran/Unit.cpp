@@ -89,6 +89,10 @@ bool Unit::report(const parser::Messages &messages) {
 }
 
 bool Unit::parse() {
+  Edits spellings(parsing.cooked().AsCharBlock());
+  respellDirectives(parsing.cooked().AsCharBlock(), spellings);
+  if (!spellings.empty())
+    replaceText(spellings);
   parsing.Parse(llvm::nulls());
   if (!report(parsing.messages()))
     return false;
@@ -99,7 +103,7 @@ bool Unit::parse() {
   return false;
 }
 
-bool Unit::reparse(Edits &edits) {
+void Unit::replaceText(Edits &edits) {
   // The parser reads only the text that its prescanner made, so the new one takes that one's place.
   auto &current = const_cast<parser::CookedSource &>(parsing.cooked());
   earlierTexts.push_back(std::move(current));
@@ -107,6 +111,10 @@ bool Unit::reparse(Edits &edits) {
   new (&current) parser::CookedSource(sources);
   edits.apply(earlierTexts.back(), current);
   current.Marshal(texts);
+}
+
+bool Unit::reparse(Edits &edits) {
+  replaceText(edits);
   parsing.messages().clear();
   return parse();
 }

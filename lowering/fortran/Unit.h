@@ -33,6 +33,7 @@ public:
 
 private:
   bool parse();
+  void replaceText(Edits &edits);
   bool reparse(Edits &edits);
   bool dropEndlessPadding();
   bool rewriteSyntax();
