@@ -2,6 +2,7 @@
 
 #include "lowering/ir/LoopMarkers.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -10,6 +11,20 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
+/// Whether the code after `loop` reads what `carried` passes on, as it does a lastprivate variable.
+bool isReadAfter(Loop &loop, PHINode &carried, ArrayRef<PHINode *> outerScratch) {
+  SetVector<Value *> copies;
+  copies.insert(&carried);
+  for (size_t next = 0; next < copies.size(); ++next)
+    for (User *user : copies[next]->users()) {
+      if (!isa<PHINode, SelectInst>(user) && !loop.contains(cast<Instruction>(user)))
+        return true;
+      if (isa<PHINode, SelectInst>(user) && !is_contained(outerScratch, user))
+        copies.insert(user);
+    }
+  return false;
+}
+
 /// The phis of a nest's marked loops that are undefined at first.
 SmallVector<PHINode *> findScratch(Loop &nest) {
   SmallVector<PHINode *> scratch;
@@ -17,7 +32,8 @@ SmallVector<PHINode *> findScratch(Loop &nest) {
        loop = loop->getSubLoops().size() == 1 ? loop->getSubLoops().front() : nullptr)
     for (PHINode &phi : loop->getHeader()->phis())
       if (Value *first = phi.getIncomingValueForBlock(loop->getLoopPredecessor());
-          isa<UndefValue>(first) || is_contained(scratch, first))
+          (isa<UndefValue>(first) || is_contained(scratch, first)) &&
+          !isReadAfter(*loop, phi, scratch))
         scratch.push_back(&phi);
   return scratch;
 }
