@@ -147,6 +147,15 @@ void makeExplicit(const Construct &target, const Outline &outline, const Scope &
   }
 }
 
+/// Whether semantic analysis has found an error in this list item.
+bool isBlamed(const parser::Designator &item, semantics::SemanticsContext &context) {
+  return llvm::any_of(context.messages().messages(), [&](const parser::Message &message) {
+    auto place = message.GetProvenanceRange(context.allCookedSources());
+    return message.IsFatal() && place == context.allCookedSources().GetProvenanceRange(
+                                             parser::GetFirstName(item).source);
+  });
+}
+
 } // namespace
 
 void hideDefaultmapNone(const Outline &outline) {
@@ -168,9 +177,10 @@ void spellOutImplicitMaps(const Outline &outline, semantics::SemanticsContext &c
 //                                   block; asynchronous :: x
 //   target firstprivate(x)    =>    target firstprivate(x)
 //
-// Flang marks a variable that any directive maps, and then takes it for mapped and private at once.
-// The attribute, which only limits optimisation, gives the block an unmarked symbol for it.
+// Flang keeps a variable's marks from other directives, and then takes it for mapped and private at
+// once. The attribute, which only limits optimisation, gives the block an unmarked symbol for it.
 void forgetEarlierMaps(const Outline &outline, semantics::SemanticsContext &context, Edits &edits) {
+  const Symbol::Flags copied{Symbol::Flag::OmpPrivate, Symbol::Flag::OmpFirstPrivate};
   const Symbol::Flags mapped{Symbol::Flag::OmpMapTo, Symbol::Flag::OmpMapFrom,
                              Symbol::Flag::OmpMapToFrom, Symbol::Flag::OmpMapStorage,
                              Symbol::Flag::OmpMapDelete};
@@ -179,12 +189,17 @@ void forgetEarlierMaps(const Outline &outline, semantics::SemanticsContext &cont
       continue;
     const Scope &outside = context.FindScope(construct.begin->source).parent();
     std::string lines;
-    for (const parser::OmpClause &clause : construct.clauses())
-      if (clause.Id() == OMPC_private || clause.Id() == OMPC_firstprivate)
-        for (const parser::Designator *item : itemsOf(clause))
-          if (const Symbol *variable = outside.FindSymbol(parser::GetFirstName(*item).source);
-              variable && (variable->flags() & mapped).any())
-            lines += "asynchronous::" + variable->name().ToString() + "\n";
+    std::set<CharBlock> names;
+    for (const parser::OmpClause &clause : construct.clauses()) {
+      bool isMap = clause.Id() == OMPC_map;
+      if (!isMap && clause.Id() != OMPC_private && clause.Id() != OMPC_firstprivate)
+        continue;
+      for (const parser::Designator *item : itemsOf(clause))
+        if (const Symbol *variable = outside.FindSymbol(parser::GetFirstName(*item).source);
+            variable && (variable->flags() & (isMap ? copied : mapped)).any() &&
+            isBlamed(*item, context) && names.insert(variable->name()).second)
+          lines += "asynchronous::" + variable->name().ToString() + "\n";
+    }
     if (lines.empty())
       continue;
     // A BLOCK straight after a directive would end that directive's region.

@@ -51,22 +51,6 @@ std::vector<const Loop *> nestOf(const Construct &construct, const Outline &outl
   return nest.size() == depth ? nest : std::vector<const Loop *>();
 }
 
-/// Whether the caller, or a statement after `place` and outside the loops that set the index, may
-/// read it. To store the others would only cost time.
-bool isReadLater(const Symbol &index, const char *place, const Outline &outline) {
-  if (semantics::IsDummy(index) || semantics::IsFunctionResult(index))
-    return true;
-  return llvm::any_of(outline.designators, [&](const parser::Designator *use) {
-    const parser::Name &name = parser::GetFirstName(*use);
-    return name.symbol && &name.symbol->GetUltimate() == &index && name.source.begin() > place &&
-           llvm::none_of(outline.loops, [&](const Loop &loop) {
-             std::optional<CharBlock> body =
-                 isIndexOf(loop, index) ? bodyOf(*loop.node) : std::nullopt;
-             return body && body->Contains(name.source);
-           });
-  });
-}
-
 bool names(const Construct &construct, Clause kind, CharBlock name) {
   return llvm::any_of(construct.clauses(), [&](const parser::OmpClause &clause) {
     return clause.Id() == kind && llvm::any_of(itemsOf(clause), [&](const auto *item) {
@@ -75,9 +59,46 @@ bool names(const Construct &construct, Clause kind, CharBlock name) {
   });
 }
 
+/// The innermost construct around `loop` that a value of `index` cannot usefully leave: it would be
+/// a copy's, or that of any iteration.
+const Construct *horizonOf(const Construct &loop, CharBlock index) {
+  const Construct *outer = loop.parent;
+  while (outer && !std::holds_alternative<parser::OpenMPLoopConstruct>(outer->node->u) &&
+         (!allTargetSet.test(outer->id()) || names(*outer, OMPC_map, index) ||
+          outer->find<parser::OmpClause::Defaultmap>()))
+    outer = outer->parent;
+  return outer;
+}
+
+/// Whether something outside the loops that set `index` may read it. To store the others would only
+/// cost time.
+bool isReadOutside(const parser::Name &index, const Construct &construct, const Outline &outline,
+                   const Edits &edits) {
+  const Symbol &variable = index.symbol->GetUltimate();
+  const Construct *horizon = horizonOf(construct, index.source);
+  if (!horizon && (semantics::IsDummy(variable) || semantics::IsFunctionResult(variable)))
+    return true;
+  auto isSetAround = [&](CharBlock use) {
+    bool isInImpliedLoop = llvm::StringRef(withoutBlanks(edits.lineOf(use.begin())))
+                               .contains("," + use.ToString() + "=");
+    return isInImpliedLoop || llvm::any_of(outline.loops, [&](const Loop &loop) {
+             std::optional<CharBlock> body =
+                 isIndexOf(loop, variable) ? bodyOf(*loop.node) : std::nullopt;
+             return body && body->Contains(use);
+           });
+  };
+  CharBlock own = extentOf(construct, edits);
+  return llvm::any_of(outline.designators, [&](const parser::Designator *use) {
+    const parser::Name &name = parser::GetFirstName(*use);
+    return name.symbol && &name.symbol->GetUltimate() == &variable && !own.Contains(name.source) &&
+           (!horizon || extentOf(*horizon, edits).Contains(name.source)) &&
+           !isSetAround(name.source);
+  });
+}
+
 std::vector<const parser::Name *> lastprivateVariables(const Construct &construct,
                                                        llvm::ArrayRef<const Loop *> nest,
-                                                       const char *end, const Outline &outline) {
+                                                       const Outline &outline, const Edits &edits) {
   std::vector<const parser::Name *> variables;
   for (const parser::OmpClause &clause : construct.clauses()) {
     if (clause.Id() != OMPC_lastprivate)
@@ -94,7 +115,7 @@ std::vector<const parser::Name *> lastprivateVariables(const Construct &construc
       if (const parser::Name &index = boundsOf(*loop)->name.thing;
           index.symbol && !names(construct, OMPC_private, index.source) &&
           !names(construct, OMPC_lastprivate, index.source) &&
-          isReadLater(index.symbol->GetUltimate(), end, outline))
+          isReadOutside(index, construct, outline, edits))
         variables.push_back(&index);
   return variables;
 }
@@ -122,16 +143,22 @@ void appendToBody(const Loop &loop, CharBlock body, const std::string &statement
 
 bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
   std::vector<const Loop *> nest = nestOf(construct, outline);
-  std::optional<CharBlock> body = nest.empty() ? std::nullopt : bodyOf(*nest.back()->node);
-  if (!body)
-    return false;
   CharBlock loops = bodyOf(construct, edits);
   std::vector<const parser::Name *> variables =
-      lastprivateVariables(construct, nest, loops.end(), outline);
+      lastprivateVariables(construct, nest, outline, edits);
+  if (nest.empty())
+    return false;
   if (variables.empty() || llvm::any_of(variables, [&](const parser::Name *variable) {
         return !declareLike(*variable, "") || names(construct, OMPC_firstprivate, variable->source);
       }))
     return false;
+  std::optional<CharBlock> body = bodyOf(*nest.back()->node);
+  if (!body) {
+    edits.refuse(variables.front()->source,
+                 "the last value of '" + variables.front()->ToString() +
+                     "' is not supported on a loop that ends at a label");
+    return false;
+  }
 
   std::map<std::string, std::string> copies;
   std::string declarations, stores, clauses;

@@ -34,9 +34,19 @@ CharBlock withSubscripts(CharBlock name) {
   return {name.begin(), next};
 }
 
-/// The items of an array that one directive reduces with different operators.
+/// Only these have an identity, which leaves the rest of an array as it is.
+bool isIntrinsic(StringRef identifier, const parser::Designator &item) {
+  constexpr llvm::StringLiteral operators[] = {"+",   "*",   ".and.", ".or.", ".eqv.", ".neqv.",
+                                               "max", "min", "iand",  "ior",  "ieor"};
+  const DeclTypeSpec *type = parser::GetFirstName(item).symbol->GetType();
+  return type && !type->AsDerived() && llvm::is_contained(operators, identifier);
+}
+
+/// The items of an array that one directive reduces with different operators, or with a declared
+/// one.
 std::vector<const parser::Designator *> mixedItems(const Construct &construct) {
   std::map<CharBlock, std::set<StringRef>> operators;
+  std::set<CharBlock> declared;
   std::vector<const parser::Designator *> items;
   for (const parser::OmpClause &clause : construct.clauses())
     if (clause.Id() == OMPC_reduction)
@@ -44,9 +54,12 @@ std::vector<const parser::Designator *> mixedItems(const Construct &construct) {
         if (parser::Unwrap<parser::ArrayElement>(*item) && parser::GetFirstName(*item).symbol) {
           operators[parser::GetFirstName(*item).source].insert(identifierOf(clause));
           items.push_back(item);
+          if (!isIntrinsic(identifierOf(clause), *item))
+            declared.insert(parser::GetFirstName(*item).source);
         }
   llvm::erase_if(items, [&](const parser::Designator *item) {
-    return operators[parser::GetFirstName(*item).source].size() == 1;
+    CharBlock array = parser::GetFirstName(*item).source;
+    return operators[array].size() == 1 && !declared.count(array);
   });
   return items;
 }
@@ -88,7 +101,7 @@ bool nameElements(const Construct &construct, const Outline &outline, Edits &edi
     for (CharBlock use : usesOf(*array, extent, outline))
       if (!redirect(withSubscripts(use)))
         edits.refuse(use, "parts of '" + use.ToString() +
-                              "' are reduced with different operators, so each use must be "
+                              "' are reduced apart, so each use must be "
                               "written as it is in its clause");
   extent = extentOf(outer, edits);
   edits.insert(extent.begin(), "associate(" + llvm::join(associations, ",") + ")\n");
@@ -136,25 +149,80 @@ Declaration findDeclaration(const Scope &scope, StringRef identifier, const Decl
   return scope.IsTopLevel() ? Declaration() : findDeclaration(scope.parent(), identifier, type);
 }
 
-/// Flang finds no reduction in a module, lowers none for an operator, and knows the others only by
-/// their names, whatever the type.
+/// The two statements of a declaration. Either may be empty.
+struct Statements {
+  explicit Statements(const parser::OmpDirectiveSpecification &line) {
+    auto take = [](StringRef &text, const parser::OmpStylizedExpression *statement) {
+      if (statement)
+        text = textOf(statement->source).trim();
+    };
+    take(combiner, parser::omp::GetCombinerExpr(specifierOf(line)));
+    for (const parser::OmpClause &clause : line.Clauses().v) {
+      take(combiner, parser::omp::GetCombinerExpr(clause));
+      take(initialiser, parser::omp::GetInitializerExpr(clause));
+    }
+  }
+  StringRef combiner, initialiser;
+};
+
+/// The `n` of `omp_out%n = ...`, if the statement has that form.
+StringRef assignedComponent(StringRef statement) {
+  StringRef component = statement.split('=').first.split('%').second.trim();
+  return component.find_first_of("(%,)") == StringRef::npos ? component : "";
+}
+
+/// Flang finds no reduction in a module, and knows the others only by their names, whatever the
+/// type. It lowers none for an operator, with no initialiser, or that assigns to a component.
 bool needsCopy(const Symbol &reduction) {
-  return reduction.owner().IsModule() || textOf(reduction.name()).contains('.') ||
-         reduction.get<semantics::UserReductionDetails>().GetTypeList().size() > 1;
+  const auto &details = reduction.get<semantics::UserReductionDetails>();
+  if (reduction.owner().IsModule() || textOf(reduction.name()).contains('.') ||
+      details.GetTypeList().size() != 1)
+    return true;
+  Statements statements(
+      std::get<parser::OpenMPDeclareReductionConstruct>(details.GetDeclList().front()->u).v);
+  return statements.initialiser.empty() || !assignedComponent(statements.initialiser).empty() ||
+         !assignedComponent(statements.combiner).empty();
+}
+
+/// The combiner or initialiser as an assignment to all of `omp_out` or `omp_priv`.
+std::string assignWhole(StringRef statement, bool isCombiner, const DeclTypeSpec &type) {
+  StringRef assigned = assignedComponent(statement);
+  const semantics::DerivedTypeSpec *record = type.AsDerived();
+  if (!statement.empty() && (assigned.empty() || !record))
+    return statement.str();
+  if (!record)
+    return type.category() == DeclTypeSpec::Logical ? "omp_priv=.false." : "omp_priv=0";
+  const Symbol &definition = record->typeSymbol();
+  std::vector<std::string> values;
+  for (CharBlock name : definition.get<semantics::DerivedTypeDetails>().componentNames()) {
+    std::string component = name.ToString();
+    if (component == assigned)
+      continue;
+    // What has no default value starts undefined, so any value will do.
+    if (isCombiner || !semantics::IsInitialized(*definition.scope()->FindComponent(name)))
+      values.push_back(component + (isCombiner ? "=omp_out%" : "=omp_orig%") + component);
+  }
+  if (!assigned.empty())
+    values.push_back(assigned.str() + "=" + statement.split('=').second.str());
+  return (isCombiner ? "omp_out=" : "omp_priv=") + definition.name().ToString() + "(" +
+         llvm::join(values, ",") + ")";
 }
 
 /// Lines that declare the same reduction, for one type and under a new name, within `scope`.
 std::string copyDeclaration(const Declaration &declaration, const std::string &name,
                             const Scope &scope, Edits &edits) {
-  const char *combiner = typesOf(*declaration.directive).back().source.end();
-  std::string original = declaration.type->source.ToString() +
-                         CharBlock(combiner, declaration.directive->source.end()).ToString();
+  Statements statements(*declaration.directive);
+  const DeclTypeSpec &type = *declaration.type->declTypeSpec;
+  std::string original = declaration.type->source.ToString() + ":" +
+                         assignWhole(statements.combiner, true, type) + ") initializer(" +
+                         assignWhole(statements.initialiser, false, type) + ")";
   const Scope &home = declaration.symbol->owner();
   std::string uses, copy;
   const char *next = original.data();
   for (CharBlock word : identifiersIn(rangeOf(original))) {
     const Symbol *there = home.FindSymbol(word), *here = scope.FindSymbol(word);
-    if (!home.IsModule() || !there || there->attrs().test(semantics::Attr::INTRINSIC) ||
+    if (!home.IsModule() || !there || textOf(word).starts_with("omp_") ||
+        there->attrs().test(semantics::Attr::INTRINSIC) ||
         (here && &here->GetUltimate() == &there->GetUltimate()))
       continue;
     std::string alias = edits.freshName("imported");

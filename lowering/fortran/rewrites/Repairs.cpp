@@ -65,7 +65,8 @@ void collectUsedVariables(Operation *call, SetVector<Operation *> &procedures,
   if (!callee || !procedures.insert(callee))
     return;
   callee->walk([&](Operation *op) {
-    if (auto variable = dyn_cast<hlfir::DeclareOp>(op); variable && !op->use_empty())
+    if (auto variable = dyn_cast<hlfir::DeclareOp>(op);
+        variable && !op->use_empty() && cast<fir::FortranVariableOpInterface>(op).isHostAssoc())
       names.insert(variable.getUniqName());
     if (isa<fir::CallOp>(op) && op->getNumOperands() &&
         isa<TupleType>(fir::unwrapRefType(op->getOperands().back().getType())))
@@ -96,12 +97,12 @@ Value recompute(Value value, OpBuilder &builder, const DenseMap<StringAttr, Oper
   return builder.clone(*op, operands)->getResult(number);
 }
 
-LogicalResult rebuildTuple(fir::AllocaOp tuple, omp::TargetOp target) {
+LogicalResult rebuildTuple(Value tuple, omp::TargetOp target) {
   Region &region = target.getRegion();
   SetVector<Operation *> procedures;
   DenseSet<StringAttr> used;
   Operation *call = nullptr;
-  for (Operation *user : tuple->getUsers())
+  for (Operation *user : tuple.getUsers())
     if (target->isAncestor(user)) {
       if (!isa<fir::CallOp>(user))
         return user->emitError("a target region cannot pass on an internal procedure");
@@ -118,25 +119,29 @@ LogicalResult rebuildTuple(fir::AllocaOp tuple, omp::TargetOp target) {
     if (isa<BlockArgument>(address) && own.try_emplace(variable.getUniqName(), variable).second)
       builder.setInsertionPointAfter(variable);
   }
-  Value copy = builder.clone(*tuple)->getResult(0);
-  for (Operation *user : tuple->getUsers()) {
+  Value copy = fir::AllocaOp::create(builder, call->getLoc(), fir::unwrapRefType(tuple.getType()));
+  size_t missing = used.size();
+  for (Operation *user : tuple.getUsers()) {
     auto slot = dyn_cast<fir::CoordinateOp>(user);
     fir::StoreOp store = slot ? storeTo(slot) : nullptr;
     hlfir::DeclareOp variable = store ? variableBehind(store.getValue()) : nullptr;
-    if (!store || (variable && !used.contains(variable.getUniqName())))
+    if (!variable || !used.contains(variable.getUniqName()))
       continue;
     Value address = recompute(store.getValue(), builder, own);
     if (!address)
-      return call->emitError("an internal procedure that a target region calls may use only those "
-                             "of its host's variables that the region maps, with constant bounds: "
-                             "pass the others as arguments");
+      continue;
+    --missing;
     IRMapping operands;
-    operands.map(tuple.getResult(), copy);
+    operands.map(tuple, copy);
     for (Value index : slot.getCoor())
       operands.map(index, recompute(index, builder, own));
     fir::StoreOp::create(builder, store.getLoc(), address,
                          builder.clone(*slot, operands)->getResult(0));
   }
+  if (missing)
+    return call->emitError(
+        "an internal procedure that a target region calls may use only those of its host's "
+        "variables that the region maps, with constant bounds: pass the others as arguments");
   replaceAllUsesInRegionWith(tuple, copy, region);
   return success();
 }
@@ -181,8 +186,8 @@ LogicalResult rebuildHostTuples(ModuleOp module) {
     SetVector<Value> outside;
     getUsedValuesDefinedAbove(target.getRegion(), outside);
     for (Value value : outside)
-      if (auto tuple = value.getDefiningOp<fir::AllocaOp>();
-          tuple && isa<TupleType>(tuple.getInType()) && failed(rebuildTuple(tuple, target)))
+      if (isa<TupleType>(fir::unwrapRefType(value.getType())) &&
+          failed(rebuildTuple(value, target)))
         return failure();
     return success();
   });

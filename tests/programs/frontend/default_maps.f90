@@ -52,4 +52,12 @@ program default_maps
   !$omp end target
   !$omp target update from(counter)
   if (counter /= 4) error stop 4
+
+  !$omp parallel private(n) num_threads(1)
+  n = 8
+  !$omp target map(to: n) map(from: out)
+  out = n
+  !$omp end target
+  !$omp end parallel
+  if (any(out /= 8) .or. n /= 14) error stop 5
 end program

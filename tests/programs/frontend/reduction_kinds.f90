@@ -6,6 +6,10 @@ module reduction_kinds_ops
   end type
   !$omp declare reduction(join: span: omp_out = hull(omp_out, omp_in)) initializer(omp_priv = span(999, -999))
   !$omp declare reduction(plus: integer, real(8): omp_out = omp_out + omp_in) initializer(omp_priv = 0)
+  type tally
+    integer :: n = 0, label
+  end type
+  !$omp declare reduction(+: tally: omp_out%n = omp_out%n + omp_in%n)
 contains
   pure type(span) function hull(a, b)
     !$omp declare target
@@ -21,6 +25,7 @@ program reduction_kinds
   type(span) :: s, both(0:1)
   integer :: i, k, n, h(3), g(2, 4)
   real(8) :: x
+  type(tally) :: count
   real(8), allocatable :: grid(:, :)
 
   s = span(50, 50)
@@ -38,6 +43,13 @@ program reduction_kinds
   end do
   if (any([s%low, s%high, both%low, both%high] /= [1, 100, 2, 1, 100, 99])) error stop 1
   if (n /= 101 .or. x /= 50.5 .or. any([grid] /= [1, 1, 51, 51])) error stop 2
+
+  count = tally(5, 7)
+  !$omp target teams distribute parallel do reduction(+: count)
+  do i = 1, 100
+    count%n = count%n + 2
+  end do
+  if (count%n /= 205 .or. count%label /= 7) error stop 5
 
   h = [1, 2, 3]
   k = 3

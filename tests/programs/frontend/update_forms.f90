@@ -43,6 +43,7 @@ subroutine outer(total)
   scale = 2
   table = [1, 2, 3]
   call hostOnly()
+  if (other /= 4) error stop 5
   !$omp target map(tofrom: total) map(to: scale, table)
   total = twice(total) + weighted(3)
   !$omp end target
@@ -58,6 +59,10 @@ contains
     weighted = scale*table(k)
   end function
   subroutine hostOnly()
-    other = 1
+    integer :: k
+    !$omp target map(from: k)
+    k = twice(2)
+    !$omp end target
+    other = k
   end subroutine
 end subroutine
