@@ -31,12 +31,10 @@ void nameUpdatedItems(const Outline &, Edits &);
 
 inline constexpr SyntaxRewrite syntaxRewrites[] = {
     // The directives that a metadirective chooses may need any of the others.
-    expandMetadirectives,      dropHints,
-    reshapeCombinedConstructs, simplifyUnrolling,
-    simplifyDependences,       simplifyTaskReductions,
-    expandIterators,           dropRepeatedRequirements,
-    replaceMinusReductions,    guardForallInWorkshare,
-    separateMotionClauses,     nameUpdatedItems,
+    expandMetadirectives,   reshapeCombinedConstructs, dropHints,
+    simplifyUnrolling,      simplifyDependences,       simplifyTaskReductions,
+    expandIterators,        dropRepeatedRequirements,  replaceMinusReductions,
+    guardForallInWorkshare, separateMotionClauses,     nameUpdatedItems,
 };
 
 /// Changes the tree, but not the text, before each semantic analysis, which could crash on the

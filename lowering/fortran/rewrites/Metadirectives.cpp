@@ -154,8 +154,13 @@ private:
                                   "'begin metadirective' and 'end metadirective'");
       tail = CharBlock(end, end);
     }
-    auto opening = [](const Choice &choice) {
-      return choice.id() == OMPD_nothing ? "" : "!$omp " + choice.text.str();
+    // A first statement keeps a BLOCK from being taken for the whole region.
+    bool startsWithBlock =
+        hasEnd && textOf({head.end(), tail.begin()}).ltrim().starts_with("block");
+    auto opening = [&](const Choice &choice) {
+      return choice.id() == OMPD_nothing
+                 ? ""
+                 : "!$omp " + choice.text.str() + (startsWithBlock ? "\ncontinue" : "");
     };
     auto closing = [&](const Choice &choice) {
       return hasEnd && choice.needsEnd()

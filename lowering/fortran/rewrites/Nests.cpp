@@ -64,7 +64,9 @@ size_t rectangularDepth(const Nest &nest, const Outline &outline) {
 /// The clause that an index needs once its loop is no longer one of the directive's own.
 std::string privatise(const parser::DoConstruct &loop, const Construct &construct) {
   bool isListed = lists(construct, {OMPC_private, OMPC_lastprivate}, indexOf(loop));
-  return isListed ? "" : " private(" + indexOf(loop).str() + ")";
+  return isListed || loopTransformationSet.test(construct.id())
+             ? ""
+             : " private(" + indexOf(loop).str() + ")";
 }
 
 /// Keeps `loop` within one tile, and gives the DO statement of a loop over the tiles.
@@ -99,8 +101,7 @@ void writeOutTiles(const Outline &outline, semantics::SemanticsContext &, Edits 
   std::vector<std::pair<const Construct *, std::string>> declarations;
   for (const Construct &construct : llvm::reverse(outline.constructs)) {
     const parser::OmpClause *clause = findClause(construct, OMPC_sizes);
-    if (construct.id() != OMPD_tile || !clause || !feedsParent(construct) ||
-        loopTransformationSet.test(construct.parent->id()))
+    if (construct.id() != OMPD_tile || !clause || !feedsParent(construct))
       continue;
     const Construct &parent = *construct.parent;
     llvm::SmallVector<StringRef> sizes = listOf(*clause);

@@ -6,7 +6,7 @@ program loop_forms
   integer :: i, j, k, last, total, a(10), b(10, 10)
 
   total = 0
-  !$omp parallel loop default(none) shared(a) private(k) reduction(+: total) num_threads(2)
+  !$omp parallel loop order(concurrent) default(none) shared(a) private(k) reduction(+: total) num_threads(2)
   do 10 i = 1, 10
     k = i
     a(i) = k
@@ -62,7 +62,12 @@ program loop_forms
   do i = 1, 10
     a(i) = 2*a(i)
   end do
-  if (sum(a) /= 30) error stop 6
+  !$omp tile sizes(2)
+  !$omp unroll partial(3)
+  do i = 1, 10
+    a(i) = a(i) + 1
+  end do
+  if (sum(a) /= 40) error stop 6
 
   !$omp target teams distribute parallel do collapse(2)
   !$omp tile sizes(4, 3)
