@@ -62,7 +62,7 @@ foreach(program ${programs})
       SKIP_RETURN_CODE 77
       TIMEOUT 300)
     # These read stale copies, or leave out `private`, on purpose.
-    if(test MATCHES "^sim" AND NOT name MATCHES "^discrete|undeclared_temporaries")
+    if(test MATCHES "^sim" AND NOT name MATCHES "^discrete|undeclared_temporaries|update_(forms|strided)")
       set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION ": warning: ")
     endif()
   endforeach()

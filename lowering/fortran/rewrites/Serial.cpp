@@ -1,9 +1,8 @@
 // Statements that one thread runs, and that Flang would lower for many.
 
-#include "lowering/fortran/rewrites/Text.h"
+#include "lowering/fortran/rewrites/Directives.h"
 
 #include "flang/Parser/tools.h"
-#include "flang/Semantics/openmp-directive-sets.h"
 
 using namespace llvm::omp;
 
@@ -28,13 +27,6 @@ std::optional<CharBlock> forallOrWhere(const parser::ExecutionPartConstruct &par
       return line->source;
   std::optional<CharBlock> forall = extentAs<parser::EndForallStmt, parser::ForallConstruct>(part);
   return forall ? forall : extentAs<parser::EndWhereStmt, parser::WhereConstruct>(part);
-}
-
-bool isInKernel(const Loop &loop) {
-  for (const Construct *outer = loop.construct; outer; outer = outer->parent)
-    if (allTargetSet.test(outer->id()))
-      return true;
-  return false;
 }
 
 bool dropLocality(const Loop &loop, CharBlock body, const Outline &outline, Edits &edits) {
@@ -104,7 +96,7 @@ void dropLocalityInKernels(const Outline &outline, semantics::SemanticsContext &
   // An inner loop waits for the next round.
   CharBlock done;
   for (const Loop &loop : outline.loops)
-    if (loop.node->IsDoConcurrent() && isInKernel(loop))
+    if (loop.node->IsDoConcurrent() && loop.construct && isInTarget(*loop.construct))
       if (std::optional<CharBlock> body = bodyOf(*loop.node);
           body && !done.Contains(*body) && dropLocality(loop, *body, outline, edits))
         done = *body;
