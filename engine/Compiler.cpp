@@ -55,12 +55,22 @@ lowering::Options forThisThread(lowering::Options options) {
 
 bool isBlank(const Source &source) { return withoutByteOrderMark(source.bytes).trim().empty(); }
 
-struct ConvertedUnit {
-  lowering::Source source;
-  ModuleFiles modules;
-};
+CompiledProgram afterWarnings(CompiledProgram compiled, const CompileOptions &options) {
+  for (const Message &warning : compiled.warnings)
+    if (options.onWarning)
+      options.onWarning(warning.location, warning.text);
+    else
+      std::fputs(concat(warning.location.str(), ": warning: ", warning.text, "\n").c_str(), stderr);
+  return compiled;
+}
 
 } // namespace
+
+struct Compiler::ConvertedUnit {
+  lowering::Source source;
+  ModuleFiles modules;
+  std::vector<Message> warnings;
+};
 
 /// Tells the embedder of one piece of work, at its start and its end.
 class Compiler::Phase {
@@ -122,41 +132,44 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
   JobKeys keys(job, programOptions);
   auto key = cache && withHost ? keys.program() : std::nullopt;
   if (std::optional<CompiledProgram> found = find<CompiledProgram>(key))
-    return std::move(*found);
+    return afterWarnings(std::move(*found), options.compile);
 
   OMPJIT_ASSIGN(compiled, lower(job, keys, withHost));
   // Flang reads the files for itself, and may have seen an edit that the key has not.
   if (key && std::ranges::all_of(job.units, std::bind_front(&Job::isCurrent, &job)))
     cache->store(*key, encodeAll(compiled));
-  return std::move(compiled);
+  return afterWarnings(std::move(compiled), options.compile);
 }
 
-Result<lowering::Source> Compiler::prepare(const Job &job, const JobKeys &keys, size_t index,
-                                           const View &view, const Publish &publish) {
+Result<Compiler::ConvertedUnit> Compiler::prepare(const Job &job, const JobKeys &keys, size_t index,
+                                                  const View &view, const Publish &publish) {
   const Job::Unit &unit = job.units[index];
   // The only unit gains nothing from a thread or a cache entry of its own.
   bool isAlone = job.units.size() == 1;
   auto key = cache && !isAlone ? keys.unit(unit, view) : std::nullopt;
   if (std::optional<ConvertedUnit> found = find<ConvertedUnit>(key)) {
     publish(std::move(found->modules));
-    return std::move(found->source);
+    return std::move(*found);
   }
 
   OMPJIT_ASSIGN(text, unit.isFortran() ? translateFortran(job, unit, view)
                                        : Translation{unit.source->bytes});
   publish(text.modules);
-  lowering::Source source{unit.source->name, std::move(text.mlir)};
+  ConvertedUnit result{
+      {unit.source->name, std::move(text.mlir)}, std::move(text.modules), std::move(text.warnings)};
   if (isAlone)
-    return source;
+    return result;
   OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(converted, entries->convertSource(source, loweringOptions));
+  OMPJIT_ASSIGN(converted, entries->convertSource(result.source, loweringOptions));
+  result.source = std::move(converted);
   if (key && job.isCurrent(unit))
-    cache->store(*key, encodeAll(converted, text.modules));
-  return std::move(converted);
+    cache->store(*key, encodeAll(result));
+  return result;
 }
 
 Result<CompiledProgram> Compiler::lower(const Job &job, const JobKeys &keys, bool withHost) {
   std::vector<lowering::Source> inputs(job.units.size());
+  std::vector<std::vector<Message>> warnings(job.units.size());
   std::optional<Phase> phase(std::in_place, options,
                              job.hasFortran() ? "Fortran front end" : "host code");
   std::jthread meanwhile;
@@ -164,7 +177,8 @@ Result<CompiledProgram> Compiler::lower(const Job &job, const JobKeys &keys, boo
     meanwhile = std::jthread([] { (void)openCompiler(); });
   auto work = [&](size_t index, const View &view, const Publish &publish) -> Status {
     OMPJIT_ASSIGN(input, prepare(job, keys, index, view, publish));
-    inputs[index] = std::move(input);
+    inputs[index] = std::move(input.source);
+    warnings[index] = std::move(input.warnings);
     return {};
   };
   OMPJIT_ASSIGN(modules, runInModuleOrder(job, work));
@@ -172,7 +186,10 @@ Result<CompiledProgram> Compiler::lower(const Job &job, const JobKeys &keys, boo
     phase.emplace(options, "host code");
   OMPJIT_ASSIGN(entries, openCompiler());
   OMPJIT_ASSIGN(program, entries->lowerProgram(inputs, forThisThread(loweringOptions), withHost));
-  return CompiledProgram{std::move(program), std::move(modules)};
+  CompiledProgram compiled{std::move(program), std::move(modules)};
+  for (const std::vector<Message> &ofUnit : warnings)
+    llvm::append_range(compiled.warnings, ofUnit);
+  return compiled;
 }
 
 Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescription &target,

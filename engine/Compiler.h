@@ -3,6 +3,7 @@
 
 #include "engine/cache/DiskCache.h"
 #include "engine/cache/Keys.h"
+#include "engine/flang/Messages.h"
 #include "lowering/Lowering.h"
 #include "ompjit/Engine.h"
 
@@ -13,6 +14,7 @@ namespace ompjit::engine {
 struct CompiledProgram {
   Program program;
   ModuleFiles modules; ///< The Fortran modules that it defines.
+  std::vector<Message> warnings;
 };
 
 /// Reads a name such as "cpu", "sim", "sm_90" or "gfx90a".
@@ -45,11 +47,12 @@ public:
 
 private:
   class Phase;
+  struct ConvertedUnit;
   template <typename T>
   std::optional<T> find(const std::optional<std::string> &key);
   /// Takes one unit as far as it can go without the others.
-  Result<lowering::Source> prepare(const Job &job, const JobKeys &keys, size_t index,
-                                   const View &view, const Publish &publish);
+  Result<ConvertedUnit> prepare(const Job &job, const JobKeys &keys, size_t index, const View &view,
+                                const Publish &publish);
   Result<CompiledProgram> lower(const Job &job, const JobKeys &keys, bool withHost);
 
   const EngineOptions &options;

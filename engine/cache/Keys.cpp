@@ -80,7 +80,7 @@ std::optional<std::string> JobKeys::unit(const Job::Unit &unit, const View &view
   Key key("unit", options);
   key.add(*unit.source);
   if (unit.isFortran())
-    key.add(surroundings, unit.path, unit.language, unit.arguments, unit.scan.includes, view);
+    key.add(surroundings, unit.path, unit.language, unit.flags, unit.scan.includes, view);
   return key.finish();
 }
 

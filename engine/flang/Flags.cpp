@@ -62,6 +62,11 @@ public:
       result.form = flag == "-ffree-form" ? Language::Fortran : Language::FixedFortran;
       return {};
     }
+    if (flag == "-w" || flag == "-pedantic" ||
+        (flag.starts_with("-W") && flag.find_first_of(",=") == StringRef::npos)) {
+      readWarning(flag);
+      return {};
+    }
     if (flag.starts_with("-ffixed-line-length") || flag.starts_with("-ffree-line-length"))
       return readLineLength(flag);
     if (flag.starts_with("-fconvert"))
@@ -77,6 +82,17 @@ public:
   }
 
 private:
+  void readWarning(StringRef flag) {
+    if (flag == "-w")
+      result.hidesWarnings = true;
+    else if (flag == "-Werror" || flag == "-Wno-error")
+      result.failsOnWarnings = flag == "-Werror";
+    else if (flag == "-W" || flag == "-Wextra")
+      result.arguments.emplace_back("-Wall");
+    else
+      result.arguments.push_back(flag == "-pedantic" ? "-Wpedantic" : flag.str());
+  }
+
   Status readLineLength(StringRef flag) {
     StringRef length = flag.split("length").second;
     int columns = 0;

@@ -8,6 +8,8 @@ namespace ompjit::engine {
 struct FortranFlags {
   Language form = Language::Automatic; ///< Overrides what the name of a Fortran file implies.
   std::vector<std::string> arguments;  ///< For the front end.
+  bool hidesWarnings = false;
+  bool failsOnWarnings = false;
 };
 
 /// Of two flags that contradict each other the later counts. An unknown one is an error.

@@ -35,6 +35,11 @@ std::string locationPrefix(llvm::StringRef file) {
   return text + "\"";
 }
 
+/// The user can do nothing about a warning in one of these.
+bool isLibraryHeader(const Path &file) {
+  return file.filename() == "omp_lib.h" || file.filename().string().starts_with("mpif");
+}
+
 /// One unit's runs of the front end, in a folder of their own. Flang looks there first for module
 /// files.
 class Translator {
@@ -87,7 +92,7 @@ private:
     if (job.parallelLoops != ParallelLoops::Unset)
       words.push_back(concat("--parallel-loops=",
                              job.parallelLoops == ParallelLoops::Host ? "host" : "device"));
-    llvm::append_range(words, unit.arguments);
+    llvm::append_range(words, unit.flags.arguments);
     for (const std::string &definition : job.definitions)
       words.insert(words.end(), {"-D", definition});
     for (const Path &include : job.folders)
@@ -96,34 +101,39 @@ private:
     return words;
   }
 
-  Status check(const ProcessResult &process) const {
-    std::optional<Error> error = findFlangError(process.output);
-    if (!error && process.status != 0)
-      error = process.status < 0
-                  ? makeError(ErrorKind::Internal, "the Fortran front end was killed by signal ",
-                              -process.status)
-                  : makeError(ErrorKind::Environment, "the Fortran front end failed with status ",
-                              process.status, ": ",
-                              process.output.substr(0, process.output.find('\n')));
-    if (!error)
-      return {};
-    if (error->location.file.empty() || error->location.file == unit.path)
-      error->location.file = unit.source->name;
-    for (std::string &note : error->notes)
-      replaceAll(note, unit.path, unit.source->name);
-    return std::move(*error);
+  /// Flang may print an error and still exit with 0, having dropped the construct.
+  Result<std::vector<Message>> findWarnings(const ProcessResult &process) const {
+    Messages messages = readMessages(process.output, unit.path, unit.source->name);
+    if (!messages.errors.empty())
+      return joinErrors(messages.errors);
+    if (process.status != 0) {
+      Error error = process.status < 0
+                        ? makeError(ErrorKind::Internal,
+                                    "the Fortran front end was killed by signal ", -process.status)
+                        : makeError(ErrorKind::Environment,
+                                    "the Fortran front end failed with status ", process.status,
+                                    ": ", process.output.substr(0, process.output.find('\n')));
+      error.location.file = unit.source->name;
+      return error;
+    }
+    std::erase_if(messages.warnings, [&](const Message &warning) {
+      return unit.flags.hidesWarnings || isLibraryHeader(warning.location.file);
+    });
+    if (unit.flags.failsOnWarnings && !messages.warnings.empty())
+      return joinErrors(messages.warnings);
+    return std::move(messages.warnings);
   }
 
   Result<Translation> attempt() const {
     Path output = folder / "output.mlir";
     OMPJIT_ASSIGN(process, runProcess(command(output), folder));
-    OMPJIT_TRY(check(process));
+    OMPJIT_ASSIGN(warnings, findWarnings(process));
 
     // Locations name the file as the user did.
     OMPJIT_ASSIGN(mlir, readFile(output));
     for (const Path &path : std::set{unit.path, input})
       replaceAll(mlir, locationPrefix(path.string()), locationPrefix(unit.source->name));
-    Translation translation{std::move(mlir)};
+    Translation translation{.mlir = std::move(mlir), .warnings = std::move(warnings)};
     for (const Path &path : listFolder(folder, ".mod")) {
       OMPJIT_ASSIGN(bytes, readFile(path));
       if (auto old = given.find(path.filename()); old == given.end() || old->second != bytes)

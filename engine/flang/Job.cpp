@@ -23,7 +23,7 @@ Unit planUnit(const Source &source, const FortranFlags &flags, const Path &curre
   std::error_code ignored;
   Path given = current / name;
   Path path = fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
-  return {&source, language, path, scanFortran(source, path, folders), flags.arguments};
+  return {&source, language, path, scanFortran(source, path, folders), flags};
 }
 
 void addUnit(Job &job, const Source &source, const FortranFlags &flags, const Path &current) {
@@ -39,7 +39,7 @@ bool anyUnit(const Job &job, std::set<std::string> SourceScan::*names, const std
 void supplyMpi(Job &job, const Path &current) {
   if (anyUnit(job, &SourceScan::uses, "mpi") && !job.defines("mpi.mod") &&
       !job.givenFiles.contains("mpi.mod"))
-    addUnit(job, mpiModuleSource(), {},
+    addUnit(job, mpiModuleSource(), {.hidesWarnings = true},
             current); // Its kinds are the library's, whatever the flags.
   if (anyUnit(job, &SourceScan::missingIncludes, "mpif.h"))
     if (std::optional<Path> headers = findMpiHeaders()) {

@@ -18,7 +18,7 @@ struct Job {
     // For Fortran only.
     Path path; ///< Absolute: where the source is, or would be if it were a file.
     SourceScan scan;
-    std::vector<std::string> arguments; ///< For the front end, from the user's flags.
+    FortranFlags flags;
 
     bool isFortran() const { return language != Language::Mlir; }
   };

@@ -1,14 +1,30 @@
+// Reading what the front end prints.
 #pragma once
 
 #include "ompjit/Error.h"
 
+#include <span>
 #include <string_view>
 
 namespace ompjit::engine {
 
-/// The first error among flang's messages, with those that follow as notes. Flang may print an
-/// error and still exit with 0, having dropped the construct.
-std::optional<Error> findFlangError(std::string_view messages);
+struct Message {
+  SourceLocation location;
+  std::string text;
+  std::vector<std::string> notes; ///< Each is "see file:line:col: text".
+  std::string statement;          ///< For a syntax error: the kind that was being read.
+};
+
+struct Messages {
+  std::vector<Message> errors, warnings;
+};
+
+/// Gives each message once, and one syntax error for a place. A message about `path`, or about no
+/// file, names the file `name`.
+Messages readMessages(std::string_view output, const std::string &path, const std::string &name);
+
+/// The first of `errors`. Each of the others is a note, "also at file:line:col: cause".
+Error joinErrors(std::span<const Message> errors);
 
 bool lacksModule(const Error &error);
 

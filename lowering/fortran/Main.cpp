@@ -39,6 +39,7 @@ cl::opt<bool> backslash("backslash", cl::desc("A backslash in a string starts an
 cl::opt<bool> fastMath("fast-math", cl::desc("Allow reassociation and approximation"));
 cl::opt<bool> contract("contract", cl::init(true), cl::desc("Allow fused products and sums"));
 cl::opt<std::string> byteOrder("byte-order", cl::desc("The default for FORT_CONVERT"));
+cl::list<std::string> warnings("W", cl::Prefix, cl::desc("Turn a warning on, or off with no-"));
 cl::opt<bool> printSource("print-source", cl::desc("Print the rewritten source, not HLFIR"));
 
 bool translate(const Settings &settings, llvm::raw_ostream &out) {
@@ -74,7 +75,8 @@ int main(int argc, char **argv) {
                     .hasBackslashEscapes = backslash,
                     .isFastMath = fastMath,
                     .contracts = contract,
-                    .byteOrder = byteOrder};
+                    .byteOrder = byteOrder,
+                    .warnings = {warnings.begin(), warnings.end()}};
 
   std::error_code problem;
   llvm::raw_fd_ostream out(output, problem);

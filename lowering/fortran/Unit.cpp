@@ -1,6 +1,7 @@
 #include "lowering/fortran/Unit.h"
 
 #include "lowering/fortran/Rewrites.h"
+#include "lowering/fortran/Warnings.h"
 
 #include "flang/Frontend/TargetOptions.h"
 #include "flang/Support/Flags.h"
@@ -58,7 +59,7 @@ parser::Options optionsOf(const Settings &settings) {
   options.fixedFormColumns = settings.fixedFormColumns;
   options.features.Enable(common::LanguageFeature::ImplicitNoneTypeAlways, settings.isImplicitNone);
   options.features.Enable(common::LanguageFeature::BackslashEscapes, settings.hasBackslashEscapes);
-  options.features.DisableAllWarnings();
+  chooseWarnings(settings, options.features);
   options.searchDirectories = {"."};
   llvm::append_range(options.searchDirectories, settings.includeFolders);
   options.searchDirectories.push_back(settings.intrinsicFolder);
@@ -81,11 +82,13 @@ Unit::Unit(const Settings &settings)
   enableDelayedPrivatizationStaging = true; // This allows `private` on `target`.
 }
 
-bool Unit::report(const parser::Messages &messages) {
-  if (!messages.AnyFatalError())
-    return true;
-  messages.Emit(llvm::errs(), texts);
-  return false;
+bool Unit::report(parser::Messages &messages) {
+  messages.messages().remove_if(
+      [&](const parser::Message &message) { return isNoise(message, settings, options.features); });
+  messages.Emit(llvm::errs(), texts, /*echoSourceLines=*/true, &options.features);
+  bool succeeded = !messages.AnyFatalError();
+  messages.clear();
+  return succeeded;
 }
 
 bool Unit::parse() {

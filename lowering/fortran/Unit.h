@@ -39,7 +39,8 @@ private:
   bool rewriteSyntax();
   bool rewriteWithTypes();
   void runSemantics();
-  bool report(const Fortran::parser::Messages &messages);
+  /// Prints the messages and forgets them. Gives false if one was an error.
+  bool report(Fortran::parser::Messages &messages);
 
   Fortran::parser::Parsing parsing{texts};
   Fortran::semantics::RuntimeDerivedTypeTables typeTables; ///< Owns the names of their symbols.

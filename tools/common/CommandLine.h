@@ -13,7 +13,7 @@ inline void addCompileFlags(CLI::App &command, CompileOptions &options) {
       ->take_last();
   command
       .add_option("--fortran-flag", options.fortranFlags,
-                  "-fdefault-real-8, -r8, -cpp, -ffixed-form, ...; each may also stand by itself")
+                  "-fdefault-real-8, -r8, -cpp, -Wall, -w, ...; each may also stand by itself")
       ->type_name("FLAG")
       ->allow_extra_args(false);
   command.add_option("-l", options.libraries, "Take symbols from the shared library libNAME.so")
@@ -58,14 +58,15 @@ inline void addEngineFlags(CLI::App &command, EngineOptions &options) {
 
 /// Compilers write long flags with one dash, which CLI11 would read as several short ones.
 inline std::vector<std::string> respellFortranFlags(std::span<char *const> words) {
-  constexpr std::string_view others[] = {"-cpp", "-i4", "-i8", "-r4", "-r8"};
+  constexpr std::string_view others[] = {"-cpp", "-i4", "-i8", "-r4", "-r8", "-w", "-pedantic"};
   std::vector<std::string> respelled;
   for (std::string word : words) {
     if (word == "-Ofast") {
       respelled.emplace_back("-O3");
       word = "-ffast-math";
     }
-    bool isFortran = word.starts_with("-f") || std::ranges::count(others, word) != 0;
+    bool isFortran =
+        word.starts_with("-f") || word.starts_with("-W") || std::ranges::count(others, word) != 0;
     respelled.push_back(isFortran ? "--fortran-flag=" + word : word);
   }
   return respelled;

@@ -44,6 +44,21 @@ std::string formatBytes(uint64_t bytes) {
   return formatScaled(static_cast<double>(bytes), 1024, {"B", "KiB", "MiB", "GiB", "TiB"});
 }
 
+std::string formatError(const Error &error) {
+  std::string text = Error{error.kind, error.cause, error.location}.str();
+  for (std::string_view note : error.notes) {
+    std::string place = error.location.file.empty() ? "ompjit" : error.location.str();
+    bool isError = note.starts_with("also at ");
+    std::string_view lead = isError ? "also at " : "see ";
+    if (size_t end = note.find(": "); note.starts_with(lead) && end != note.npos) {
+      place = note.substr(lead.size(), end - lead.size());
+      note.remove_prefix(end + 2);
+    }
+    text += concat("\n", place, isError ? ": error: " : ": note: ", note);
+  }
+  return text;
+}
+
 std::string formatTable(const Table &rows) {
   std::vector<size_t> widths;
   for (const auto &row : rows) {

@@ -29,6 +29,10 @@ std::string formatSeconds(double seconds);
 /// "3.5 MiB"
 std::string formatBytes(uint64_t bytes);
 
+/// As `Error::str`, but a note about another place, such as a further error, starts with that
+/// place.
+std::string formatError(const Error &error);
+
 using Table = std::vector<std::vector<std::string>>;
 /// Lines whose columns are aligned.
 std::string formatTable(const Table &rows);

@@ -71,7 +71,7 @@ Error handOver(char **words) {
 }
 
 int finish(const Error &error) {
-  std::cerr << error.str() << '\n';
+  std::cerr << formatError(error) << '\n';
   return exitStatus(error);
 }
 

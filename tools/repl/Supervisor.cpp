@@ -25,7 +25,7 @@ constexpr uint64_t maxUndoBytes = uint64_t{1} << 30; ///< Past the latest step's
 
 bool fail(const Error &error) {
   std::cout.flush();
-  std::cerr << error.str() << '\n';
+  std::cerr << tools::formatError(error) << '\n';
   return false;
 }
 
