@@ -17,7 +17,7 @@ target_precompile_headers(ompjit_engine PRIVATE
   <set> <span> <unordered_map> <variant> <vector> <llvm/ADT/StringExtras.h>)
 
 # Flang's runtime as a shared library, which is opened when a program first needs it.
-add_library(ompjit_fortran MODULE fortranrt/Exits.cpp)
+add_library(ompjit_fortran MODULE fortranrt/Exits.cpp fortranrt/Quad.cpp)
 target_link_libraries(ompjit_fortran
   PRIVATE ompjit_headers "$<LINK_LIBRARY:WHOLE_ARCHIVE,${OMPJIT_FLANG_RUNTIME}>")
 target_link_options(ompjit_fortran PRIVATE

@@ -20,7 +20,10 @@ Error undefinedSymbol(const Program &program, const std::string &name) {
   auto import = std::ranges::find(program.imports, name, &Import::symbol);
   if (import != program.imports.end())
     error.location = import->location;
-  error.notes.emplace_back("give the source file that defines it, or a shared library that does");
+  bool isQuadIntrinsic = name.starts_with("_FortranA") && name.ends_with("16");
+  error.notes.emplace_back(
+      isQuadIntrinsic ? "Flang's runtime lacks this intrinsic procedure for real(16)"
+                      : "give the source file that defines it, or a shared library that does");
   return error;
 }
 

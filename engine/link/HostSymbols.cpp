@@ -6,6 +6,8 @@
 #include "engine/offload/HostThreads.h"
 #include "support/Try.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <dlfcn.h>
 
 // LLVM calls these, which compiler-rt has and libgcc_s lacks. Only their addresses are taken.
@@ -113,6 +115,9 @@ void *HostSymbols::findInLibraries(const std::string &name) const {
 Result<void *> HostSymbols::findExternal(const std::string &name) const {
   if (void *address = findReplacement(name))
     return address;
+  // Flang's runtime lacks the math of real(16), but its `_FortranASinF128` is C's `sinf128`.
+  if (llvm::StringRef rest = name; rest.consume_front("_FortranA") && rest.ends_with("F128"))
+    return findIn("libm.so.6", rest.lower());
   if (name.starts_with("_Fortran"))
     return findInFortranRuntime(name.c_str());
   if (const char *home = homeOf(name))

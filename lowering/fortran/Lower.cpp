@@ -1,6 +1,7 @@
 #include "lowering/fortran/Lower.h"
 
 #include "lowering/fortran/Unit.h"
+#include "lowering/fortran/WideReals.h"
 #include "lowering/fortran/rewrites/Comparisons.h"
 #include "lowering/fortran/rewrites/Constants.h"
 #include "lowering/fortran/rewrites/Repairs.h"
@@ -76,7 +77,10 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   if (mlir::failed(rebuildHostTuples(module)) || !runOpenmpPasses(module))
     return false;
   // Flang's custom syntax does not always parse back.
-  module.print(out, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());
+  printWithExactWideReals(text, out);
   return true;
 }
 

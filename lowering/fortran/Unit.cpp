@@ -1,5 +1,6 @@
 #include "lowering/fortran/Unit.h"
 
+#include "lowering/fortran/Quad.h"
 #include "lowering/fortran/Rewrites.h"
 #include "lowering/fortran/Warnings.h"
 
@@ -169,6 +170,7 @@ void Unit::runSemantics() {
   tools::setUpTargetCharacteristics(semantics->targetCharacteristics(), *machine, {},
                                     common::getFlangFullVersion(), "");
   hideDefaultmapNone(Outline(tree()));
+  enableQuadPrecision(*semantics);
   semantics::Semantics(*semantics, tree()).Perform();
 }
 
