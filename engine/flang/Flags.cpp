@@ -30,6 +30,8 @@ constexpr Switch switches[] = {
     {"-fno-implicit-none", "implicit-none", "0"},
     {"-fbackslash", "backslash", "1"},
     {"-fno-backslash", "backslash", "0"},
+    {"-fcheck=bounds", "check-bounds", "1"},
+    {"-fbounds-check", "check-bounds", "1"},
     {"-ffast-math", "fast-math", "1"},
     {"-fno-fast-math", "fast-math", "0"},
     {"-ffp-contract=fast", "contract", "1"},

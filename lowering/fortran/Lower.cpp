@@ -1,5 +1,6 @@
 #include "lowering/fortran/Lower.h"
 
+#include "lowering/fortran/Bounds.h"
 #include "lowering/fortran/Unit.h"
 #include "lowering/fortran/WideReals.h"
 #include "lowering/fortran/rewrites/Comparisons.h"
@@ -74,6 +75,8 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   restoreUpdates(module);
   hoistReducedDescriptors(module);
   extendUserReductions(module);
+  if (unit.settings.checksBounds)
+    checkSubscripts(module);
   if (mlir::failed(rebuildHostTuples(module)) || !runOpenmpPasses(module))
     return false;
   // Flang's custom syntax does not always parse back.

@@ -24,6 +24,7 @@ struct Settings {
   bool hasMacros = false; ///< Predefines macros, whatever the name of the file.
   bool isImplicitNone = false;
   bool hasBackslashEscapes = false;
+  bool checksBounds = false;
   bool isFastMath = false;
   bool contracts = true;             ///< A product may be fused with a sum.
   std::string byteOrder;             ///< Of unformatted files, as `FORT_CONVERT` names it.
