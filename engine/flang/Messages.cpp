@@ -41,10 +41,6 @@ Line parseLine(StringRef text) {
   Line line;
   if (text.starts_with(" ")) // The source, echoed.
     return line;
-  if (text.consume_front("error: loc(")) {
-    auto [place, cause] = text.split("): ");
-    return {Line::Error, parseLocation(place).value_or(SourceLocation()), cause};
-  }
   auto isLabelled = [&] {
     for (auto [label, kind] : labels)
       if (text.consume_front(label)) {
@@ -65,6 +61,10 @@ Line parseLine(StringRef text) {
     line.location = parseLocation(text.take_front(end)).value_or(SourceLocation());
     text = text.drop_front(end + 2);
     isLabelled();
+  } else if (text.consume_front("loc(")) {
+    auto [place, cause] = text.split("): ");
+    line.location = parseLocation(place).value_or(SourceLocation());
+    text = cause;
   }
   line.text = text;
   return line;
@@ -136,6 +136,10 @@ Messages readMessages(std::string_view output, const std::string &path, const st
   auto isLocated = [](const Message &error) { return error.location.line != 0; };
   if (llvm::any_of(messages.errors, isLocated))
     std::erase_if(messages.errors, std::not_fn(isLocated));
+  // Flang says this of every `loop` that binds to a thread, which is no mistake.
+  std::erase_if(messages.warnings, [](const Message &warning) {
+    return warning.text.starts_with("Detected standalone OpenMP `loop`");
+  });
   dropRepeats(messages.errors);
   dropRepeats(messages.warnings);
   mergeSyntaxErrors(messages.errors);
