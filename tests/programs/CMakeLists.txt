@@ -42,6 +42,10 @@ foreach(program ${programs})
     elseif(test MATCHES "^cpu[^.]*\\.discrete\\.") # These need a device with its own memory.
       continue()
     endif()
+    # The front end's work is the same for all devices, so a few settings do for its programs.
+    if(name MATCHES "^frontend\\." AND NOT setting MATCHES "^(cpu|sim|(cuda|hip)(-O0)?)$")
+      continue()
+    endif()
     foreach(skip ${skips})
       string(REGEX MATCH "^([^ ]+) +(.+)" matched ${skip})
       set(reason ${CMAKE_MATCH_2})
