@@ -22,6 +22,7 @@
 #include "lowering/ir/Machine.h"
 #include "lowering/kernel/Contraction.h"
 #include "lowering/kernel/Exceptions.h"
+#include "lowering/offload/ConcurrentLoops.h"
 #include "lowering/offload/Offload.h"
 #include "lowering/offload/bounds/DeviceBounds.h"
 #include "lowering/offload/hostloops/HostLoops.h"
@@ -179,6 +180,7 @@ ArrayRef<ProgramStep> unitSteps() {
 ArrayRef<ProgramStep> programSteps() {
   static constexpr S table[] = {
       S::onMlir<link>("link"),
+      S::onMlir<onModule<settleConcurrentLoops>>("concurrent-loops"),
       S::onMlir<onModule<checkSupported>>("supported"),
       // Host and kernels alike are spared these constructs.
       S::onMlir<onModule<settleStorage>>("storage"),

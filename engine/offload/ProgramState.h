@@ -28,6 +28,7 @@ public:
   DeviceTable &devices;
   const Program &program;
   Globals globals;
+  ProgramState *toCheck = nullptr; ///< What `abi::checkedProgramSymbol` holds.
 
 private:
   Variants &addVariants(const Site &site, DeviceSlot &device);

@@ -3,6 +3,7 @@
 #include "abi/HostAbi.h"
 #include "engine/offload/EntryPoints.h"
 #include "engine/offload/HostChecks.h"
+#include "engine/offload/LoopChecks.h"
 #include "support/Try.h"
 
 namespace ompjit::engine {
@@ -45,6 +46,7 @@ OffloadProgram::~OffloadProgram() = default;
 
 std::vector<devices::Symbol> OffloadProgram::symbols() {
   std::vector<devices::Symbol> symbols = entryPoints(*state);
+  std::ranges::copy(loopCheckSymbols(*state), std::back_inserter(symbols));
   if (state->devices.staleCopies)
     std::ranges::copy(hostCheckSymbols(), std::back_inserter(symbols));
   return symbols;

@@ -12,7 +12,8 @@ namespace ompjit::fortran {
 
 void Edits::replace(CharBlock range, std::string replacement) {
   assert(text.begin() <= range.begin() && range.end() <= text.end() && "not in this file's text");
-  replacements.emplace(std::pair(range.begin(), range.end()), std::move(replacement));
+  replacements.emplace(std::pair(range.begin(), range.end()),
+                       Replacement{std::move(replacement), CharBlock(range.begin())});
 }
 
 void Edits::eraseClauses(const std::list<OmpClause> &clauses,
@@ -53,8 +54,10 @@ void Edits::apply(const CookedSource &from, CookedSource &to) {
   };
   for (const auto &[range, replacement] : replacements) {
     copyUpTo(range.first);
-    for (char letter : replacement)
-      to.Put(letter, originOf(range.first));
+    const auto &[letters, origin] = replacement;
+    for (size_t index = 0; index < letters.size(); ++index)
+      to.Put(letters[index],
+             originOf(origin.begin() + (origin.size() == letters.size() ? index : 0)));
     next = range.second;
   }
   copyUpTo(text.end());

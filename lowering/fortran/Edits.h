@@ -23,6 +23,10 @@ public:
   void insert(const char *place, std::string addition) {
     replace(CharBlock(place, place), std::move(addition));
   }
+  /// Inserts text that has the source location of `origin`: letter for letter, if it is as long.
+  void insertFrom(const char *place, std::string addition, CharBlock origin) {
+    replacements.emplace(std::pair(place, place), Replacement{std::move(addition), origin});
+  }
   /// Erases some of a directive's clauses.
   void eraseClauses(const std::list<Fortran::parser::OmpClause> &clauses,
                     llvm::function_ref<bool(const Fortran::parser::OmpClause &)> isUnwanted);
@@ -50,8 +54,13 @@ public:
   void apply(const Fortran::parser::CookedSource &from, Fortran::parser::CookedSource &to);
 
 private:
+  struct Replacement {
+    std::string text;
+    CharBlock origin;
+  };
+
   CharBlock text;
-  std::multimap<std::pair<const char *, const char *>, std::string> replacements;
+  std::multimap<std::pair<const char *, const char *>, Replacement> replacements;
   unsigned names = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "lowering/fortran/rewrites/Constants.h"
 #include "lowering/fortran/rewrites/Repairs.h"
 #include "lowering/fortran/rewrites/Variants.h"
+#include "lowering/fortran/rewrites/concurrent/Recipes.h"
 
 #include "flang/Frontend/CodeGenOptions.h"
 #include "flang/Frontend/TargetOptions.h"
@@ -71,6 +72,7 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   completeAtomicComparisons(module);
   if (mlir::failed(callVariants(module, semantics.globalScope())))
     return false;
+  separateConcurrentRecipes(module);
   copyConstantsIntoRegions(module);
   restoreUpdates(module);
   hoistReducedDescriptors(module);

@@ -14,6 +14,7 @@ public:
   // NOLINTBEGIN(readability-identifier-naming): Flang's walk calls these by name.
   template <typename Node>
   bool Pre(const Node &node) {
+    addLine(node);
     if constexpr (std::is_base_of_v<OmpDirectiveSpecification, Node>)
       addDirective(node, std::is_base_of_v<OmpEndDirective, Node>);
     // A directive's clauses may hold other directives, which are only its arguments.
@@ -24,6 +25,23 @@ public:
 
   void Post(const Name &node) { outline.names.push_back(&node); }
   void Post(const Designator &node) { outline.designators.push_back(&node); }
+
+  void Post(const AssignmentStmt &node) { outline.lines.back().assignment = &node; }
+  void Post(const Selector &) { outline.lines.back().associates = true; }
+
+  bool Pre(const Block &) {
+    blockStarts.push_back(outline.lines.size());
+    return true;
+  }
+  void Post(const Block &) {
+    const char *end = nullptr;
+    for (size_t index = outline.lines.size(); index-- > blockStarts.back();) {
+      Line &line = outline.lines[index];
+      end = std::max(end, line.source.end());
+      line.blockEnd = line.blockEnd ? line.blockEnd : end;
+    }
+    blockStarts.pop_back();
+  }
 
   bool Pre(const OpenMPConstruct &node) {
     frames.push_back({.node = &node, .construct = frames.back().construct});
@@ -45,8 +63,14 @@ public:
   }
   void Post(const DoConstruct &) { frames.back().loops.pop_back(); }
 
-  bool Pre(const Statement<ActionStmt> &statement) { return enter(statement); }
-  bool Pre(const UnlabeledStatement<ActionStmt> &statement) { return enter(statement); }
+  bool Pre(const Statement<ActionStmt> &statement) {
+    addLine(statement);
+    return enter(statement);
+  }
+  bool Pre(const UnlabeledStatement<ActionStmt> &statement) {
+    addLine(statement);
+    return enter(statement);
+  }
   // NOLINTEND(readability-identifier-naming)
 
 private:
@@ -71,7 +95,19 @@ private:
           Construct{.begin = &directive, .node = frame.node, .parent = frame.construct});
   }
 
+  template <typename Node>
+  void addLine(const Node &) {}
+  template <typename Node>
+  void addLine(const UnlabeledStatement<Node> &node) {
+    outline.lines.push_back({.source = node.source, .isConditional = true});
+  }
+  template <typename Node>
+  void addLine(const Statement<Node> &node) {
+    outline.lines.push_back({.source = node.source, .hasLabel = node.label.has_value()});
+  }
+
   bool enter(const UnlabeledStatement<ActionStmt> &statement) {
+    outline.lines.back().action = &statement.statement;
     const auto *cycle =
         std::get_if<Fortran::common::Indirection<CycleStmt>>(&statement.statement.u);
     if (Loop *loop = innermostLoop(); loop && cycle && !cycle->value().v)
@@ -81,6 +117,7 @@ private:
 
   Outline &outline;
   std::vector<Frame> frames{1};
+  std::vector<size_t> blockStarts; ///< The first line of each block that the walk is in.
 };
 
 } // namespace

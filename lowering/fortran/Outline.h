@@ -38,6 +38,17 @@ struct Loop {
   std::vector<parser::CharBlock> cycles;
 };
 
+/// A statement of any kind. An IF statement is followed by the one that it holds.
+struct Line {
+  parser::CharBlock source;
+  bool hasLabel = false;
+  bool isConditional = false; ///< An IF or FORALL statement holds it.
+  bool associates = false;    ///< It gives variables other names, as ASSOCIATE does.
+  const parser::ActionStmt *action = nullptr;
+  const parser::AssignmentStmt *assignment = nullptr;
+  const char *blockEnd = nullptr; ///< Of the innermost block, if it is an executable statement.
+};
+
 /// Each list is in the order of the source.
 struct Outline {
   explicit Outline(const parser::Program &program);
@@ -45,6 +56,7 @@ struct Outline {
   const parser::Program *program;
   std::deque<Construct> constructs;
   std::deque<Loop> loops;
+  std::deque<Line> lines;
   /// Every name and designator, apart from those in directives.
   std::vector<const parser::Name *> names;
   std::vector<const parser::Designator *> designators;

@@ -3,6 +3,7 @@
 #include "lowering/fortran/Quad.h"
 #include "lowering/fortran/Rewrites.h"
 #include "lowering/fortran/Warnings.h"
+#include "lowering/fortran/rewrites/concurrent/Concurrent.h"
 
 #include "flang/Frontend/TargetOptions.h"
 #include "flang/Support/Flags.h"
@@ -11,6 +12,8 @@
 #include "flang/Tools/TargetSetup.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
@@ -68,6 +71,24 @@ parser::Options optionsOf(const Settings &settings) {
   if (wantsMacros(settings))
     options.predefinitions = macrosOf(settings);
   return options;
+}
+
+/// The prescanner takes these directives for comments.
+void warnOfOpenacc(const Settings &settings) {
+  auto file = llvm::MemoryBuffer::getFile(settings.path);
+  if (!file)
+    return;
+  for (llvm::line_iterator line(**file); !line.is_at_end(); ++line) {
+    StringRef text = line->ltrim();
+    bool isComment =
+        text.starts_with("!") || (settings.isFixedForm && StringRef("cC*").contains(line->front()));
+    if (isComment && text.substr(1).starts_with_insensitive("$acc")) {
+      llvm::errs() << settings.path << ":" << line.line_number() << ":"
+                   << line->size() - text.size() + 1
+                   << ": warning: the OpenACC directives in this file are ignored\n";
+      return;
+    }
+  }
 }
 
 } // namespace
@@ -194,10 +215,20 @@ bool Unit::rewriteWithTypes() {
   return true;
 }
 
+/// The OpenMP that this writes needs the typed rewrites too.
+bool Unit::rewriteConcurrentLoops() {
+  if (semantics->AnyFatalError())
+    return true;
+  Edits edits(parsing.cooked().AsCharBlock());
+  spreadConcurrentLoops(Outline(tree()), *semantics, settings.parallelLoops, edits);
+  return edits.empty() || (reparse(edits) && rewriteWithTypes());
+}
+
 bool Unit::analyse() {
+  warnOfOpenacc(settings);
   parsing.Prescan(settings.path, options);
   if (!report(parsing.messages()) || !parse() || !dropEndlessPadding() || !rewriteSyntax() ||
-      !rewriteWithTypes() || !report(semantics->messages()))
+      !rewriteWithTypes() || !rewriteConcurrentLoops() || !report(semantics->messages()))
     return false;
   Outline outline(tree());
   for (SymbolRewrite rewrite : symbolRewrites)

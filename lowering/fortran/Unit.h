@@ -38,6 +38,7 @@ private:
   bool dropEndlessPadding();
   bool rewriteSyntax();
   bool rewriteWithTypes();
+  bool rewriteConcurrentLoops();
   void runSemantics();
   /// Prints the messages and forgets them. Gives false if one was an error.
   bool report(Fortran::parser::Messages &messages);

@@ -1,7 +1,7 @@
 #include "lowering/offload/hostloops/HostLoops.h"
 
-#include "lowering/offload/Closure.h"
 #include "lowering/offload/HostCalls.h"
+#include "lowering/offload/InKernels.h"
 #include "lowering/offload/hostloops/Invariants.h"
 #include "lowering/offload/hostloops/Steps.h"
 #include "lowering/support/Compilation.h"
@@ -144,10 +144,7 @@ void runHostLoopsAsKernels(ModuleOp module) {
 
   // A kernel cannot launch another.
   SymbolGraph graph(module);
-  DenseSet<Operation *> inKernels;
-  module.walk([&](omp::TargetOp target) {
-    inKernels.insert_range(graph.closureOf(target.getRegion(), target).symbols);
-  });
+  DenseSet<Operation *> inKernels = reachedByKernels(module, graph);
   for (omp::ParallelOp parallel : regions) {
     Closure closure = graph.closureOf(parallel.getRegion(), parallel);
     if (inKernels.contains(parallel->getParentOp()) || !qualifies(parallel, closure))

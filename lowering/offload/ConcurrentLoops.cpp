@@ -1,0 +1,95 @@
+#include "lowering/offload/ConcurrentLoops.h"
+
+#include "abi/LoopChecks.h"
+#include "lowering/offload/InKernels.h"
+#include "lowering/support/Builder.h"
+
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering {
+namespace {
+
+constexpr StringLiteral outsideKernels = "__ompjit_outside_kernels";
+constexpr StringLiteral checkedProgram = "__ompjit_checked_program";
+constexpr StringLiteral checkInFortran = "ompjit_check_loop_";
+
+/// If the call's result is the condition of a branch, that takes its second way.
+void answerNo(LLVM::CallOp call) {
+  Operation *user = call;
+  while (user->hasOneUse() && isa<LLVM::ICmpOp, LLVM::ZExtOp, LLVM::CondBrOp>(*user->user_begin()))
+    user = *user->user_begin();
+  if (auto branch = dyn_cast<LLVM::CondBrOp>(user)) {
+    Builder(branch).make<LLVM::BrOp>(branch.getFalseDestOperands(), branch.getFalseDest());
+    branch.erase();
+  }
+  call.getResult().replaceAllUsesWith(Builder(call).i64(0));
+}
+
+Value loadCheckedProgram(LLVM::CallOp call, SymbolTable &symbols) {
+  Builder builder(call);
+  auto word = symbols.lookup<LLVM::GlobalOp>(abi::checkedProgramSymbol);
+  if (!word) {
+    OpBuilder detached(call.getContext());
+    word = LLVM::GlobalOp::create(detached, builder.getUnknownLoc(), builder.getI64Type(),
+                                  /*isConstant=*/true, LLVM::Linkage::External,
+                                  abi::checkedProgramSymbol, Attribute());
+    symbols.insert(word);
+  }
+  return builder.load(builder.getI64Type(), builder.make<LLVM::AddressOfOp>(word));
+}
+
+/// The parallel copy of a loop should not keep a small procedure from being inlined, as that is how
+/// its serial copy learns of unit strides. LLVM's own threshold is 225.
+void allowForParallelCopy(LLVM::LLVMFuncOp function) {
+  mlir::Builder builder(function.getContext());
+  Attribute threshold = builder.getStrArrayAttr({"function-inline-threshold", "900"});
+  SmallVector<Attribute> all(
+      function.getPassthrough().value_or(builder.getArrayAttr({})).getValue());
+  if (!llvm::is_contained(all, threshold))
+    all.push_back(threshold);
+  function.setPassthroughAttr(builder.getArrayAttr(all));
+}
+
+} // namespace
+
+void settleConcurrentLoops(ModuleOp module) {
+  if (!module.lookupSymbol(outsideKernels) && !module.lookupSymbol(checkedProgram))
+    return;
+  SymbolGraph graph(module);
+  DenseSet<Operation *> inKernels = reachedByKernels(module, graph);
+  bool mayMap = !graph.table.lookup("main");
+  SmallVector<LLVM::CallOp> questions;
+  module.walk([&](Operation *op) {
+    mayMap |= isOffloading(op);
+    auto call = dyn_cast<LLVM::CallOp>(op);
+    if (call && (call.getCallee() == outsideKernels || call.getCallee() == checkedProgram))
+      questions.push_back(call);
+    else if (call && call.getCallee() == checkInFortran)
+      call.setCallee(abi::checkLoopSymbol);
+  });
+  if (Operation *check = graph.table.lookup(checkInFortran))
+    SymbolTable::setSymbolName(check, abi::checkLoopSymbol);
+
+  SetVector<Operation *> changed;
+  for (LLVM::CallOp call : questions) {
+    auto function = call->getParentOfType<LLVM::LLVMFuncOp>();
+    bool isCheck = call.getCallee() == checkedProgram;
+    if (inKernels.contains(function) || (isCheck && !mayMap)) {
+      answerNo(call);
+      changed.insert(function);
+    } else {
+      allowForParallelCopy(function);
+      call.getResult().replaceAllUsesWith(isCheck ? loadCheckedProgram(call, graph.table)
+                                                  : call.getOperand(0));
+    }
+    call.erase();
+  }
+  IRRewriter rewriter(module.getContext());
+  for (Operation *function : changed)
+    (void)eraseUnreachableBlocks(rewriter, function->getRegions());
+}
+
+} // namespace ompjit::lowering
