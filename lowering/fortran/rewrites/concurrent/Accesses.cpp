@@ -12,11 +12,11 @@ namespace {
 
 using Flag = Symbol::Flag;
 
-const Symbol &variableOf(const Symbol &symbol) {
-  const auto *copy = symbol.detailsIf<semantics::HostAssocDetails>();
-  if (symbol.test(Flag::LocalityLocal) || symbol.test(Flag::LocalityLocalInit))
+const Symbol *variableOf(const Symbol *symbol) {
+  const auto *copy = symbol->detailsIf<semantics::HostAssocDetails>();
+  if (symbol->test(Flag::LocalityLocal) || symbol->test(Flag::LocalityLocalInit))
     return symbol;
-  return copy ? variableOf(copy->symbol()) : symbol.GetUltimate();
+  return copy ? variableOf(&copy->symbol()) : &symbol->GetUltimate();
 }
 
 /// Whether the name is a keyword, or the index of an implied loop, as in `f(x, n = 3)`.
@@ -35,7 +35,7 @@ Access readDesignator(llvm::ArrayRef<const parser::Name *> names, const Line &li
     if (name->source.begin() != rest.begin() || !name->symbol)
       continue;
     Access::Part &part = access.parts.emplace_back(
-        Access::Part{&variableOf(*name->symbol), name->source, /*subscripts=*/{}});
+        Access::Part{variableOf(name->symbol), name->source, /*subscripts=*/{}});
     rest = rest.drop_front(name->source.size()).ltrim();
     while (rest.consume_front("(")) {
       StringRef inside = splitOutsideParentheses(rest, ")").front();
@@ -61,7 +61,7 @@ Intent intentOf(const Symbol &variable, const Line &line) {
   for (const auto &argument : call->value().typedCall->arguments()) {
     const semantics::SomeExpr *actual = argument ? argument->UnwrapExpr() : nullptr;
     const Symbol *base = actual ? Fortran::evaluate::GetFirstSymbol(*actual) : nullptr;
-    if (!base || &variableOf(*base) != &variable || argument->dummyIntent() == Intent::In)
+    if (!base || variableOf(base) != &variable || argument->dummyIntent() == Intent::In)
       continue;
     // A pure procedure's argument without an intent is a value or a pointer.
     if (argument->dummyIntent() != Intent::Default || Fortran::evaluate::IsObjectPointer(*actual))
