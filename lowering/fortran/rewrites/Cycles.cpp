@@ -7,14 +7,14 @@
 // Under most combined directives, Flang takes the first form for a branch out of the construct.
 // A loop such as `do 10 i = 1, n` is a construct only after semantic analysis, and gets an END DO.
 
+#include "lowering/fortran/rewrites/Cycles.h"
+
 #include "lowering/fortran/rewrites/Directives.h"
 
 namespace ompjit::fortran {
-namespace {
 
 constexpr char labelCharacters[] = "0123456789 ";
 
-/// False, with no edit, if the loop's end is not known.
 bool giveName(const Loop &loop, const std::string &name, Edits &edits) {
   const auto &start = std::get<parser::Statement<parser::NonLabelDoStmt>>(loop.node->t);
   // The name follows the statement's own label.
@@ -38,8 +38,6 @@ bool giveName(const Loop &loop, const std::string &name, Edits &edits) {
   edits.replace(head, name + ":do ");
   return true;
 }
-
-} // namespace
 
 void nameCycledLoops(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
   for (const Loop &loop : llvm::reverse(outline.loops)) {

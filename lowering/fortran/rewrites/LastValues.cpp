@@ -9,6 +9,7 @@
 //
 // One iteration stores, and the end of the construct makes that visible, as OpenMP has it.
 
+#include "lowering/fortran/rewrites/Cycles.h"
 #include "lowering/fortran/rewrites/Text.h"
 
 #include "flang/Parser/tools.h"
@@ -76,7 +77,11 @@ bool isReadOutside(const parser::Name &index, const Construct &construct, const 
                    const Edits &edits) {
   const Symbol &variable = index.symbol->GetUltimate();
   const Construct *horizon = horizonOf(construct, index.source);
-  if (!horizon && (semantics::IsDummy(variable) || semantics::IsFunctionResult(variable)))
+  bool hasUnseenReaders = semantics::IsDummy(variable) || semantics::IsFunctionResult(variable) ||
+                          variable.owner().IsModule() ||
+                          semantics::FindCommonBlockContaining(variable) ||
+                          variable.test(Symbol::Flag::InNamelist);
+  if (!horizon && hasUnseenReaders)
     return true;
   auto isSetAround = [&](CharBlock use) {
     bool isInImpliedLoop = llvm::StringRef(withoutBlanks(edits.lineOf(use.begin())))
@@ -154,9 +159,12 @@ bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
     return false;
   std::optional<CharBlock> body = bodyOf(*nest.back()->node);
   if (!body) {
+    // The next round finds a loop with an END DO.
+    if (nest.size() == 1 && giveName(*nest.front(), edits.freshName("loop"), edits))
+      return true;
     edits.refuse(variables.front()->source,
                  "the last value of '" + variables.front()->ToString() +
-                     "' is not supported on a loop that ends at a label");
+                     "' is not supported on nested loops that end at a label");
     return false;
   }
 
