@@ -8,6 +8,9 @@
 //                                            end do
 //
 // One iteration stores, and the end of the construct makes that visible, as OpenMP has it.
+//
+// The index of an ordinary loop inside `teams loop` is private to each team, but ompjit shares the
+// iterations among threads too. So it gets a `private` clause of its own.
 
 #include "lowering/fortran/rewrites/Cycles.h"
 #include "lowering/fortran/rewrites/Text.h"
@@ -205,6 +208,29 @@ bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
   return true;
 }
 
+void privatiseInnerIndices(const Construct &construct, const Outline &outline, Edits &edits) {
+  const Construct *teams = construct.id() == OMPD_loop ? construct.parent : &construct;
+  if (!allLoopSet.test(construct.id()) || !teams || !allTeamsSet.test(teams->id()))
+    return;
+  std::vector<const Loop *> nest = nestOf(construct, outline);
+  std::set<std::string> indices;
+  for (const Loop &loop : outline.loops) {
+    if (nest.empty() || loop.construct != &construct || !boundsOf(loop) ||
+        llvm::is_contained(nest, &loop))
+      continue;
+    const parser::Name &index = boundsOf(loop)->name.thing;
+    auto isNamed = [&](const parser::OmpClause &clause) {
+      return names(construct, clause.Id(), index.source);
+    };
+    // A BLOCK's variable is unknown at the directive.
+    if (index.symbol && llvm::none_of(construct.clauses(), isNamed) &&
+        index.symbol->GetUltimate().owner().kind() != semantics::Scope::Kind::BlockConstruct)
+      indices.insert(index.ToString());
+  }
+  if (!indices.empty())
+    edits.insert(construct.begin->source.end(), " private(" + llvm::join(indices, ",") + ")");
+}
+
 } // namespace
 
 void storeLastValues(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
@@ -214,6 +240,9 @@ void storeLastValues(const Outline &outline, semantics::SemanticsContext &, Edit
     if ((allDistributeSet.test(construct.id()) || allLoopSet.test(construct.id())) &&
         !done.Contains(construct.begin->source) && rewrite(construct, outline, edits))
       done = extentOf(construct, edits);
+  if (edits.empty())
+    for (const Construct &construct : outline.constructs)
+      privatiseInnerIndices(construct, outline, edits);
   edits.needsAnotherRound = true;
 }
 
