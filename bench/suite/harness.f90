@@ -4,8 +4,9 @@
 module harness
   implicit none
   private
-  public :: start, wanted, timing, launching, report, noise, digest, elements, side, edge
+  public :: start, wanted, timing, launching, report, noise, digest, elements, side, edge, elements_in_cache
 
+  integer, parameter :: elements_in_cache = 32768
   integer :: most_launches = 40, fewest_launches = 3
   real(8), parameter :: seconds_each = 0.25d0
 
@@ -27,10 +28,11 @@ contains
     end if
     select case (size_name)
     case ('tiny'); elements = 1024
-    case ('cache'); elements = 32768
+    case ('cache'); elements = elements_in_cache
     case ('odd'); elements = 200003
+    case ('large'); elements = 32*elements_in_cache
     case ('memory'); elements = 16000000
-    case default; error stop 'the size is tiny, cache, odd or memory'
+    case default; error stop 'the size is tiny, cache, odd, large or memory'
     end select
     side = nint(sqrt(real(elements, 8)))
     edge = nint(elements**(1d0/3))
@@ -77,7 +79,7 @@ contains
   subroutine report(checksum, bytes, operations)
     real(8), intent(in) :: checksum, bytes, operations
     if (launches == 0) return
-    print '(a20, f14.3, es24.14, 2es12.4, i10)', current, best*1d6, checksum, bytes, operations, elements
+    print '(a24, f14.3, es24.14, 2es12.4, i10)', current, best*1d6, checksum, bytes, operations, elements
   end subroutine
 
   !> Values in (0, 1) with no short period, the same on every route.
