@@ -84,6 +84,10 @@ struct Launch {
   bool aside = false;
   bool reachesHost = false; ///< The program requires unified memory, so host addresses are legal.
   uint64_t tag = 0;         ///< Comes back in the kernel's `Event`.
+  bool dealsTeams = false;  ///< For a CPU: a thread takes its next team when it becomes free.
+  /// If set, a GPU waits for the kernel, and gives its duration by the device's own clock. A device
+  /// without a clock leaves it alone.
+  double *seconds = nullptr;
 
   Event event() const { return {.kind = Event::Kernel, .name = kernel->name.c_str(), .tag = tag}; }
   /// An error if the grid is empty or past these limits.

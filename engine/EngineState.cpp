@@ -19,11 +19,13 @@ Status EngineState::start() {
   OMPJIT_TRY(symbols.openLibraries(options.sharedLibraries));
   OMPJIT_ASSIGN(libraries, findLibraries(options.compile));
   OMPJIT_TRY(symbols.openLibraries(libraries));
+  OMPJIT_ASSIGN(tuning, parseTuning(options.tuning));
 
   RuntimeOptions settings{.device = options.device,
                           .sync = options.sync,
                           .profile = options.profile,
-                          .specialise = options.specialise};
+                          .specialise = options.specialise,
+                          .tuning = tuning};
   settings.loader = std::bind_front(&EngineState::linkKernel, this);
   settings.compile = [this](const auto &...what) { return compiler.compileKernel(what...); };
   settings.findCached = std::bind_front(&Compiler::findKernel, &compiler);

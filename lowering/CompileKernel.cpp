@@ -23,6 +23,8 @@ Result<std::unique_ptr<llvm::Module>> lowerKernel(Compilation &compilation, cons
                                                   llvm::TargetMachine &host, Stage stage,
                                                   Image &image) {
   image.noLoop.reset();
+  image.tuning = {};
+  image.alternatives.clear();
   KernelJob job(compilation, kernel, variant, target, host, image);
   if (stage == Stage::Mlir) {
     OMPJIT_TRY(runSteps(stepsFor(target).take_front(), job));

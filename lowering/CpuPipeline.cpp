@@ -51,8 +51,8 @@ constexpr StringLiteral finishing =
 bool wantsLanes(const KernelJob &job) { return job.target.optLevel >= 2; }
 bool wantsNoLanes(const KernelJob &job) { return !wantsLanes(job); }
 
-/// Runs a pass on each function, with the processor if it takes one. Tells whether any said that it
-/// had changed something.
+/// Runs a pass on each function, with the processor or the choices if it takes them. Tells whether
+/// any said that it had changed something.
 template <auto pass>
 bool runOnFunctions(KernelJob &job) {
   cpu::Processor processor(job.host);
@@ -64,6 +64,8 @@ bool runOnFunctions(KernelJob &job) {
       changed |= pass(function);
     else if constexpr (std::is_invocable_v<decltype(pass), Function &>)
       pass(function);
+    else if constexpr (std::is_invocable_v<decltype(pass), Function &, Choices>)
+      pass(function, job.choices());
     else
       pass(function, processor);
   }
@@ -126,8 +128,8 @@ void expectStrides(KernelJob &job) {
 void giveLanes(KernelJob &job) {
   for (Function &function : *job.module)
     if (!function.isDeclaration())
-      job.image.lanes =
-          std::max(job.image.lanes, cpu::vectorise(function, cpu::Processor(job.host)));
+      job.image.lanes = std::max(job.image.lanes,
+                                 cpu::vectorise(function, cpu::Processor(job.host), job.choices()));
 }
 
 Status lowerMarkers(KernelJob &job) {

@@ -36,7 +36,8 @@ bool optimises(const KernelJob &job) { return job.target.optLevel > 0; }
 void alignMemoryCopies(KernelJob &job) { alignCopies(*job.source); }
 
 mlir::LogicalResult plan(KernelJob &job) {
-  return planLoops(*job.source, job.kernel, job.compilation.llvm, job.host);
+  return planLoops(*job.source, job.kernel, job.variant, job.choices(), job.compilation.llvm,
+                   job.host);
 }
 
 void placeVariables(KernelJob &job) {

@@ -3,6 +3,7 @@
 
 #include "lowering/Steps.h"
 #include "lowering/kernel/Checks.h"
+#include "lowering/support/Choices.h"
 #include "lowering/targets/Target.h"
 
 namespace ompjit::lowering {
@@ -16,6 +17,7 @@ struct KernelJob : Job {
 
   /// The one function that the device calls. It exists from the step `entry` on.
   llvm::Function &entry() const;
+  Choices choices() const { return {variant.tuning, image}; }
 
   const Kernel &kernel;
   const Variant &variant;

@@ -105,6 +105,7 @@ Status addEntry(KernelJob &job) {
   OMPJIT_TRY(passContext(module, *library, gpu));
   // The launch may then fit the size of a team to the kernel's registers.
   Variant assumed = job.variant;
+  assumed.shape.threads = job.image.tuning.threads.value_or(assumed.shape.threads);
   if (job.kernel.mode == KernelMode::Spmd && job.image.noLoop && job.image.noLoop->takesAnyTeam())
     assumed.shape.threads = 0;
   llvm::Function *entry = buildEntry(module, job.kernel.name, job.target, assumed);

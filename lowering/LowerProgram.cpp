@@ -127,6 +127,8 @@ Result<Program> lowerProgram(std::span<const Source> sources, const Options &opt
     OMPJIT_TRY(runSteps(programSteps(), job));
     if (remarks)
       llvm::for_each(remarks->gathered, options.explain);
+    if (options.outlined)
+      options.outlined(job.program);
     return withHost ? compileHost(job) : Status();
   });
 }

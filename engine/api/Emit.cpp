@@ -27,10 +27,13 @@ Result<std::string> emitKernels(engine::Compiler &compiler, const Program &progr
   constexpr lowering::Stage stages[] = {lowering::Stage::Mlir, lowering::Stage::Llvm,
                                         lowering::Stage::Assembly, lowering::Stage::Binary};
   OMPJIT_ASSIGN(target, engine::parseTarget(options.target));
+  OMPJIT_ASSIGN(tuning, engine::parseTuning({}));
   std::vector<lowering::KernelVariant> kernels;
   for (const Kernel &kernel : program.kernels)
     if (kernel.name.find(options.kernel) != std::string::npos)
       kernels.push_back({kernel, options.general ? Variant() : typicalVariant(kernel)});
+  for (lowering::KernelVariant &each : kernels)
+    each.variant.tuning = tuning.forced;
   if (kernels.empty() && !options.kernel.empty())
     return makeError(ErrorKind::Symbol, "no kernel has '", options.kernel, "' in its name");
   return compiler.emit(kernels, target, stages[static_cast<size_t>(options.stage)]);
@@ -86,6 +89,7 @@ Result<std::vector<Remark>> explain(std::span<const Source> sources, std::string
     remarks.emplace(std::move(place), std::move(remark));
   });
   OMPJIT_ASSIGN(device, engine::parseTarget(targetName));
+  OMPJIT_ASSIGN(tuning, engine::parseTuning({}));
   OMPJIT_ASSIGN(compiled, compiler.compileProgram(sources, {}, /*withHost=*/false));
   for (const Site &site : compiled.program.sites) {
     if (site.kind != Site::Target)
@@ -93,6 +97,7 @@ Result<std::vector<Remark>> explain(std::span<const Source> sources, std::string
     const Kernel &kernel = compiled.program.kernels[site.kernel];
     TargetDescription target = site.grid.onlyOnHost ? TargetDescription() : device;
     lowering::KernelVariant only{kernel, largeVariant(kernel, site, target)};
+    only.variant.tuning = tuning.forced;
     OMPJIT_TRY(compiler.emit({&only, 1}, target, lowering::Stage::Llvm));
   }
 

@@ -10,6 +10,7 @@
 #include "llvm/TargetParser/Host.h"
 
 #include <fstream>
+#include <unistd.h>
 
 extern "C" const char __ehdr_start[]; // The linker's name for this library's first byte.
 
@@ -34,7 +35,9 @@ std::string describeMachine() {
   for (const auto &feature : llvm::sys::getHostCPUFeatures())
     if (feature.second)
       features.insert(feature.first().str());
-  return encodeAll(describeBuild(), llvm::sys::getHostCPUName().str(), features);
+  return encodeAll(describeBuild(), llvm::sys::getHostCPUName().str(), features,
+                   sysconf(_SC_LEVEL1_DCACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE),
+                   sysconf(_SC_LEVEL3_CACHE_SIZE));
 }
 
 class Key {

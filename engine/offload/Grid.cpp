@@ -222,8 +222,8 @@ uint64_t Grid::teamsFor(const NoLoopGrid &noLoop) const {
   return tiles;
 }
 
-void Grid::fitTo(const devices::LoadedKernel &kernel) {
-  threads = std::min(threads, kernel.maxThreads);
+void Grid::fitTo(const devices::LoadedKernel &kernel, const Tuning &tuning) {
+  threads = std::min(tuning.threads.value_or(threads), kernel.maxThreads);
   if (policy.hostThreads)
     return;
   if (wantedTeams) {
@@ -232,7 +232,7 @@ void Grid::fitTo(const devices::LoadedKernel &kernel) {
   }
   if (const std::optional<NoLoopGrid> &noLoop = kernel.noLoop) {
     // A kernel with many registers may fill a multiprocessor better in smaller teams.
-    if (isSizeFree && mode == KernelMode::Spmd && noLoop->takesAnyTeam() &&
+    if (isSizeFree && !tuning.threads && mode == KernelMode::Spmd && noLoop->takesAnyTeam() &&
         2 * kernel.bestThreads >= threads)
       threads = std::min(threads, kernel.bestThreads);
     teams = std::max<uint64_t>(teamsFor(*noLoop), 1);

@@ -24,7 +24,7 @@ public:
 
   /// Only kernels without a reduction are fitted to their occupancy, which differs between
   /// variants: all variants of a reduction get the same grid, and so give the same bits.
-  void fitTo(const devices::LoadedKernel &kernel);
+  void fitTo(const devices::LoadedKernel &kernel, const Tuning &tuning = {});
 
   uint32_t teams = 1, threads = 1;
   uint64_t iterations = 0; ///< Of the loop that the grid shares, if `counted`.

@@ -47,7 +47,7 @@ public:
       grid.shape.alignedSlots = findAlignedArrays(own);
     grid.ownMemory = slot.info->target.kind == TargetKind::Amdgpu && writesOwnMemory(kernel, own);
     OMPJIT_ASSIGN(variant, program.variantsOf(site, slot).find(own, grid, disjoint));
-    grid.fitTo(*variant->kernel);
+    grid.fitTo(*variant->kernel, variant->tuning);
     variant->launches.fetch_add(1, std::memory_order_relaxed);
     variant->teams.store(grid.teams, std::memory_order_relaxed);
     variant->threads.store(grid.threads, std::memory_order_relaxed);

@@ -3,6 +3,7 @@
 
 #include "abi/Program.h"
 #include "devices/Device.h"
+#include "engine/tuning/Setting.h"
 #include "ompjit/Report.h"
 
 #include <atomic>
@@ -25,6 +26,7 @@ struct RuntimeOptions {
   bool sync = false;           ///< Wait for each kernel, so that an error names the exact launch.
   bool profile = false;        ///< Time each kernel, and count the traffic of each variable.
   bool specialise = true;      ///< Build variants for exact values when they pay.
+  TuningSetting tuning;
   devices::ObjectLoader loader;
   KernelCompiler compile;
   KernelFinder findCached; ///< Optional. With it, a warm run takes exact variants sooner.

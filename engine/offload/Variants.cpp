@@ -95,7 +95,8 @@ Result<Variants::Class *> Variants::addClass(const uint64_t *slots, const Grid &
              .inOrder = grid.inOrder,
              .knownThreads = grid.knownThreads,
              .oneTeam = grid.oneTeam,
-             .defaultThreads = grid.defaultThreads};
+             .defaultThreads = grid.defaultThreads,
+             .tuning = options.tuning.forced};
   bool hasPins = std::ranges::count(choices, Specialisation::Pinned) > 0;
   group->isCatchAll = classCount >= (hasPins ? mostPinnedClasses : mostClasses);
   std::string reason = classCount == 0 ? "first launch: " : "other arguments: ";
@@ -225,6 +226,7 @@ Result<CompiledVariant *> Variants::build(const Variant &variant, std::string re
   CompiledVariant &compiled = *variants.emplace_back(std::make_unique<CompiledVariant>());
   compiled.kernel = std::move(loaded);
   compiled.callsHost = image.callsHost;
+  compiled.tuning = image.tuning;
   compiled.reason = std::move(reason);
   compiled.compileSeconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -260,7 +262,8 @@ KernelReport Variants::describe() const {
                                .threads = variant->threads,
                                .registers = variant->kernel->registers,
                                .teamMemory = variant->kernel->teamMemory,
-                               .lanes = variant->kernel->lanes});
+                               .lanes = variant->kernel->lanes,
+                               .tuning = engine::describe(variant->tuning)});
   return report;
 }
 

@@ -10,6 +10,7 @@ namespace ompjit::engine {
 struct CompiledVariant {
   std::unique_ptr<devices::LoadedKernel> kernel;
   bool callsHost = false;
+  Tuning tuning;
   std::string reason;
   double compileSeconds = 0;
 

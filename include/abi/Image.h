@@ -1,8 +1,8 @@
 // What a device asks the compiler for, and what it gets back.
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include "abi/Tuning.h"
+
 #include <string>
 #include <vector>
 
@@ -53,6 +53,10 @@ struct Image {
   bool gathersAtomics = false; ///< Each team adds up its own first, so few teams are best.
   uint32_t lanes = 0;          ///< On a CPU, the most iterations that any loop runs at once.
   std::optional<NoLoopGrid> noLoop; ///< If absent, any number of teams will do.
+
+  Tuning tuning; ///< Those fields of its variant's tuning that had a bearing on it.
+  /// The tunings that are worth trying next. Each differs from its variant's in one field.
+  std::vector<Tuning> alternatives;
 };
 
 } // namespace ompjit

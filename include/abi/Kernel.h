@@ -1,6 +1,7 @@
 // A kernel before it is compiled, and what a variant of it may assume.
 #pragma once
 
+#include "abi/Tuning.h"
 #include "ompjit/Error.h"
 
 #include <cstdint>
@@ -18,8 +19,8 @@ enum class SlotRole : uint8_t {
 
 struct Slot {
   SlotRole role = SlotRole::Data;
-  uint64_t usual = 0;
-  std::string name; ///< For reports: "n", "extent 2 of a".
+  uint64_t usual = 0; ///< What a `Class` or `Type` slot holds in most launches.
+  std::string name;   ///< For reports: "n", "extent 2 of a".
 };
 
 /// How a kernel can use a grid.
@@ -31,6 +32,15 @@ enum class KernelMode : uint8_t {
   Spmd,     ///< A league whose threads all share one `distribute parallel` loop.
 };
 
+/// What a launch needs to guess, before anything is compiled, at the most time that it will take.
+struct Work {
+  uint64_t operations = 0; ///< In the kernel and all that it calls, each counted once.
+  /// Of the deepest nest of loops, without those that the host counts. A call of a function that
+  /// is defined elsewhere counts as a loop.
+  uint32_t loopDepth = 0;
+  uint64_t largestConstant = 0; ///< Of the integers that might bound a loop.
+};
+
 /// One `omp.target` region, ready to compile for any target.
 struct Kernel {
   std::string name; ///< Unique in its program; letters, digits and underscores.
@@ -39,6 +49,7 @@ struct Kernel {
   std::vector<Slot> slots; ///< The kernel's own, without the header's.
   std::string bytecode;    ///< Its MLIR module; lowering/offload/Outline.h gives the form.
   bool watchesFloatingPoint = false; ///< As its program does.
+  Work work;
 };
 
 /// The value of each `Class` slot in most launches, as `Variant::slots` takes them.
@@ -81,6 +92,7 @@ struct Variant {
   /// For a parallel region without `num_threads`, if that is less than the whole team. Else 0.
   unsigned defaultThreads = 0;
   LoopShape shape;
+  Tuning tuning;
 
   bool operator==(const Variant &) const = default;
 };

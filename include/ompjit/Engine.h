@@ -34,6 +34,14 @@ struct EngineOptions {
   std::function<void(const Event &)> observer;
   /// Told what is about to be compiled, and an empty string when that is done.
   std::function<void(std::string_view)> progress;
+
+  /// "auto" times candidates on the launches of hot kernels and keeps the fastest, "off" trusts the
+  /// cost model, and a list such as "lanes=8,tile=0" forces those choices. If it is empty,
+  /// `OMPJIT_TUNING` or else "auto" applies.
+  std::string tuning;
+  /// Compile on threads of the engine's own what no launch is waiting for. `OMPJIT_BACKGROUND=0`
+  /// switches it off too.
+  bool background = true;
 };
 
 /// A compiler and a set of devices. Copies of this handle share it, and its modules keep it alive.

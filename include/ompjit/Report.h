@@ -27,6 +27,10 @@ struct VariantReport {
   unsigned registers = 0;          ///< For each thread; 0 if the device does not say.
   uint64_t teamMemory = 0;         ///< Bytes of shared memory for each team.
   unsigned lanes = 0; ///< On a CPU, the most SIMD lanes of any of its loops; 0 for none.
+  std::string tuning; ///< Its choices that are not the cost model's, as `EngineOptions` takes them.
+  /// If it was tried against another variant, its time over that one's; else 0.
+  double relativeTime = 0;
+  bool isChosen = false; ///< Tuning found it the fastest, in this run or an earlier one.
 };
 
 struct KernelReport {

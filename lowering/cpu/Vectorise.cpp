@@ -20,10 +20,11 @@ namespace ompjit::lowering::cpu {
 namespace {
 
 constexpr unsigned jammedRows = 4;
-/// What the rows of a tile share should stay in the second-level cache.
-constexpr uint64_t panelBytes = 256 << 10;
-/// The cache lines that a transposing loop keeps in the first-level cache.
-constexpr uint64_t transposedLines = 128;
+/// What the rows of a tile share may fill one part in this many of the second-level cache.
+constexpr uint64_t panelsPerCache = 4;
+/// A transposing loop keeps one line for this many bytes of the first-level cache, since lines that
+/// lie a row apart compete for its sets.
+constexpr uint64_t cachePerTransposedLine = 384;
 /// The rows that it writes at a time, if its body is simple enough to transpose in registers.
 constexpr uint64_t transposedRows = 32;
 
@@ -57,13 +58,14 @@ int suitsLanes(Loop &loop, const PerfectNest &nest, Analyses &analyses) {
 
 class Vectoriser {
 public:
-  Vectoriser(Function &function, const Processor &processor)
-      : function(function), processor(processor), analyses(std::in_place, function) {}
+  Vectoriser(Function &function, const Processor &processor, Choices choices)
+      : function(function), processor(processor), choices(choices),
+        analyses(std::in_place, function) {}
 
   unsigned run() {
     SmallVector<BasicBlock *> chosen;
     for (Loop *nest : analyses->loops)
-      append_range(chosen, chooseLoops(*nest, processor, *analyses));
+      append_range(chosen, chooseLoops(*nest, processor, *analyses, choices));
     explainChoice(chosen, *analyses);
     for (BasicBlock *&header : chosen) {
       header = block(header);
@@ -74,7 +76,7 @@ public:
     for (BasicBlock *header : chosen) {
       Loop &loop = loopAt(header);
       // Widening an earlier loop may have hidden what this one's stack variables are used for.
-      if (std::optional<Candidate> best = planLanes(loop, processor, *analyses)) {
+      if (std::optional<Candidate> best = planLanes(loop, processor, *analyses, &choices)) {
         explainLanes(loop, best->needs, best->plan);
         most = std::max({most, best->plan.lanes, best->plan.tailLanes});
         widenLoop(*CountedLoop::match(loop), best->needs, best->plan, processor, *analyses);
@@ -116,13 +118,15 @@ private:
 
     uint64_t chunk = 0;
     if (sharedBytes > 0) {
-      if (canJam(acrossRows) && instructionsOf(*parent).size() < 200) {
-        jam(*rows, acrossRows, jammedRows);
+      bool jams = canJam(acrossRows) && instructionsOf(*parent).size() < 200;
+      if (unsigned count = jams ? choices.take(&Tuning::rows, jammedRows, {8, 6, 2}) : 1;
+          count > 1) {
+        jam(*rows, acrossRows, count);
         Remarks::done(locationOf(*parent),
-                      "runs " + Twine(jammedRows) + " rows at a time, which share their loads");
+                      "runs " + Twine(count) + " rows at a time, which share their loads");
         jammed.insert(parent->getHeader());
       }
-      chunk = alignTo(uint64_t(panelBytes / sharedBytes) + 1, 64);
+      chunk = alignTo(uint64_t(processor.secondCache / panelsPerCache / sharedBytes) + 1, 64);
     } else if (transposed && nest && loop.getNumBlocks() == 1 &&
                expectedTrips(*parent, *analyses) >= transposedRows) {
       Remarks::done(locationOf(loop),
@@ -130,8 +134,10 @@ private:
       sinkOuter(*nest, transposedRows);
       header = parent->getHeader();
     } else if (transposed) {
-      chunk = alignTo(transposedLines / transposed + 1, 16) - 16;
+      chunk = alignDown(processor.firstCache / cachePerTransposedLine / transposed, 16);
     }
+    if (nest && chunk)
+      chunk = choices.take(&Tuning::tile, chunk, {uint32_t(2 * chunk), 0});
     unsigned most = analyses->evolution.getSmallConstantMaxTripCount(&loop);
     if (nest && chunk && (!most || most > 2 * chunk)) {
       Remarks::done(locationOf(loop),
@@ -144,6 +150,7 @@ private:
 
   Function &function;
   const Processor &processor;
+  Choices choices;
   std::optional<Analyses> analyses;
   SmallPtrSet<BasicBlock *, 4> jammed;
 };
@@ -175,13 +182,15 @@ void countLoops(Function &function) {
   extendIndices(function, &analyses.evolution);
 }
 
-void interchangeLoops(Function &function) {
+void interchangeLoops(Function &function, Choices choices) {
   Analyses analyses(function);
   // From the outside in, so that the best loop can sink through several others.
   for (Loop *loop : analyses.loops.getLoopsInPreorder())
     if (std::optional<PerfectNest> nest = PerfectNest::match(*loop, analyses);
-        nest && suitsLanes(*nest->outer.loop, *nest, analyses) >
-                    suitsLanes(*nest->inner.loop, *nest, analyses)) {
+        nest &&
+        suitsLanes(*nest->outer.loop, *nest, analyses) >
+            suitsLanes(*nest->inner.loop, *nest, analyses) &&
+        choices.take(&Tuning::reorder, 1, {0})) {
       Remarks::done(locationOf(*loop),
                     "its nest is reordered, so that the innermost loop walks along memory");
       interchange(*nest);
@@ -189,8 +198,8 @@ void interchangeLoops(Function &function) {
     }
 }
 
-unsigned vectorise(Function &function, const Processor &processor) {
-  return Vectoriser(function, processor).run();
+unsigned vectorise(Function &function, const Processor &processor, Choices choices) {
+  return Vectoriser(function, processor, choices).run();
 }
 
 } // namespace ompjit::lowering::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lowering/cpu/analysis/Processor.h"
+#include "lowering/support/Choices.h"
 
 #include "llvm/IR/Function.h"
 
@@ -17,10 +18,10 @@ void countLoops(llvm::Function &function);
 
 /// Reorders each nest of counted loops so that the innermost one walks along memory. That is sound
 /// as each loop's iterations are independent for all iterations of the other.
-void interchangeLoops(llvm::Function &function);
+void interchangeLoops(llvm::Function &function, Choices choices);
 
 /// Gives lanes to the counted loops that gain most from them, after blocking their nests. Tells the
 /// most lanes that any got.
-unsigned vectorise(llvm::Function &function, const Processor &processor);
+unsigned vectorise(llvm::Function &function, const Processor &processor, Choices choices);
 
 } // namespace ompjit::lowering::cpu

@@ -11,9 +11,11 @@
 #include "lowering/kernel/constructs/Constructs.h"
 #include "lowering/kernel/constructs/LoopPlan.h"
 #include "lowering/kernel/constructs/Regions.h"
+#include "lowering/kernel/facts/LoopFacts.h"
 #include "lowering/support/Remarks.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 using mlir::omp::LoopNestOp;
@@ -26,6 +28,7 @@ using gpu::Traffic;
 
 /// What the memory system fetches at least.
 constexpr double sector = 32;
+constexpr unsigned warp = 32, largestBatch = 8;
 
 /// The loops in falling order of the memory that a warp would touch if its lanes ran along them.
 SmallVector<int> chooseOrder(const Traffic &traffic, size_t loops) {
@@ -43,7 +46,7 @@ SmallVector<int> chooseOrder(const Traffic &traffic, size_t loops) {
 
 /// Tiles pay where neighbouring rows touch the same memory, which then stays in the team's cache.
 void chooseTile(const Traffic &traffic, LoopPlan &plan) {
-  constexpr unsigned warp = 32, mostStaged = 2;
+  constexpr unsigned mostStaged = 2;
   if (plan.order.size() < 2)
     return;
   bool reuses = false;
@@ -82,7 +85,7 @@ unsigned chooseBatch(const Traffic &traffic, const LoopPlan &plan, LoopNestOp ne
   if (plan.tileWidth && !strides)
     mostHeldBytes = plan.transposes ? 64 : 160;
   const int fastest = plan.order.back();
-  constexpr unsigned largestBatch = 8, mostInstructions = 400, fewestIterations = 512;
+  constexpr unsigned mostInstructions = 400, fewestIterations = 512;
   if (!traffic.isPlain || (traffic.iterations && traffic.iterations < fewestIterations))
     return 1;
   // The loads of a stencil or a record overlap, so each array counts once.
@@ -102,6 +105,28 @@ unsigned chooseBatch(const Traffic &traffic, const LoopPlan &plan, LoopNestOp ne
          2 * batch * held <= mostHeldBytes && 2 * batch * traffic.instructions <= mostInstructions)
     batch *= 2;
   return batch;
+}
+
+/// For a loop that has a thread for each iteration and no reduction, any plan gives the same bits.
+void tune(LoopPlan &plan, const Traffic &traffic, LoopNestOp nest, const Variant &variant,
+          Choices &choices) {
+  constexpr unsigned narrowestTile = 16, smallestTeam = 64;
+  // Team memory has room for the tile that was planned, and no more.
+  if (plan.transposes || !variant.shape.threads)
+    return;
+  if (traffic.isPlain && variant.shape.manyWaves)
+    plan.batch =
+        choices.take(&Tuning::batch, plan.batch,
+                     {std::min(2 * plan.batch, largestBatch), std::max(plan.batch / 2, 1U)});
+  if (plan.order.size() >= 2 && variant.shape.roundLoops) {
+    unsigned width = choices.take(&Tuning::tile, plan.tileWidth, {0, warp, 2 * warp});
+    plan.tileWidth = width ? std::clamp(bit_floor(width), narrowestTile, smallestTeam) : 0;
+  }
+  unsigned usual = variant.shape.threads, largest = std::max(variant.maxThreads, usual);
+  auto fits = [&](unsigned threads) { return threads >= smallestTeam && threads <= largest; };
+  if (!variant.knownThreads && LoopFacts::of(nest).anonymous &&
+      fits(choices[&Tuning::threads].value_or(usual)))
+    choices.take(&Tuning::threads, usual, filter_to_vector(std::array{2 * usual, usual / 2}, fits));
 }
 
 SmallVector<LoopNestOp> nestsOf(mlir::ModuleOp module) {
@@ -128,8 +153,8 @@ void expose(Module &module, const Kernel &kernel, TargetMachine &host) {
 
 } // namespace
 
-mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, LLVMContext &context,
-                              TargetMachine &host) {
+mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, const Variant &variant,
+                              Choices choices, LLVMContext &context, TargetMachine &host) {
   SmallVector<LoopNestOp> nests = nestsOf(module);
   if (nests.empty())
     return mlir::success();
@@ -154,6 +179,8 @@ mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, LLVMC
     LoopPlan plan{.order = chooseOrder(traffic, nests[id].getNumLoops())};
     chooseTile(traffic, plan);
     plan.batch = chooseBatch(traffic, plan, nests[id]);
+    if (hasNoLoopGrid(nests[id], variant))
+      tune(plan, traffic, nests[id], variant, choices);
     plan.attachTo(nests[id]);
   }
   return mlir::success();

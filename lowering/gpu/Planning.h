@@ -1,6 +1,8 @@
 #pragma once
 
 #include "abi/Kernel.h"
+#include "lowering/support/Choices.h"
+
 #include "mlir/IR/BuiltinOps.h"
 
 #include "llvm/Target/TargetMachine.h"
@@ -14,8 +16,10 @@ namespace ompjit::lowering {
 ///   }                                      } {order = [1, 0], batch = 4}
 ///
 /// Addresses show only in simplified LLVM IR, so it lowers a copy of the module that far. It
-/// assumes the usual strides and knows nothing of the variant: a plan decides a reduction's order.
-mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel,
-                              llvm::LLVMContext &context, llvm::TargetMachine &host);
+/// assumes the usual strides. A plan decides a reduction's order, so the variant and its tuning
+/// count only for a loop that has none.
+mlir::LogicalResult planLoops(mlir::ModuleOp module, const Kernel &kernel, const Variant &variant,
+                              Choices choices, llvm::LLVMContext &context,
+                              llvm::TargetMachine &host);
 
 } // namespace ompjit::lowering

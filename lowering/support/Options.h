@@ -8,6 +8,10 @@
 #include <functional>
 #include <string_view>
 
+namespace ompjit {
+struct Program;
+}
+
 namespace ompjit::lowering {
 
 /// MLIR text or bytecode. The name stands in locations.
@@ -38,6 +42,9 @@ struct Options {
   std::function<Result<std::string>(std::string_view piece,
                                     const std::function<Result<std::string>()> &compile)>
       reuse;
+  /// Optional. Told of a program as soon as it has its kernels and sites, while its host code is
+  /// still to be compiled.
+  std::function<void(const Program &)> outlined;
 };
 
 /// How far a kernel is compiled. Before `Binary`, the image's bytes are text.

@@ -53,6 +53,10 @@ inline void addEngineFlags(CLI::App &command, EngineOptions &options) {
   command.add_flag("--sync", options.sync, "Wait for each kernel, so that errors name the launch");
   command.add_flag("!--no-specialise,!--no-specialize", options.specialise,
                    "Compile no kernel for exact sizes");
+  command
+      .add_option("--tuning", options.tuning,
+                  "auto (time candidates on hot kernels), off, or choices such as lanes=8,tile=0")
+      ->type_name("T");
   command.add_flag("!--no-cache", options.cache, "Neither read nor write the disk cache");
 }
 

@@ -3,6 +3,8 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
+#include <unistd.h>
+
 namespace ompjit::lowering::cpu {
 
 /// What the lane passes need to know of the CPU.
@@ -23,6 +25,17 @@ struct Processor {
   bool hasFusedMultiplyAdd;
   unsigned registerBytes;
   unsigned registers;
+  /// The sizes of this machine's caches, in bytes.
+  uint64_t firstCache = cacheSize(_SC_LEVEL1_DCACHE_SIZE, 32 << 10);
+  uint64_t secondCache = cacheSize(_SC_LEVEL2_CACHE_SIZE, 1 << 20);
+  uint64_t lastCache = cacheSize(_SC_LEVEL3_CACHE_SIZE, 32 << 20);
+
+private:
+  /// Some virtual machines do not tell.
+  static uint64_t cacheSize(int name, uint64_t common) {
+    long size = sysconf(name);
+    return size > 0 ? size : common;
+  }
 };
 
 } // namespace ompjit::lowering::cpu

@@ -15,6 +15,8 @@ namespace {
 
 /// A mask then fits in one word.
 constexpr unsigned maxLanes = 64;
+/// However large the last cache is, other cores have their part of it.
+constexpr uint64_t mostCachedBytes = 24 << 20;
 /// In vector instructions.
 constexpr unsigned shortBody = 12, longBody = 100, mathCallWork = 20;
 
@@ -108,6 +110,7 @@ void planAlignment(LanePlan &plan, const CountedLoop &counted, const Shapes &sha
   if (isa<AllocaInst>(array) || !onlyWrites(*counted.loop))
     return;
   plan.streamedBytes = profile.bytesTouched;
+  plan.streamsFrom = std::min(processor.lastCache / 4 * 3, mostCachedBytes);
   Loop *around = counted.loop->getParentLoop();
   for (; around && hasSingleElement(*around) && onlyWrites(*around);
        around = around->getParentLoop()) {
@@ -118,27 +121,57 @@ void planAlignment(LanePlan &plan, const CountedLoop &counted, const Shapes &sha
   }
 }
 
+/// Lets the tuning decide whether stores bypass the cache, whatever the size of the nest.
+void tuneStreaming(LanePlan &plan, Choices &choices) {
+  constexpr unsigned bySize = 2;
+  unsigned streams = choices.take(&Tuning::streams, bySize, {1, 0});
+  if (streams == 1)
+    plan.streamsFrom = 0;
+  if (streams == 0) {
+    plan.streamedBytes = 0;
+    plan.streamedRows.clear();
+  }
+}
+
 struct Choice {
   double cost;
   SmallVector<BasicBlock *> headers;
 };
 
-Choice choose(Loop &loop, const Processor &processor, Analyses &analyses) {
+/// Each loop that can have lanes has a height: one more than the highest such loop inside it.
+using Heights = DenseMap<const Loop *, unsigned>;
+
+Choice choose(Loop &loop, const Processor &processor, Analyses &analyses, Heights &heights) {
   Choice inside;
   inside.cost = scalarCost(loop, analyses, [&](Loop &inner) {
-    Choice choice = choose(inner, processor, analyses);
+    Choice choice = choose(inner, processor, analyses, heights);
     append_range(inside.headers, choice.headers);
     return choice.cost;
   });
   std::optional<Candidate> here = planLanes(loop, processor, analyses);
-  if (here && here->cost < inside.cost)
-    return {here->cost, {loop.getHeader()}};
-  return inside;
+  if (!here)
+    return inside;
+  unsigned highest = 0;
+  for (const Loop *inner : loopsInside(loop))
+    highest = std::max(highest, heights.lookup(inner));
+  heights[&loop] = highest + 1;
+  return here->cost < inside.cost ? Choice{here->cost, {loop.getHeader()}} : inside;
+}
+
+/// The headers of the outermost loops that can have lanes and are no higher than `most`.
+SmallVector<BasicBlock *> loopsUpTo(unsigned most, Loop &loop, const Heights &heights) {
+  if (unsigned height = heights.lookup(&loop); height && height <= most)
+    return {loop.getHeader()};
+  SmallVector<BasicBlock *> headers;
+  for (Loop *inner : loop)
+    append_range(headers, loopsUpTo(most, *inner, heights));
+  return headers;
 }
 
 } // namespace
 
-std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analyses &analyses) {
+std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analyses &analyses,
+                                   Choices *choices) {
   std::optional<CountedLoop> counted = CountedLoop::match(loop);
   std::optional<LaneNeeds> needs = counted ? checkLanes(*counted, analyses) : std::nullopt;
   if (!needs)
@@ -158,8 +191,16 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
                 ? needs->accumulators
                 : std::min(lanes, needs->accumulators);
   unsigned exact = analyses.evolution.getSmallConstantTripCount(&loop);
+  unsigned widest = needs->accumulators ? needs->accumulators : maxLanes;
   if (unsigned most = analyses.evolution.getSmallConstantMaxTripCount(&loop))
-    lanes = std::min<uint64_t>(lanes, std::max<uint64_t>(PowerOf2Ceil(most), 2));
+    widest = std::min<uint64_t>(widest, std::max<uint64_t>(PowerOf2Ceil(most), 2));
+  lanes = std::min(lanes, widest);
+  if (choices) {
+    unsigned near = std::min((*choices)[&Tuning::lanes].value_or(lanes), widest);
+    unsigned wider = std::min(2 * near, widest);
+    unsigned narrower = std::max(near / 2, std::min(near, perRegister / 2));
+    lanes = std::clamp(choices->take(&Tuning::lanes, lanes, {wider, narrower}), 2U, widest);
+  }
 
   // The tail keeps the full width where narrow steps would be bound by latency, or would force the
   // accumulators out of their registers.
@@ -175,6 +216,8 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   else if (!needs->accumulators && needs->privateArrays.empty() && loop.isInnermost() &&
            (!exact || exact >= 256))
     planAlignment(plan, *counted, shapes, profile, processor, analyses);
+  if (choices && plan.streamedBytes)
+    tuneStreaming(plan, *choices);
 
   double trips = expectedTrips(loop, analyses), cost = 4;
   double whole = plan.lanes ? std::floor(trips / plan.lanes) : 0;
@@ -186,8 +229,20 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   return Candidate{std::move(*needs), plan, cost};
 }
 
-SmallVector<BasicBlock *> chooseLoops(Loop &nest, const Processor &processor, Analyses &analyses) {
-  return choose(nest, processor, analyses).headers;
+SmallVector<BasicBlock *> chooseLoops(Loop &nest, const Processor &processor, Analyses &analyses,
+                                      Choices &choices) {
+  constexpr unsigned highestTried = 3, byCost = UINT_MAX;
+  Heights heights;
+  SmallVector<BasicBlock *> cheapest = choose(nest, processor, analyses, heights).headers;
+  SmallVector<uint32_t> others;
+  for (unsigned height = 1; height <= highestTried; ++height)
+    if (is_contained(make_second_range(heights), height) &&
+        loopsUpTo(height, nest, heights) != cheapest)
+      others.push_back(height);
+  if (!cheapest.empty())
+    others.push_back(0);
+  unsigned height = choices.take(&Tuning::loop, byCost, others);
+  return height == byCost ? cheapest : loopsUpTo(height, nest, heights);
 }
 
 } // namespace ompjit::lowering::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lowering/cpu/widen/Widen.h"
+#include "lowering/support/Choices.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -11,12 +12,12 @@ struct Candidate {
   double cost; ///< Of one run of the loop.
 };
 
-/// Nothing if the loop cannot run in lanes.
-std::optional<Candidate> planLanes(llvm::Loop &loop, const Processor &processor,
-                                   Analyses &analyses);
+/// Nothing if the loop cannot run in lanes. Without `choices`, it is the cost model's plan.
+std::optional<Candidate> planLanes(llvm::Loop &loop, const Processor &processor, Analyses &analyses,
+                                   Choices *choices = nullptr);
 
 /// The headers of the loops of a nest that should get the lanes. None of them is inside another.
 llvm::SmallVector<llvm::BasicBlock *> chooseLoops(llvm::Loop &nest, const Processor &processor,
-                                                  Analyses &analyses);
+                                                  Analyses &analyses, Choices &choices);
 
 } // namespace ompjit::lowering::cpu

@@ -15,8 +15,6 @@ namespace {
 
 /// A shorter loop loses more by a masked start than it gains from alignment.
 constexpr uint64_t alignedBytes = 2048;
-/// What one thread must touch in one run of a nest for its stores to bypass the cache.
-constexpr uint64_t streamingBytes = 24 << 20;
 
 /// Gives each lane its own copy of an array, element beside element.
 void interleave(const PrivateArray &array, const CountedLoop &counted, unsigned lanes) {
@@ -130,7 +128,7 @@ private:
       for (const CountedLoop &rows : plan.streamedRows)
         total = emitter.CreateMul(total, emitter.CreateSub(rows.end(), rows.begin()));
       Value *isHuge =
-          emitter.CreateICmpUGE(total, emitter.getInt64(streamingBytes / plan.streamedBytes));
+          emitter.CreateICmpUGE(total, emitter.getInt64(plan.streamsFrom / plan.streamedBytes));
       Value *canAlign = emitter.CreateIsNull(emitter.CreateAnd(gap, size - 1));
       streaming = {plan.aligned, emitter.CreateAnd({isLong, isHuge, canAlign}), Align(boundary)};
     }

@@ -14,6 +14,8 @@ struct LanePlan {
   llvm::Instruction *aligned = nullptr;
   /// If `aligned` is a store that may bypass the cache: the bytes that an iteration touches.
   unsigned streamedBytes = 0;
+  /// What one thread must touch in one run of the nest for it to do so.
+  uint64_t streamsFrom = 0;
   /// The marked loops around it that store each element once and read none, from the inside out.
   llvm::SmallVector<CountedLoop, 2> streamedRows;
 };

@@ -194,7 +194,8 @@ private:
 } // namespace
 
 void emitGridLoop(State &state, Builder &builder, const IterationSpace &space, Body body) {
-  const LoopShape &shape = state.options.variant.shape;
+  LoopShape shape = state.options.variant.shape;
+  shape.threads = state.image.tuning.threads.value_or(shape.threads);
   assert(space.facts.anySchedule && (space.facts.anyOrder || space.plan.batch == 1));
   GridLoop loop(builder, space, shape, body);
   if (space.probed)

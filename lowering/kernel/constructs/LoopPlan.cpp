@@ -1,6 +1,7 @@
 #include "lowering/kernel/constructs/LoopPlan.h"
 
 #include "lowering/ir/Markers.h"
+#include "lowering/kernel/facts/LoopFacts.h"
 
 using namespace mlir;
 
@@ -30,6 +31,22 @@ void LoopPlan::attachTo(omp::LoopNestOp nest) const {
     nest->getParentOp()->setAttr(name, builder.getI64IntegerAttr(this->*field));
   if (transposes)
     nest->getParentOp()->setAttr(markers::planTransposes, builder.getUnitAttr());
+}
+
+bool hasNoLoopGrid(omp::LoopNestOp nest, const Variant &variant) {
+  if (!variant.narrow || !variant.anyLeague || !nest->hasAttr(markers::countedByHost) ||
+      !LoopFacts::of(nest).anySchedule)
+    return false;
+  auto distribute = nest->getParentOfType<omp::DistributeOp>();
+  auto wsloop = nest->getParentOfType<omp::WsloopOp>();
+  if (!distribute || (wsloop && !wsloop.getReductionVars().empty()))
+    return false;
+  Operation *around = distribute->getParentOp();
+  auto isPlain = [](auto op) { return op && op->getNumOperands() == op.getPrivateVars().size(); };
+  if (!wsloop)
+    return isPlain(dyn_cast<omp::TeamsOp>(around));
+  return isPlain(dyn_cast<omp::ParallelOp>(around)) &&
+         isPlain(dyn_cast<omp::TeamsOp>(around->getParentOp()));
 }
 
 void setProbed(omp::LoopNestOp nest, unsigned id) {

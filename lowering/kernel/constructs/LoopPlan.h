@@ -1,5 +1,7 @@
 #pragma once
 
+#include "abi/Kernel.h"
+
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
 namespace ompjit::lowering {
@@ -15,6 +17,10 @@ struct LoopPlan {
   static LoopPlan of(mlir::omp::LoopNestOp nest);
   void attachTo(mlir::omp::LoopNestOp nest) const;
 };
+
+/// Whether the grid can be as large as `nest` asks: every team, or every thread, that is launched
+/// shares the loop, and no reduction wants few teams.
+bool hasNoLoopGrid(mlir::omp::LoopNestOp nest, const Variant &variant);
 
 /// Asks construct lowering for the form of `nest` that planning reads.
 void setProbed(mlir::omp::LoopNestOp nest, unsigned id);

@@ -58,20 +58,6 @@ void emitIteration(Builder &builder, omp::LoopNestOp nest, const IterationSpace 
   linears.end(builder, iteration, space.total);
 }
 
-/// Whether every team, or every thread, that is launched shares the loop, and no reduction wants
-/// few teams.
-bool fitsNoLoopGrid(const IterationSpace &space) {
-  if (!space.distribute || !space.facts.anySchedule ||
-      (space.wsloop && !reductionsOf(space.wsloop).empty()))
-    return false;
-  Operation *around = space.distribute->getParentOp();
-  auto isPlain = [](auto op) { return op && op->getNumOperands() == op.getPrivateVars().size(); };
-  if (!space.wsloop)
-    return isPlain(dyn_cast<omp::TeamsOp>(around));
-  return isPlain(cast<omp::ParallelOp>(around)) &&
-         isPlain(dyn_cast<omp::TeamsOp>(around->getParentOp()));
-}
-
 /// Independent iterations must not meet in memory that may be shared, so `simd` accumulates in
 /// variables of its own, which start from the originals and must be written back.
 void borrowReductions(Builder &builder, Operation *simd, SmallVectorImpl<ReductionItem> &borrowed) {
@@ -105,7 +91,7 @@ IterationSpace normalise(State &state, Builder &builder, omp::LoopNestOp nest,
   if (auto parallel = nest->getParentOfType<omp::ParallelOp>())
     space.region = state.idOf(parallel);
   space.narrow = state.options.variant.narrow && nest->hasAttr(markers::countedByHost);
-  space.noLoop = space.narrow && state.options.variant.anyLeague && fitsNoLoopGrid(space);
+  space.noLoop = space.distribute && hasNoLoopGrid(nest, state.options.variant);
   if (state.options.gpu && space.facts.anyOrder && space.facts.anySchedule && space.wsloop) {
     space.plan = LoopPlan::of(nest);
     space.probed = probedAs(nest);

@@ -1,0 +1,22 @@
+// Tunings as users write and read them: "lanes=8,tile=0".
+#pragma once
+
+#include "abi/Tuning.h"
+#include "ompjit/Error.h"
+
+#include <string_view>
+
+namespace ompjit::engine {
+
+struct TuningSetting {
+  bool measures = true; ///< Hot kernels try other tunings.
+  Tuning forced;        ///< For every kernel.
+};
+
+/// Reads `EngineOptions::tuning`.
+Result<TuningSetting> parseTuning(std::string_view text);
+
+/// Empty if all choices are the cost model's.
+std::string describe(const Tuning &tuning);
+
+} // namespace ompjit::engine
