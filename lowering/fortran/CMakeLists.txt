@@ -6,6 +6,13 @@ target_link_libraries(ompjit-front-end PRIVATE ompjit_headers ompjit_llvm
 # Its time goes into Flang's archives. Flang's templates would only be slow to optimise here.
 target_compile_options(ompjit-front-end PRIVATE -O0 -fno-pie)
 target_link_options(ompjit-front-end PRIVATE -no-pie LINKER:--build-id)
+# The linker keeps the first copy of each template, so the archives' optimised ones must come before
+# these objects. All of three libraries draws in nearly all that is used of the others.
+set(roots FortranLower FortranSemantics FortranParser)
+list(TRANSFORM roots REPLACE "(.+)" "${OMPJIT_LLVM_LIB}/lib\\1.a")
+list(JOIN roots "," roots)
+target_link_options(ompjit-front-end PRIVATE "LINKER:--whole-archive,${roots},--no-whole-archive"
+  "$<FILTER:$<TARGET_PROPERTY:ompjit_llvm,INTERFACE_LINK_LIBRARIES>,INCLUDE,\\.a$>")
 # Not openmp-directive-sets.h: its static sets would be initialised out of order.
 target_precompile_headers(ompjit-front-end PRIVATE
   <flang/Parser/parse-tree.h> <flang/Parser/parsing.h> <flang/Parser/openmp-utils.h>
