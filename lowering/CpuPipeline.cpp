@@ -132,14 +132,18 @@ void giveLanes(KernelJob &job) {
                                  cpu::vectorise(function, cpu::Processor(job.host), job.choices()));
 }
 
-Status lowerMarkers(KernelJob &job) {
+void lowerMarkers(KernelJob &job) {
   cpu::lowerCopyIndices(*job.module);
-  cpu::lowerMathCalls(*job.module, cpu::Processor(job.host));
   markers::removeAll(*job.module);
+}
+
+Status lowerMath(KernelJob &job) {
+  cpu::lowerMathCalls(*job.module, job.host);
   return checkMarkersAreGone(*job.module);
 }
 
 void runLlvmVectoriser(KernelJob &job) {
+  cpu::offerVectorMath(*job.module, cpu::Processor(job.host));
   runPasses(*job.module, job.host, afterLanes);
   job.image.lanes = std::max(job.image.lanes, cpu::explainLlvmLanes(*job.module));
 }
@@ -201,6 +205,7 @@ ArrayRef<KernelStep> cpuSteps() {
       forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),
       forLanes<finish>("optimise"),
       KernelStep::onLlvm<optimise>("optimise-plainly").when(wantsNoLanes),
+      KernelStep::onLlvm<lowerMath>("math-routines"),
   };
   return table;
 }

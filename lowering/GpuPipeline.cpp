@@ -107,7 +107,7 @@ bool roundsAsHost(const KernelJob &job) {
 
 void useHostMath(KernelJob &job) {
   llvm::for_each(*job.module, cpu::claimMathCalls);
-  cpu::lowerMathCalls(*job.module, cpu::Processor(job.host));
+  cpu::lowerMathCalls(*job.module, job.host);
 }
 
 void optimise(KernelJob &job) { job.target.optimise(*job.module); }

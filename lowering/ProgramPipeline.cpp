@@ -137,7 +137,7 @@ void claimMath(ProgramJob &job) {
     cpu::offerVectorMath(*job.module, cpu::Processor(job.machine));
 }
 
-void lowerMath(ProgramJob &job) { cpu::lowerMathCalls(*job.module, cpu::Processor(job.machine)); }
+void lowerMath(ProgramJob &job) { cpu::lowerMathCalls(*job.module, job.machine); }
 
 void weigh(ProgramJob &job) {
   if (job.compilation.options.optLevel == 0 || !isWorthOptimising(*job.module, job.machine))

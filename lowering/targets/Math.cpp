@@ -201,6 +201,19 @@ Value *pinCall(Instruction &instruction) {
                      : nullptr;
 }
 
+/// An attribute of a call, which keeps LLVM from merging it with one of another exponent.
+constexpr StringLiteral halvesAttribute = "exponent-in-halves";
+
+void pinExponent(CallInst &power) {
+  // Beyond this, the general routine is as fast.
+  constexpr double mostHalves = 16;
+  auto *exponent = dyn_cast<ConstantFP>(power.getArgOperand(1));
+  double halves = exponent ? 2 * exponent->getValueAPF().convertToDouble() : 0;
+  if (halves != 0 && halves == std::trunc(halves) && std::abs(halves) <= mostHalves)
+    power.addFnAttr(
+        Attribute::get(power.getContext(), halvesAttribute, std::to_string(int(halves))));
+}
+
 void rewriteAll(Module &module, Value *(*rewrite)(Instruction &)) {
   for (Function &function : module)
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
@@ -256,7 +269,17 @@ void pinMath(Module &module) {
       function.setDoesNotAccessMemory();
       function.setDoesNotThrow();
       function.setWillReturn();
+      for (User *user : function.users())
+        if (auto *call = dyn_cast<CallInst>(user); call && realFunctionOf(*call).name == "pow")
+          pinExponent(*call);
     }
+}
+
+std::optional<int> pinnedHalves(const CallInst &call) {
+  int halves = 0;
+  if (call.getFnAttr(halvesAttribute).getValueAsString().getAsInteger(10, halves))
+    return std::nullopt;
+  return halves;
 }
 
 void callMathByName(Module &module) { rewriteAll(module, rewriteMath); }

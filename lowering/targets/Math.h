@@ -35,6 +35,10 @@ const abi::LibraryFunction &realFunctionOf(const llvm::CallInst &call);
 /// have.
 void pinMath(llvm::Module &module);
 
+/// Twice the exponent of a call of `pow`, if `pinMath` saw that this is a small integer. All
+/// variants then know it, and so may all use a cheaper routine.
+std::optional<int> pinnedHalves(const llvm::CallInst &call);
+
 /// Replaces each math intrinsic that a GPU has no exact instruction for, and `frem`, by calls of
 /// libm on scalars; and each call of libm that it has one for by the intrinsic.
 void callMathByName(llvm::Module &module);

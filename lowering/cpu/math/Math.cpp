@@ -1,14 +1,22 @@
 #include "lowering/cpu/math/Math.h"
 
 #include "abi/LibraryFunctions.h"
+#include "lowering/cpu/math/Libm.h"
 #include "lowering/cpu/math/Routines.h"
+#include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/targets/Math.h"
 
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/VFABIDemangler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -35,6 +43,43 @@ void expandRounding(Function &function) {
   }
 }
 
+SmallVector<CallInst *> mathCallsOf(Function &function) {
+  SmallVector<CallInst *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && isMathCall(*call))
+      calls.push_back(call);
+  return calls;
+}
+
+/// The calls that are worth the time to compile a formula in their place: those in loops, from the
+/// most often run one down.
+SmallPtrSet<CallInst *, 16> chooseForInlining(Function &function, SmallVector<CallInst *> calls,
+                                              const Processor &processor) {
+  // Counts each register of a result. One takes about a millisecond to compile.
+  int budget = 24;
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  erase_if(calls, [&](CallInst *call) {
+    return !loops.getLoopFor(call->getParent()) || !hasFormula(mathName(*call), processor);
+  });
+  SmallPtrSet<CallInst *, 16> chosen;
+  if (calls.empty())
+    return chosen;
+  BranchProbabilityInfo probabilities(function, loops, nullptr, &dominators);
+  BlockFrequencyInfo frequencies(function, probabilities, loops);
+  std::multimap<BlockFrequency, CallInst *, std::greater<>> hottestFirst;
+  for (CallInst *call : calls)
+    hottestFirst.emplace(frequencies.getBlockFreq(call->getParent()), call);
+  for (CallInst *call : make_second_range(hottestFirst)) {
+    uint64_t bytes = call->getType()->getPrimitiveSizeInBits() / 8;
+    budget -= int(divideCeil(bytes, processor.registerBytes));
+    if (budget < 0)
+      break;
+    chosen.insert(call);
+  }
+  return chosen;
+}
+
 } // namespace
 
 void claimMathCalls(Function &function) {
@@ -48,8 +93,10 @@ void claimMathCalls(Function &function) {
     const abi::LibraryFunction &math = realFunctionOf(*call);
     if (math.has(abi::LibraryFunction::HasVectorForm)) {
       IRBuilder<> builder(call);
+      std::optional<int> halves = pinnedHalves(*call);
       call->replaceAllUsesWith(
-          createMathCall(builder, math.name, SmallVector<Value *>(call->args())));
+          halves ? createMathCall(builder, halfPowerName(*halves), call->getArgOperand(0))
+                 : createMathCall(builder, math.name, SmallVector<Value *>(call->args())));
       call->eraseFromParent();
     } else if (math.has(abi::LibraryFunction::OnGpus)) {
       // It runs lane by lane, but `errno` need not keep a loop from having lanes.
@@ -61,9 +108,9 @@ void claimMathCalls(Function &function) {
 void offerVectorMath(Module &module, const Processor &processor) {
   SmallVector<GlobalValue *> offered;
   for (Function *scalar : to_vector(make_pointer_range(module))) {
-    if (!isMath(*scalar) || scalar->use_empty())
-      continue;
     Type *type = scalar->getReturnType();
+    if (!isMath(*scalar) || scalar->use_empty() || type->isVectorTy())
+      continue;
     StringRef name = mathName(*cast<CallInst>(scalar->user_back()));
     SmallVector<std::string> forms;
     for (unsigned lanes = 2; lanes * type->getScalarSizeInBits() <= 8 * processor.registerBytes;
@@ -94,21 +141,32 @@ Value *createMathCall(IRBuilderBase &builder, StringRef name, ArrayRef<Value *> 
       declareMath(*builder.GetInsertBlock()->getModule(), name, type, arguments.size()), arguments);
 }
 
-void lowerMathCalls(Module &module, const Processor &processor) {
-  if (any_of(module, isMath))
-    removeFromUsedLists(module, [](Constant *used) { return isMath(*used); });
-  for (Function &function : make_early_inc_range(module)) {
-    if (!isMath(function))
-      continue;
-    function.removeDeadConstantUsers();
-    for (User *user : make_early_inc_range(function.users())) {
-      auto *call = cast<CallInst>(user);
+void lowerMathCalls(Module &module, TargetMachine &machine) {
+  if (none_of(module, isMath))
+    return;
+  removeFromUsedLists(module, [](Constant *used) { return isMath(*used); });
+  Processor processor(machine);
+  bool anyInlined = false;
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    SmallVector<CallInst *> calls = mathCallsOf(*function);
+    SmallPtrSet<CallInst *, 16> inlined;
+    if (!calls.empty() && !function->hasOptNone() && machine.getOptLevel() != CodeGenOptLevel::None)
+      inlined = chooseForInlining(*function, calls, processor);
+    anyInlined |= !inlined.empty();
+    for (CallInst *call : calls) {
       call->replaceAllUsesWith(
-          computeMath(*call, mathName(*call), SmallVector<Value *>(call->args()), processor));
+          computeMath(*call, mathName(*call), SmallVector<Value *>(call->args()), processor,
+                      inlined.contains(call) ? Placement::InPlace : Placement::OutOfLine));
       call->eraseFromParent();
     }
+  }
+  for (Function &function : make_early_inc_range(make_filter_range(module, isMath))) {
+    function.removeDeadConstantUsers();
     function.eraseFromParent();
   }
+  // A sine and a cosine share most of their work, and the logarithm in c**x leaves the loop.
+  if (anyInlined)
+    runPasses(module, machine, "function(early-cse,loop-mssa(licm))");
 }
 
 } // namespace ompjit::lowering::cpu

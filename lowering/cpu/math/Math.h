@@ -26,7 +26,8 @@ llvm::StringRef mathName(const llvm::CallInst &call);
 llvm::Value *createMathCall(llvm::IRBuilderBase &builder, llvm::StringRef name,
                             llvm::ArrayRef<llvm::Value *> arguments);
 
-/// Replaces the claimed calls by their routines.
-void lowerMathCalls(llvm::Module &module, const Processor &processor);
+/// Replaces the claimed calls by their routines. It runs last, so that the other passes do not
+/// spend time on those.
+void lowerMathCalls(llvm::Module &module, llvm::TargetMachine &machine);
 
 } // namespace ompjit::lowering::cpu

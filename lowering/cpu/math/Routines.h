@@ -1,5 +1,5 @@
-// The routines behind the math functions on a CPU. They are SLEEF's, in the forms that are within
-// 1 ulp and give the same bits for a scalar as in any lane of any vector.
+// Chooses the code behind a math function on a CPU: a formula, written in place or as a function of
+// the module's own, or else a routine of SLEEF's. The choice of place never changes a result.
 #pragma once
 
 #include "lowering/cpu/analysis/Processor.h"
@@ -8,16 +8,19 @@
 
 namespace ompjit::lowering::cpu {
 
+/// The name of the function x^(halves / 2).
+std::string halfPowerName(int halves);
+
+bool hasFormula(llvm::StringRef name, const Processor &processor);
+
+/// In place, nothing is spilled around a call, and neighbouring formulas overlap and share work.
+/// Out of line, the formula is compiled once for all its calls.
+enum class Placement : uint8_t { InPlace, OutOfLine };
+
 /// Computes the function that C calls `name` for doubles, of floats, doubles or vectors of either.
 /// It may split the block before `at`.
 llvm::Value *computeMath(llvm::Instruction &at, llvm::StringRef name,
-                         llvm::ArrayRef<llvm::Value *> arguments, const Processor &processor);
-
-/// Declares a function of `arguments` values of `type` that only computes another.
-llvm::Function *declarePure(llvm::Module &module, const llvm::Twine &name, llvm::Type *type,
-                            unsigned arguments);
-
-/// "v8f64" for eight doubles, and "v1f32" for a float.
-std::string typeSuffix(llvm::Type *type);
+                         llvm::ArrayRef<llvm::Value *> arguments, const Processor &processor,
+                         Placement placement);
 
 } // namespace ompjit::lowering::cpu

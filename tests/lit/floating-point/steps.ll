@@ -6,8 +6,8 @@
 ; RUN: %ompjit-opt --target=cpu --run=pin-math %s | FileCheck %s --check-prefix=PINNED
 ; RUN: %ompjit-opt --target=sm_90 --run=pin-math %s | FileCheck %s --check-prefix=PINNED
 ; RUN: %ompjit-opt --run=pin-math-host %s | FileCheck %s --check-prefix=PINNED
-; RUN: %ompjit-opt --target=sim --run=math %s | FileCheck %s --check-prefix=SLEEF
-; RUN: %ompjit-opt --run=math-host,lower-math-host %s | FileCheck %s --check-prefix=SLEEF
+; RUN: %ompjit-opt --target=sim --run=math %s | FileCheck %s --check-prefix=ROUTINE
+; RUN: %ompjit-opt --run=math-host,lower-math-host %s | FileCheck %s --check-prefix=ROUTINE
 ; RUN: %ompjit-opt --run=math-host %s | FileCheck %s --check-prefix=OFFERED
 ; RUN: %ompjit-opt --run=routines-host %s | FileCheck %s --check-prefix=ROUTINES
 
@@ -23,8 +23,8 @@ define double @sum(double %a, double %b, double %c) {
 
 ; PINNED-LABEL: @constant(
 ; PINNED-NEXT: call double @sin(double 1.0
-; SLEEF-LABEL: @constant(
-; SLEEF: call {{.*}}@Sleef_{{.}}inz_sind1_u10purec
+; ROUTINE-LABEL: @constant(
+; ROUTINE: call {{.*}}@{{math.sin.v1f64|Sleef_cinz_sind1_u10purec}}
 ; OFFERED: call double @ompjit.math.sin.v1f64(double 1.{{.*}} #[[FORMS:[0-9]+]]
 ; OFFERED: #[[FORMS]] = {{.*}}(ompjit.math.sin.v2f64)
 define double @constant() {

@@ -1,13 +1,14 @@
-; SLEEF's routines serve the body, the tail, a loop without lanes and an invariant call.
-; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
+; A formula stands in each loop, with lanes or without. A call outside a loop shares one copy.
+; Processors without fused instructions call SLEEF.
+; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s --implicit-check-not=@erf
 ; RUN: %lanes --cpu=x86-64-v3 %s | FileCheck %s --check-prefix=AVX2
 ; RUN: %lanes --cpu=x86-64 %s | FileCheck %s --check-prefix=SSE2
 
 ; CHECK-LABEL: @vector(
-; CHECK-NOT: @erf
-; CHECK: call <8 x double> @Sleef_finz_erfd8_u10avx512f
-; CHECK-NOT: @erf
-; AVX2: call <4 x double> @Sleef_finz_erfd4_u10avx2
+; CHECK: call <8 x double> @llvm.x86.avx512.vpermi2var.pd.512
+; AVX2-LABEL: @vector(
+; AVX2-NOT: @llvm.x86.avx512
+; AVX2: @math.table
 ; SSE2: call <2 x double> @Sleef_cinz_erfd2_u10sse2
 define void @vector(ptr %a, ptr %b, i64 %n) {
 entry:
@@ -31,7 +32,8 @@ exit:
 }
 
 ; CHECK-LABEL: @scalar(
-; CHECK: call double @Sleef_finz_erfd1_u10purecfma
+; CHECK: @math.table
+; CHECK: call double @llvm.fma.f64
 define void @scalar(ptr %b, i64 %n) {
 entry:
   br label %i.test
@@ -53,7 +55,7 @@ exit:
 }
 
 ; CHECK-LABEL: @invariant(
-; CHECK: call double @Sleef_finz_erfd1_u10purecfma
+; CHECK: call double @math.erf.v1f64
 define void @invariant(ptr %a, double %x, i64 %n) {
 entry:
   br label %i.test
@@ -73,6 +75,25 @@ exit:
   ret void
 }
 
+; A sine and a cosine reduce their argument once, and a rarer function comes from SLEEF.
+; CHECK-LABEL: @shared(
+; CHECK: fmul double %{{.*}}, -5.000000e-01
+; CHECK-NOT: fmul double %{{.*}}, -5.000000e-01
+; CHECK: call double @Sleef_finz_atanhd1_u10purecfma
+define void @shared(ptr %at) {
+entry:
+  br label %body
+body:
+  %x = load volatile double, ptr %at
+  %sine = call double @llvm.sin.f64(double %x)
+  %cosine = call double @llvm.cos.f64(double %x)
+  %sum = fadd double %sine, %cosine
+  %y = call double @atanh(double %sum)
+  call void @unknown(double %y)
+  br label %body
+}
+
+declare double @atanh(double)
 declare double @erf(double)
 declare void @unknown(double)
 
