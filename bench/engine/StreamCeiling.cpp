@@ -1,4 +1,4 @@
-// Usage: stream-ceiling FOLDER, where the folder holds the suite's harness.f90 and streams.f90.
+// Usage: stream-ceiling FOLDER, where the folder holds the suite's harness.f90 and streams.F90.
 //
 // The five STREAM kernels beside the best loops that could be written for them by hand. The two
 // take turns on the same arrays, since a shared machine's bandwidth changes from one second to the
@@ -72,7 +72,7 @@ int main(int count, char **arguments) {
   ompjit::Result<ompjit::Engine> engine = ompjit::Engine::create({.device = "cpu"});
   auto module =
       !engine ? engine.error()
-              : engine->loadFiles(std::array{folder + "/harness.f90", folder + "/streams.f90"});
+              : engine->loadFiles(std::array{folder + "/harness.f90", folder + "/streams.F90"});
   if (!module) {
     std::fprintf(stderr, "%s\n", module.error().str().c_str());
     return 1;

@@ -64,9 +64,13 @@ private:
 
 struct Harness {
   Harness(int count, char **words)
-      : only(count > 2 ? words[2] : ""), launches(count > 3 ? std::atoi(words[3]) : 40) {
-    const std::map<std::string, int> sizes{
-        {"tiny", 1024}, {"cache", 32768}, {"odd", 200003}, {"memory", 16000000}};
+      : only(count > 2 ? words[2] : ""), launches(count > 3 ? std::atoi(words[3]) : 40),
+        seconds(count > 4 ? std::atof(words[4]) : 0) {
+    const std::map<std::string, int> sizes{{"tiny", 1024},
+                                           {"cache", 32768},
+                                           {"odd", 200003},
+                                           {"large", 1048576},
+                                           {"memory", 16000000}};
     if (const char *gpu = std::getenv("OMP_DEFAULT_DEVICE"))
       check(cudaSetDevice(std::atoi(gpu)));
     elements = sizes.at(count > 1 ? words[1] : "memory");
@@ -80,13 +84,16 @@ struct Harness {
             double operations = 0) const {
     if (!only.empty() && only != name)
       return;
-    std::chrono::duration<double, std::micro> best(1e30);
-    for (int repeat = 0; repeat < launches; ++repeat) {
+    std::chrono::duration<double, std::micro> best(1e30), spent(0);
+    for (int repeat = 0; repeat < launches || spent < seconds; ++repeat) {
       auto began = std::chrono::steady_clock::now();
       launch();
       check(cudaGetLastError());
       check(cudaDeviceSynchronize());
-      best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - began);
+      decltype(best) took = std::chrono::steady_clock::now() - began;
+      best = std::min(best, took);
+      if (repeat > 0)
+        spent += took;
     }
     std::printf("%s %f %.14e %g %g %d\n", name, best.count(), double(checksum()), bytes, operations,
                 elements);
@@ -116,5 +123,7 @@ struct Harness {
   }
 
   std::string only;
-  int launches, elements, side, edge;
+  int launches;
+  std::chrono::duration<double> seconds;
+  int elements, side, edge;
 };

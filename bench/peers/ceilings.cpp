@@ -25,10 +25,13 @@ struct Line {
 
 constexpr long arrayBytes = 128'000'000, count = arrayBytes / sizeof(Vector);
 
+/// Long enough for a core to reach its full clock rate, and to outlast a short busy spell.
+constexpr double secondsEach = 0.3;
+
 template <typename Work>
 void report(const char *name, double bytes, double operations, Work work) {
   double best = 1e9, checksum = 0;
-  for (int repeat = 0; repeat < 20; ++repeat) {
+  for (double end = omp_get_wtime() + secondsEach; omp_get_wtime() < end;) {
     double began = omp_get_wtime();
     checksum = work();
     best = std::min(best, omp_get_wtime() - began);
@@ -53,7 +56,7 @@ int main() {
     return a[0].value[0];
   });
 
-  constexpr long chains = 12, steps = 500'000, lanes = sizeof(Vector) / sizeof(double);
+  constexpr long chains = 12, steps = 50'000, lanes = sizeof(Vector) / sizeof(double);
   report("fma", 0, 2.0 * chains * steps * lanes * omp_get_max_threads(), [&] {
     double total = 0;
 #pragma omp parallel reduction(+ : total)

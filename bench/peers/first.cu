@@ -1,4 +1,4 @@
-// Hand-written peers of first/kernels.f90, on the data of first/driver.f90.
+// Hand-written peers of first/kernels.F90, on the data of first/driver.F90.
 
 #include "Kernels.cuh"
 

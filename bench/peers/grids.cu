@@ -1,4 +1,4 @@
-// Hand-written peers of suite/grids.f90.
+// Hand-written peers of suite/grids.F90.
 
 #include "Kernels.cuh"
 

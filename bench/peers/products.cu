@@ -1,4 +1,4 @@
-// Hand-written peers of suite/products.f90, with the same loops and the same work for a thread.
+// Hand-written peers of suite/products.F90, with the same loops and the same work for a thread.
 
 #include "Kernels.cuh"
 

@@ -1,4 +1,4 @@
-// Hand-written peers of suite/streams.f90.
+// Hand-written peers of suite/streams.F90.
 
 #include "Kernels.cuh"
 

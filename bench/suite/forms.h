@@ -6,16 +6,21 @@
 ! PARALLEL_LOOP is for a single loop that may have `simd`, PARALLEL_OUTER for one that gets none, and
 ! PARALLEL_NEST for independent loops. PARALLEL_BLOCKS gives each iteration to a team, whose threads
 ! share the loops marked BLOCK_LOOP or BLOCK_NEST. Those two and SIMD stand for whole lines.
+! The host forms map no data: they drop the directives in TARGET_ONLY and the clauses in ON_TARGET.
 #if defined(HOST) || defined(HOST_SIMD)
 #define PARALLEL_OUTER parallel do
 #define PARALLEL_NEST(depth) parallel do
 #define PARALLEL_BLOCKS parallel do
 #define BLOCK_NEST(depth, clauses)
+#define TARGET_ONLY(directive)
+#define ON_TARGET(clauses)
 #else
 #define PARALLEL_OUTER target teams distribute parallel do
 #define PARALLEL_NEST(depth) target teams distribute parallel do collapse(depth)
 #define PARALLEL_BLOCKS target teams distribute
 #define BLOCK_NEST(depth, clauses) !$omp parallel do collapse(depth) clauses
+#define TARGET_ONLY(directive) !$omp directive
+#define ON_TARGET(clauses) clauses
 #endif
 
 #if defined(HOST_SIMD)

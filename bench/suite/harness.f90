@@ -1,5 +1,5 @@
-! Sizes, data and timing for the suite. A program takes a size and, optionally, one kernel's name and
-! a number of launches.
+! Sizes, data and timing for the suite. A program takes a size and, optionally, one kernel's name, the
+! fewest launches to time, and the fewest seconds to spend on those after the first.
 ! For each kernel it prints: name, best microseconds, checksum, bytes moved, operations, elements.
 module harness
   implicit none
@@ -7,8 +7,8 @@ module harness
   public :: start, wanted, timing, launching, report, noise, digest, elements, side, edge, elements_in_cache
 
   integer, parameter :: elements_in_cache = 32768
-  integer :: most_launches = 40, fewest_launches = 3
-  real(8), parameter :: seconds_each = 0.25d0
+  integer :: fewest_launches = 3
+  real(8) :: fewest_seconds = 0.25d0
 
   !> A kernel's arrays hold about this many values: as a line, a square or a cube.
   integer, protected :: elements, side, edge
@@ -18,13 +18,15 @@ module harness
 
 contains
   subroutine start()
-    character(32) :: size_name, count
+    character(32) :: size_name, count, seconds
     call get_command_argument(1, size_name)
     call get_command_argument(2, only)
     call get_command_argument(3, count)
+    call get_command_argument(4, seconds)
+    if (seconds == '') seconds = '0'
     if (count /= '') then
-      read (count, *) most_launches
-      fewest_launches = most_launches
+      read (count, *) fewest_launches
+      read (seconds, *) fewest_seconds
     end if
     select case (size_name)
     case ('tiny'); elements = 1024
@@ -54,7 +56,7 @@ contains
     now = real(ticks - first, 8)/rate
   end function
 
-  !> The condition of a loop around one launch. Slow kernels get fewer than the most.
+  !> The condition of a loop around one launch.
   logical function timing()
     real(8) :: took
     if (launches > 0) then
@@ -62,7 +64,7 @@ contains
       best = min(best, took)
       if (launches > 1) spent = spent + took
     end if
-    timing = launches < fewest_launches .or. (launches < most_launches .and. spent < seconds_each)
+    timing = launches < fewest_launches .or. spent < fewest_seconds
     launches = launches + 1
     began = now()
   end function

@@ -23,9 +23,11 @@ Status run(const Request &request, const Outputs &outputs) {
     OMPJIT_TRY(writeOutput(outputs.json, toJson(results)));
   if (!outputs.html.empty())
     OMPJIT_TRY(writeOutput(outputs.html, toHtml(results)));
+  if (results.failure)
+    return *results.failure;
   auto wrong = std::ranges::find_if_not(results.rows, &Row::isValid);
   if (wrong != results.rows.end())
-    return Error{ErrorKind::Input, "the checksums of '" + wrong->own.kernel + "' differ"};
+    return Error{ErrorKind::Input, "the checksums of '" + wrong->kernel + "' differ"};
   return {};
 }
 
@@ -46,12 +48,30 @@ int main(int count, char **words) {
       app.add_option("FILE", request.files, "The sources of one program")->check(CLI::ExistingFile);
   app.add_option("--device", request.device, "As for 'ompjit run'")->type_name("D");
   addList("--groups", request.groups, "Only these parts of the suite",
-          {"first", "tuned", "memref", "applications", "idioms", "unseen"})
+          {"applications", sealedGroup, "textbook", "idioms", "memref", "first", "tuned", "unseen"})
       ->excludes(files);
-  addList("--sizes", request.sizes, "Only these sizes", request.sizes)->excludes(files);
+  addList("--sizes", request.sizes, "Only these sizes", {"tiny", "cache", "odd", "large", "memory"})
+      ->excludes(files);
+  addList("--forms", request.forms, "Run ompjit only on these forms of the loops",
+          {"target", "host"})
+      ->excludes(files);
+  app.add_option("--threads", request.threads, "Run with each of these numbers of threads")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 65536));
   app.add_option("--kernel", request.kernel, "Only this kernel")->type_name("NAME");
   app.add_option("--rounds", request.rounds, "Run each program this often, and keep the best")
       ->check(CLI::Range(1, 1000));
+  app.add_option("--seconds", request.seconds, "Launch each kernel for this long; 0 only checks")
+      ->check(CLI::Range(0.0, 60.0))
+      ->capture_default_str()
+      ->excludes(files);
+  app.add_option("--gfortran", request.compilers.gfortran, "The peer of that name")
+      ->type_name("PROGRAM")
+      ->capture_default_str();
+  app.add_option("--flang", request.compilers.flang, "The peer of that name")
+      ->type_name("PROGRAM")
+      ->capture_default_str();
   app.add_flag("!--no-peers", request.peers,
                "Run no other compiler; check the results against -O0");
   app.add_option("--json", outputs.json, "Write the results as JSON")->type_name("FILE");

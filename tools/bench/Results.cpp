@@ -1,12 +1,10 @@
 #include "tools/bench/Results.h"
 
+#include "tools/bench/Process.h"
+#include "tools/bench/Suite.h"
 #include "tools/common/Text.h"
 
-#include <nlohmann/json.hpp>
-
-#include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <sstream>
 
 namespace ompjit::tools::bench {
@@ -15,63 +13,47 @@ namespace {
 /// Compilers fuse and order single-precision sums differently.
 constexpr double tolerance = 1e-5;
 
-bool agree(double one, double other) {
-  return std::abs(one - other) <= tolerance * std::max(std::abs(one), std::abs(other));
+/// The line of a tool's messages that says what went wrong, without the place.
+std::string reasonFor(const Error &error) {
+  if (error.notes.empty() || error.notes[0].empty())
+    return error.cause;
+  std::vector<std::string_view> lines = split(error.notes[0], '\n');
+  auto found = std::ranges::find_if(
+      lines, [](std::string_view line) { return line.find("rror: ") != std::string_view::npos; });
+  std::string_view line = found == lines.end() ? lines.front() : *found;
+  constexpr std::string_view endOfPlace = "): ";
+  size_t place = line.starts_with("error: loc(") ? line.find(endOfPlace) : std::string_view::npos;
+  return std::string(place == std::string_view::npos ? line
+                                                     : line.substr(place + endOfPlace.size()));
 }
 
-std::string markdown(const Table &rows) {
-  std::vector<size_t> widths(rows.front().size(), 3);
-  for (const auto &row : rows)
-    for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  std::ostringstream text;
-  for (const auto &row : rows) {
-    for (size_t column = 0; column < row.size(); ++column)
-      text << "| " << (column < 2 ? std::left : std::right) << std::setw(widths[column])
-           << row[column] << ' ';
-    text << "|\n";
-    if (&row != &rows.front())
+std::optional<Summary> summariseRows(const std::vector<Row> &rows, Summary summary) {
+  std::set<std::pair<std::string, bool>> kernels; // Those of a fixed size repeat some names.
+  double logarithms = 0;
+  size_t count = 0;
+  for (const Row &row : rows) {
+    std::optional<double> speedup = row.speedup(summary.route);
+    if (!speedup || row.group != summary.group || row.threads != summary.threads ||
+        (summary.size != allSizes && row.size != summary.size))
       continue;
-    for (size_t column = 0; column < row.size(); ++column)
-      text << '|' << std::string(widths[column] + 1, '-') << (column < 2 ? '-' : ':');
-    text << "|\n";
+    kernels.emplace(row.kernel, row.size == fixedSize);
+    logarithms += std::log(*speedup);
+    if (++count == 1 || *speedup < summary.lowest) {
+      summary.lowest = *speedup;
+      summary.worst = row.group == sealedGroup ? "-" : row.kernel + ", " + row.size;
+    }
   }
-  return text.str();
-}
-
-Table kernelTable(const Results &results, const std::string &group) {
-  Table table{{"kernel", "size", "ompjit us"}};
-  for (const std::string &peer : results.peers)
-    table[0].push_back(peer + " us");
-  table[0].insert(table[0].end(), {"speedup", "of ceiling", "checksum"});
-  for (const Row &row : results.rows) {
-    if (row.group != group)
-      continue;
-    auto &line =
-        table.emplace_back(std::vector{row.own.kernel, row.size, fixed(row.own.microseconds, 2)});
-    for (const std::string &peer : results.peers)
-      line.push_back(row.peers.contains(peer) ? fixed(row.peers.at(peer).microseconds, 2) : "-");
-    line.insert(line.end(), {fixed(row.speedup(), 2), fixed(results.ceilings.fraction(row.own), 2),
-                             row.isValid() ? "equal" : "WRONG"});
-  }
-  return table;
-}
-
-template <typename Key>
-std::vector<std::string> distinct(const std::vector<Row> &rows, Key key) {
-  std::vector<std::string> values;
-  for (const Row &row : rows)
-    if (std::ranges::find(values, row.*key) == values.end())
-      values.push_back(row.*key);
-  return values;
+  if (count == 0)
+    return std::nullopt;
+  summary.kernels = kernels.size();
+  summary.geometricMean = std::exp(logarithms / count);
+  return summary;
 }
 
 } // namespace
 
-std::string fixed(std::optional<double> value, int digits) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(digits) << value.value_or(0);
-  return value ? text.str() : "-";
+bool agree(double one, double other) {
+  return std::abs(one - other) <= tolerance * std::max(std::abs(one), std::abs(other));
 }
 
 std::vector<Sample> parseSamples(std::string_view output) {
@@ -96,27 +78,80 @@ std::vector<Sample> parseSamples(std::string_view output) {
 }
 
 bool Row::isValid() const {
-  return (reference ? agree(*reference, own.checksum) : !peers.empty()) &&
-         std::ranges::all_of(
-             peers, [&](const auto &peer) { return agree(peer.second.checksum, own.checksum); });
+  auto matches = [&](const auto &route) {
+    return route.second.matches(reference.value_or(work().checksum));
+  };
+  bool isChecked =
+      reference || std::ranges::any_of(peers, isOtherCompiler, &Samples::value_type::first);
+  return isChecked && std::ranges::all_of(own, matches) && std::ranges::all_of(peers, matches);
 }
 
-std::optional<double> Row::speedup(const std::string &peer) const {
-  auto found = peers.find(peer);
-  if (found == peers.end() || own.microseconds <= 0 || found->second.microseconds <= 0)
+std::string Row::fastestPeer() const {
+  auto fastest = std::ranges::min_element(
+      peers, {}, [](const auto &peer) { return peer.second.microseconds; });
+  return fastest == peers.end() ? "" : fastest->first;
+}
+
+std::optional<double> Row::speedup(const std::string &route, const std::string &peer) const {
+  if (!own.contains(route) || !peers.contains(peer))
     return std::nullopt;
-  return found->second.microseconds / own.microseconds;
+  double ours = own.at(route).microseconds, theirs = peers.at(peer).microseconds;
+  return ours > 0 && theirs > 0 ? std::optional(theirs / ours) : std::nullopt;
 }
 
-std::optional<double> Row::speedup() const {
-  std::optional<double> least;
-  for (const auto &[peer, sample] : peers)
-    if (std::optional<double> ratio = speedup(peer); ratio && (!least || ratio < least))
-      least = ratio;
-  return least;
+std::optional<double> Row::speedup(const std::string &route) const {
+  return speedup(route, fastestPeer());
 }
 
-std::optional<double> Ceilings::fraction(const Sample &sample) const {
+void Ceilings::raiseTo(const Sample &sample) {
+  bytesPerSecond = std::max(bytesPerSecond, sample.bytes / sample.microseconds * 1e6);
+  operationsPerSecond =
+      std::max(operationsPerSecond, sample.operations / sample.microseconds * 1e6);
+}
+
+Status Results::note(const std::string &route, const std::string &subject, const Error &error) {
+  if (error.kind == ErrorKind::Stopped)
+    return error;
+  std::set<std::string> &subjects = unmeasured[{route, reasonFor(error)}];
+  if (!subject.empty())
+    subjects.insert(subject);
+  return {};
+}
+
+std::vector<std::string> Results::notes() const {
+  constexpr size_t mostNamed = 8;
+  std::vector<std::string> lines;
+  for (const auto &[cause, subjects] : unmeasured) {
+    std::string which = subjects.size() > mostNamed
+                            ? std::to_string(subjects.size()) + " benchmarks"
+                            : spell({subjects.begin(), subjects.end()});
+    lines.push_back(cause.first + (which.empty() ? "" : " on " + which) + " (" + cause.second +
+                    ")");
+  }
+  return lines;
+}
+
+std::set<std::string> Results::ownRoutes() const {
+  std::set<std::string> routes;
+  for (const Row &row : rows)
+    for (const auto &[route, sample] : row.own)
+      routes.insert(route);
+  return routes;
+}
+
+std::vector<const Row *> Results::shownRows() const {
+  std::vector<const Row *> shown;
+  for (const Row &row : rows)
+    if (row.group != sealedGroup || !row.isValid())
+      shown.push_back(&row);
+  return shown;
+}
+
+std::optional<double> Results::fractionOfCeiling(const Row &row) const {
+  if (!ceilings.contains(row.threads))
+    return std::nullopt;
+  const auto &[bytesPerSecond, operationsPerSecond] = ceilings.at(row.threads);
+  const Sample &sample = row.work();
   double seconds = std::max(bytesPerSecond > 0 ? sample.bytes / bytesPerSecond : 0,
                             operationsPerSecond > 0 ? sample.operations / operationsPerSecond : 0);
   if (seconds <= 0 || sample.microseconds <= 0)
@@ -125,88 +160,16 @@ std::optional<double> Ceilings::fraction(const Sample &sample) const {
 }
 
 std::vector<Summary> Results::summarise() const {
+  std::vector<std::string> sizes = distinct(rows, &Row::size);
+  sizes.insert(sizes.begin(), allSizes);
   std::vector<Summary> summaries;
-  auto add = [&](const std::string &group, const std::optional<std::string> &size) {
-    Summary summary{group, size.value_or("all"), 0, 0, nullptr};
-    double logarithms = 0;
-    for (const Row &row : rows) {
-      if (row.group != group || row.size != size.value_or(row.size) || !row.speedup())
-        continue;
-      ++summary.kernels;
-      logarithms += std::log(*row.speedup());
-      if (!summary.worst || row.speedup() < summary.worst->speedup())
-        summary.worst = &row;
-    }
-    if (summary.kernels == 0)
-      return;
-    summary.geometricMean = std::exp(logarithms / summary.kernels);
-    summaries.push_back(summary);
-  };
-  for (const std::string &group : distinct(rows, &Row::group)) {
-    size_t before = summaries.size();
-    for (const std::string &size : distinct(rows, &Row::size))
-      add(group, size);
-    if (summaries.size() > before + 1)
-      add(group, std::nullopt);
-  }
+  for (const std::string &group : distinct(rows, &Row::group))
+    for (const std::string &route : ownRoutes())
+      for (unsigned threads : distinct(rows, &Row::threads))
+        for (const std::string &size : sizes)
+          if (std::optional<Summary> summary = summariseRows(rows, {group, route, threads, size}))
+            summaries.push_back(*summary);
   return summaries;
-}
-
-std::string toText(const Results &results) {
-  std::string text = results.device + "; threads: " + results.threads + "\n";
-  if (results.ceilings.bytesPerSecond > 0)
-    text += "Ceilings: " + fixed(results.ceilings.bytesPerSecond / 1e9, 1) + " GB/s from memory, " +
-            fixed(results.ceilings.operationsPerSecond / 1e9, 1) + " GFLOP/s in double precision\n";
-  for (const std::string &note : results.notes)
-    text += "Unmeasured: " + note + "\n";
-  for (const std::string &group : distinct(results.rows, &Row::group))
-    text += "\n### " + group + "\n\n" + markdown(kernelTable(results, group));
-
-  Table table{{"kernels", "size", "count", "geometric mean", "lowest", "which"}};
-  for (const Summary &summary : results.summarise())
-    table.push_back({summary.group, summary.size, std::to_string(summary.kernels),
-                     fixed(summary.geometricMean, 2), fixed(summary.worst->speedup(), 2),
-                     summary.worst->own.kernel});
-  if (table.size() > 1)
-    text += "\n### Speedup over the fastest peer\n\n" + markdown(table);
-  return text;
-}
-
-std::string toJson(const Results &results) {
-  using Json = nlohmann::ordered_json;
-  auto orNull = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-  auto describe = [](const Sample &sample) {
-    return Json{{"microseconds", sample.microseconds}, {"checksum", sample.checksum}};
-  };
-  Json json{{"version", results.version},
-            {"device", results.device},
-            {"threads", results.threads},
-            {"unmeasured", results.notes},
-            {"bytes_per_second", results.ceilings.bytesPerSecond},
-            {"operations_per_second", results.ceilings.operationsPerSecond},
-            {"kernels", Json::array()},
-            {"summaries", Json::array()}};
-  for (const Row &row : results.rows) {
-    Json routes{{ownRoute, describe(row.own)}};
-    for (const auto &[peer, sample] : row.peers)
-      routes[peer] = describe(sample);
-    json["kernels"].push_back({{"group", row.group},
-                               {"name", row.own.kernel},
-                               {"size", row.size},
-                               {"elements", row.own.elements},
-                               {"bytes", row.own.bytes},
-                               {"operations", row.own.operations},
-                               {"valid", row.isValid()},
-                               {"speedup", orNull(row.speedup())},
-                               {"fraction_of_ceiling", orNull(results.ceilings.fraction(row.own))},
-                               {"routes", routes}});
-  }
-  for (const Summary &summary : results.summarise())
-    json["summaries"].push_back({{"group", summary.group},
-                                 {"size", summary.size},
-                                 {"geometric_mean", summary.geometricMean},
-                                 {"lowest", orNull(summary.worst->speedup())}});
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 } // namespace ompjit::tools::bench

@@ -1,28 +1,15 @@
 #include "tools/bench/Routes.h"
 
 #include "support/Try.h"
+#include "tools/bench/KeptPrograms.h"
 #include "tools/common/Text.h"
 
-#include <fstream>
-#include <sys/wait.h>
+#include <algorithm>
 
 namespace fs = std::filesystem;
 
 namespace ompjit::tools::bench {
 namespace {
-
-/// One word for the shell, whatever it holds.
-std::string quote(std::string_view word) {
-  std::string quoted = "'";
-  for (char letter : word)
-    quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
-std::string readFile(const fs::path &path) {
-  std::ifstream file(path);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
 
 bool isNvidia(const DeviceDescription &device) { return device.target.starts_with("sm_"); }
 
@@ -42,10 +29,10 @@ Route cudaPeer(const DeviceDescription &device) {
           .extension = ".cu"};
 }
 
-Route gccPeer(const DeviceDescription &device) {
+Route gccPeer(const DeviceDescription &device, const Compilers &compilers) {
   fs::path peers = suiteDirectory() / "peers";
   return {.name = "gcc-offload",
-          .compiler = {"gfortran", "@" + (peers / "gcc-offload.flags").string()},
+          .compiler = {compilers.gfortran, "@" + (peers / "gcc-offload.flags").string()},
           .launcher = gpuLauncher(device),
           .moduleFlag = "-J",
           .checkDevice = [=](const Route &route, const fs::path &scratch) -> Status {
@@ -68,100 +55,155 @@ Route omptargetPeer(const DeviceDescription &device) {
   return route;
 }
 
+/// Fast math puts arrays on the stack. Unbound threads may share a core for the whole of a short
+/// run, and spin against each other.
+Command cpuLauncher() {
+  return {"sh", "-c",
+          R"(ulimit -s $(ulimit -H -s); export OMP_STACKSIZE="${OMP_STACKSIZE:-64M}"
+             [ "$OMP_NUM_THREADS" = 1 ] || export OMP_PROC_BIND="${OMP_PROC_BIND:-true}"
+             exec "$@")",
+          "sh"};
+}
+
+Route inForm(Route route, const char *suffix, const char *macro) {
+  route.name += suffix;
+  route.macro = macro;
+  return route;
+}
+
+bool isInSuite(const std::string &source) { return source.starts_with(suiteDirectory().string()); }
+
 /// The archive for a machine without Fortran compilers has their output beside the suite's sources.
 std::optional<std::string> findPacked(const std::string &source, const std::string &suffix) {
   std::error_code ignored;
   std::string packed = source + "." + suffix;
-  bool exists = source.starts_with(suiteDirectory().string()) && fs::exists(packed, ignored);
-  return exists ? std::optional(packed) : std::nullopt;
+  return isInSuite(source) && fs::exists(packed, ignored) ? std::optional(packed) : std::nullopt;
+}
+
+/// What `-march=native` stands for, since machines may share a cache folder.
+std::string processorFeatures() {
+  std::string all = readFile("/proc/cpuinfo"), features;
+  for (std::string_view line : split(std::string_view(all).substr(0, all.find("\n\n")), '\n'))
+    if (line.starts_with("model") || line.starts_with("flags"))
+      features += line;
+  return features;
+}
+
+KeptProgram placeFor(const Route &route, const Sources &sources) {
+  static const std::string common = [] {
+    std::string text = processorFeatures();
+    for (const char *included :
+         {"suite/forms.h", "peers/Harness.cuh", "peers/Kernels.cuh", "peers/gcc-offload.flags"})
+      text += readFile(suiteDirectory() / included);
+    return text;
+  }();
+  std::string inputs = common + route.version + spell(route.compiler) + route.macro;
+  for (const std::string &source : sources)
+    inputs += readFile(source);
+  return {fs::path(sources.back()).filename().string() + "." + route.name, inputs};
+}
+
+Result<fs::path> build(const Route &route, const Sources &sources, const fs::path &scratch) {
+  std::string program = scratch / route.name;
+  Command command = route.compiler + sources + Command{"-o", program};
+  if (!route.macro.empty())
+    command.push_back("-D" + route.macro);
+  // Each compiler has its own format for Fortran modules.
+  if (!route.moduleFlag.empty()) {
+    std::error_code ignored;
+    fs::create_directory(program + ".modules", ignored);
+    command.insert(command.end(), {route.moduleFlag, program + ".modules"});
+  }
+  OMPJIT_TRY(capture(command, scratch));
+  return fs::path(program);
 }
 
 } // namespace
 
-Result<std::string> capture(const Command &command, const fs::path &scratch) {
-  fs::path output = scratch / "output", errors = scratch / "errors";
-  std::string line;
-  for (const std::string &word : command)
-    line += quote(word) + " ";
-  line += "</dev/null >" + quote(output.string()) + " 2>" + quote(errors.string());
-  int status =
-      std::system(line.c_str()); // NOLINT(bugprone-command-processor): every word is quoted
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
-    return Error{ErrorKind::Stopped, "interrupted"};
-  if (status != 0) {
-    constexpr size_t longestQuote = 2000;
-    return Error{ErrorKind::Input,
-                 "'" + command.front() + "' failed",
-                 {},
-                 {std::string(trim(readFile(errors).substr(0, longestQuote)))}};
-  }
-  return readFile(output);
-}
-
-Result<Command> Route::prepare(const std::vector<std::string> &sources,
-                               const fs::path &scratch) const {
-  Command command = launcher;
+Result<Command> Route::prepare(const Sources &sources, const fs::path &scratch) const {
   if (compiler.empty()) {
+    if (!macro.empty())
+      return launcher + Command{"-D" + macro} + sources + Command{"--"};
+    Command command = launcher;
     for (const std::string &source : sources)
       command.push_back(findPacked(source, "mlir").value_or(source));
-    command.emplace_back("--");
-    return command;
+    return command + Command{"--"};
   }
-  if (std::optional<std::string> built = findPacked(sources.back(), name)) {
-    command.push_back(*built);
-    return command;
-  }
-  Command compile = compiler;
-  compile.insert(compile.end(), sources.begin(), sources.end());
-  std::string program = scratch / name;
-  compile.insert(compile.end(), {"-o", program});
-  // Each compiler has its own format for Fortran modules.
-  if (!moduleFlag.empty()) {
-    std::error_code ignored;
-    fs::create_directory(program + ".modules", ignored);
-    compile.insert(compile.end(), {moduleFlag, program + ".modules"});
-  }
-  OMPJIT_TRY(capture(compile, scratch));
-  command.push_back(program);
-  return command;
+  if (std::optional<std::string> packed = findPacked(sources.back(), name))
+    return launcher + Command{*packed};
+
+  // A user's program may include files that we know nothing of.
+  std::optional<KeptProgram> place;
+  if (std::ranges::all_of(sources, isInSuite))
+    place = placeFor(*this, sources);
+  if (std::optional<fs::path> kept = place ? place->find() : std::nullopt)
+    return launcher + Command{*kept};
+  OMPJIT_ASSIGN(program, build(*this, sources, scratch));
+  if (place)
+    place->keep(program);
+  return launcher + Command{program};
 }
 
-fs::path binaryDirectory() {
-  std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored).parent_path();
+std::string versionOf(const Route &route, const fs::path &scratch) {
+  if (route.compiler.empty())
+    return "";
+  Result<std::string> output = capture({route.compiler.front(), "--version"}, scratch);
+  if (!output)
+    return "";
+  // nvcc's first lines hold no version.
+  for (std::string_view line : split(*output, '\n'))
+    if (line.find('.') != std::string_view::npos)
+      return std::string(line);
+  return "";
 }
-
-fs::path suiteDirectory() { return binaryDirectory().parent_path() / "share/ompjit/bench"; }
 
 Route throughOmpjit(std::string name, const std::string &device, const Command &flags) {
-  Route route{.name = std::move(name),
-              .launcher = {binaryDirectory() / "ompjit", "run", "--device", device}};
-  route.launcher.insert(route.launcher.end(), flags.begin(), flags.end());
-  return route;
+  return {.name = std::move(name),
+          .launcher = Command{binaryDirectory() / "ompjit", "run", "--device", device} + flags};
 }
 
-std::vector<Route> peersFor(const DeviceDescription &device) {
+Route onHost(Route route) { return inForm(std::move(route), "-host", "HOST"); }
+
+Route onHostWithSimd(Route route) { return inForm(std::move(route), "-simd", "HOST_SIMD"); }
+
+std::vector<Route> peersFor(const DeviceDescription &device, const Compilers &compilers,
+                            bool isForSuite) {
   if (isNvidia(device))
-    return {cudaPeer(device), gccPeer(device), omptargetPeer(device)};
+    return {cudaPeer(device), gccPeer(device, compilers), omptargetPeer(device)};
   if (device.target.starts_with("gfx"))
     return {omptargetPeer(device)};
-  return {{.name = "flang",
-           .compiler = {"flang-22", "-O3", "-march=native", "-fopenmp", "-frtlib-add-rpath"},
-           .moduleFlag = "-module-dir"},
-          {.name = "gfortran",
-           .compiler = {"gfortran", "-O3", "-march=native", "-fopenmp", "-foffload=disable"},
-           .moduleFlag = "-J"}};
+
+  const Command plain{"-O3"}, common{"-march=native", "-fopenmp"},
+      gfortranFast{"-Ofast", "-mprefer-vector-width=512", "-ffree-line-length-none"},
+      flangFast{"-O3", "-ffast-math", "-fveclib=libmvec", "-lmvec"};
+  Route gfortran{.name = "gfortran",
+                 .compiler = Command{compilers.gfortran} + (isForSuite ? gfortranFast : plain) +
+                             common + Command{"-foffload=disable"},
+                 .launcher = cpuLauncher(),
+                 .moduleFlag = "-J"};
+  Route flang{.name = "flang",
+              .compiler = Command{compilers.flang} + (isForSuite ? flangFast : plain) + common +
+                          Command{"-frtlib-add-rpath"},
+              .launcher = cpuLauncher(),
+              .moduleFlag = "-module-dir"};
+  if (!isForSuite)
+    return {gfortran, flang};
+  return {gfortran, onHost(gfortran), onHostWithSimd(gfortran),
+          flang,    onHost(flang),    onHostWithSimd(flang)};
 }
 
-Result<Command> prepareCeilings(const DeviceDescription &device, const fs::path &suite,
-                                const fs::path &scratch) {
-  if (isNvidia(device))
-    return cudaPeer(device).prepare({suite / "peers/ceilings.cu"}, scratch);
-  if (device.ownsMemory)
+Result<Command> prepareCeilings(const DeviceDescription &device, const fs::path &scratch) {
+  if (device.ownsMemory && !isNvidia(device))
     return Error{ErrorKind::Unsupported, "there is no way to measure those of " + device.name};
-  Route route{.name = "ceilings",
-              .compiler = {"g++", "-O2", "-march=native", "-fopenmp", "-foffload=disable"}};
-  return route.prepare({suite / "peers/ceilings.cpp"}, scratch);
+  Route route =
+      isNvidia(device)
+          ? cudaPeer(device)
+          : Route{.name = "g++",
+                  .compiler = {"g++", "-O2", "-march=native", "-fopenmp", "-foffload=disable"},
+                  .launcher = cpuLauncher(),
+                  .extension = ".cpp"};
+  route.version = versionOf(route, scratch);
+  return route.prepare({suiteDirectory() / ("peers/ceilings" + route.extension)}, scratch);
 }
 
 } // namespace ompjit::tools::bench

@@ -2,11 +2,12 @@
 
 #include "ompjit/Engine.h"
 #include "support/TemporaryFolder.h"
+#include "tools/bench/Measurement.h"
+#include "tools/common/Text.h"
 
 #include <algorithm>
-#include <chrono>
 #include <iostream>
-#include <set>
+#include <thread>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -14,226 +15,137 @@ namespace fs = std::filesystem;
 namespace ompjit::tools::bench {
 namespace {
 
-struct Benchmark {
-  std::string group;
-  std::vector<std::string> sources;
-  /// The same kernels for a peer, by the extension that it reads.
-  std::map<std::string, std::vector<std::string>> peerSources;
-  bool takesSize = false;
-};
+/// The first number of `OMP_NUM_THREADS`, which may be a list.
+std::optional<unsigned> threadsOfEnvironment() {
+  const char *setting = getenv("OMP_NUM_THREADS");
+  return setting && *setting ? parseNumber<unsigned>(trim(split(setting, ',').front()))
+                             : std::nullopt;
+}
 
-std::vector<Benchmark> listSuite(const fs::path &suite) {
-  auto fortran = [&](const std::string &name) {
-    return std::vector<std::string>{suite / "suite/harness.f90", suite / "suite" / (name + ".f90")};
-  };
-  std::vector<std::string> first{suite / "first/kernels.f90", suite / "first/driver.f90"};
-  std::vector<Benchmark> all{{"first", first, {{"", first}, {".cu", {suite / "peers/first.cu"}}}}};
-  auto addWithCuda = [&](const char *group, const std::string &name) {
-    all.push_back({group,
-                   fortran(name),
-                   {{"", fortran(name)}, {".cu", {suite / "peers" / (name + ".cu")}}},
-                   true});
-  };
-  for (const char *name : {"streams", "grids", "products"})
-    addWithCuda("tuned", name);
-  Benchmark memrefs{"memref", fortran("memrefs"), {}, true};
-  memrefs.sources.push_back(suite / "suite/memrefs.mlir");
-  all.push_back(memrefs);
-  addWithCuda("applications", "applications");
-  for (const char *group : {"idioms", "unseen"})
-    all.push_back({group, fortran(group), {{"", fortran(group)}}, true});
-  return all;
+/// Fills in the lists that the user has left empty.
+Request withDefaults(Request request, const DeviceDescription &device) {
+  bool isCpu = device.name == "cpu";
+  if (request.sizes.empty())
+    request.sizes = isCpu ? Command{"cache", "large"} : Command{"tiny", "cache", "odd", "memory"};
+  if (request.forms.empty())
+    request.forms = isCpu ? Command{"target", "host"} : Command{"target"};
+  if (request.threads.empty()) {
+    std::optional<unsigned> given = threadsOfEnvironment();
+    unsigned cores =
+        isCpu ? device.computeUnits : std::max(1u, std::thread::hardware_concurrency());
+    if (isCpu && !given && request.files.empty() && cores > 1)
+      request.threads.push_back(1);
+    request.threads.push_back(given.value_or(cores));
+  }
+  return request;
 }
 
 class Runner {
 public:
-  Runner(const Request &request, DeviceDescription device, fs::path scratch)
-      : request(request), device(std::move(device)), scratch(std::move(scratch)) {
-    const char *threads = getenv("OMP_NUM_THREADS");
-    results = {.device = this->device.name + ": " + this->device.model,
-               .version = version(),
-               .threads = threads ? threads : std::to_string(this->device.computeUnits)};
-  }
+  Runner(const Request &request, const DeviceDescription &device, fs::path scratch)
+      : results{.device = device.name + ": " + device.model, .version = version()},
+        request(withDefaults(request, device)), device(device), scratch(std::move(scratch)) {}
 
-  Status measureCeilings(const fs::path &suite) {
-    Result<Command> command = prepareCeilings(device, suite, scratch);
-    Result<std::string> output = command ? capture(*command, scratch) : command.error();
-    if (!output)
-      return note("the ceilings", output.error());
-    for (const Sample &sample : parseSamples(*output)) {
-      Ceilings &most = results.ceilings;
-      most.bytesPerSecond = std::max(most.bytesPerSecond, sample.bytes / sample.microseconds * 1e6);
-      most.operationsPerSecond =
-          std::max(most.operationsPerSecond, sample.operations / sample.microseconds * 1e6);
+  Status findRoutes() {
+    Route plain = throughOmpjit(ownRoute, device.name);
+    if (std::ranges::count(request.forms, "target"))
+      own.push_back(plain);
+    if (std::ranges::count(request.forms, "host")) {
+      if (device.name != "cpu")
+        return Error{ErrorKind::Input, "the form 'host' needs '--device cpu'"};
+      own.push_back(onHost(plain));
     }
-    return {};
-  }
-
-  Status findPeers() {
-    for (Route &route : peersFor(device)) {
-      if (Status status = route.checkDevice ? route.checkDevice(route, scratch) : Status())
-        routes.push_back(std::move(route));
+    if (!request.peers)
+      return {};
+    for (Route &route : peersFor(device, request.compilers, request.files.empty())) {
+      route.version = versionOf(route, scratch);
+      if (Status status = route.checkDevice ? route.checkDevice(route, scratch) : Status(); !status)
+        OMPJIT_TRY(results.note(route.name, "", status.error()));
       else
-        OMPJIT_TRY(note(route.name, status.error()));
+        peers.push_back(std::move(route));
     }
     return {};
   }
 
   Status run(const Benchmark &benchmark) {
-    OMPJIT_ASSIGN(own, throughOmpjit(ownRoute, device.name).prepare(benchmark.sources, scratch));
-    std::vector<Peer> peers;
-    for (const Route &peer : routes) {
-      auto sources = benchmark.peerSources.find(peer.extension);
-      if (sources == benchmark.peerSources.end())
-        continue;
-      Result<Command> command = peer.prepare(sources->second, scratch);
-      if (command)
-        peers.push_back({peer.name, *command});
-      else
-        OMPJIT_TRY(note(peer.name, command.error()));
-    }
-    for (const std::string &size : benchmark.takesSize ? request.sizes : Command{"fixed"}) {
-      OMPJIT_ASSIGN(rows, measure(benchmark, size, own, peers));
-      results.rows.insert(results.rows.end(), rows.begin(), rows.end());
-      // A program that lacks the kernel lacks it at every size.
-      if (rows.empty())
-        break;
+    std::vector<std::string> kernels = wantedKernels(benchmark);
+    if (kernels.empty())
+      return {};
+    if (isatty(STDERR_FILENO))
+      std::cerr << "timing " << benchmark.name() << '\n';
+    OMPJIT_ASSIGN(programs, prepare(benchmark));
+    for (const std::string &kernel : kernels)
+      for (const std::string &size : benchmark.hasFixedSize ? Command{fixedSize} : request.sizes)
+        for (unsigned threads : request.threads)
+          OMPJIT_TRY(
+              measure({request, benchmark, programs, scratch, kernel, size, threads}, results));
+    return {};
+  }
+
+  Status measureCeilings() {
+    Result<Command> command = prepareCeilings(device, scratch);
+    for (unsigned threads : request.threads) {
+      Command setting{"env", "OMP_NUM_THREADS=" + std::to_string(threads)};
+      Result<std::string> output = command ? capture(setting + *command, scratch) : command.error();
+      if (!output)
+        return results.note("the ceilings", "", output.error());
+      for (const Sample &sample : parseSamples(*output))
+        results.ceilings[threads].raiseTo(sample);
     }
     return {};
+  }
+
+  void listPeersThatRan() {
+    for (const Route &route : peers)
+      if (std::ranges::any_of(results.rows,
+                              [&](const Row &row) { return row.peers.contains(route.name); }))
+        results.peers.push_back(
+            {route.name, route.version,
+             spell(route.compiler) + (route.macro.empty() ? "" : " -D" + route.macro)});
   }
 
   Results results;
 
 private:
-  struct Peer {
-    std::string name;
-    Command command;
-    bool isFragile = false; ///< It has failed, so each kernel now gets a process of its own.
-    std::set<std::string> failedKernels;
-  };
-
-  Status note(const std::string &route, const Error &error) {
-    if (error.kind == ErrorKind::Stopped)
-      return error;
-    std::string said =
-        error.notes.empty() ? "" : error.notes[0].substr(0, error.notes[0].find('\n'));
-    std::string text = route + " (" + (said.empty() ? error.cause : said) + ")";
-    if (std::ranges::find(results.notes, text) == results.notes.end())
-      results.notes.push_back(text);
-    return {};
+  std::vector<std::string> wantedKernels(const Benchmark &benchmark) const {
+    if (benchmark.isUsers())
+      return {request.kernel};
+    if (!request.groups.empty() && !std::ranges::count(request.groups, benchmark.group) &&
+        !std::ranges::count(request.groups, benchmark.part))
+      return {};
+    std::vector<std::string> kernels = benchmark.kernels;
+    if (!request.kernel.empty())
+      std::erase_if(kernels, [&](const std::string &kernel) { return kernel != request.kernel; });
+    return kernels;
   }
 
-  /// A program that prints no times of its own is timed as a whole, and its output is its checksum.
-  Result<std::vector<Sample>> sample(Command command, const Benchmark &benchmark,
-                                     const std::string &size, const std::string &kernel) {
-    if (benchmark.takesSize)
-      command.insert(command.end(), {size, kernel});
-    auto began = std::chrono::steady_clock::now();
-    OMPJIT_ASSIGN(output, capture(command, scratch));
-    std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - began;
-    std::vector<Sample> samples = parseSamples(output);
-    if (samples.empty() && !request.files.empty()) {
-      std::erase(output, ' ');
-      samples.push_back(
-          {"process", took.count(), double(uint32_t(std::hash<std::string>()(output)))});
-    }
-    std::erase_if(samples,
-                  [&](const Sample &one) { return !kernel.empty() && one.kernel != kernel; });
-    return samples;
-  }
-
-  /// What the peer gives for the kernels of `rows`. Its failures become notes.
-  Result<std::vector<Sample>> samplePeer(Peer &peer, const Benchmark &benchmark,
-                                         const std::string &size, const std::vector<Row> &rows) {
-    std::vector<Sample> samples;
-    if (!peer.isFragile) {
-      Result<std::vector<Sample>> all = sample(peer.command, benchmark, size, request.kernel);
-      if (all)
-        return all;
-      OMPJIT_TRY(note(peer.name, all.error()));
-      peer.isFragile = benchmark.takesSize && request.kernel.empty();
-    }
-    for (const Row &row : rows) {
-      const std::string &kernel = row.own.kernel;
-      if (!peer.isFragile || peer.failedKernels.contains(kernel))
+  Result<Programs> prepare(const Benchmark &benchmark) {
+    Programs programs;
+    for (const Route &route : own) {
+      if (!route.macro.empty() && !benchmark.hasHostForm)
         continue;
-      if (Result<std::vector<Sample>> one = sample(peer.command, benchmark, size, kernel))
-        samples.insert(samples.end(), one->begin(), one->end());
-      else if (one.error().kind == ErrorKind::Stopped)
-        return one;
+      OMPJIT_ASSIGN(command, route.prepare(benchmark.sources, scratch));
+      programs.own.push_back({route.name, command});
+    }
+    OMPJIT_ASSIGN(plain, throughOmpjit("", "cpu", {"-O0"}).prepare(benchmark.sources, scratch));
+    programs.reference = {"ompjit -O0", plain};
+    for (const Route &route : peers) {
+      auto sources = benchmark.peerSources.find(route.extension);
+      if (sources == benchmark.peerSources.end())
+        continue;
+      if (Result<Command> command = route.prepare(sources->second, scratch))
+        programs.peers.push_back({route.name, *command});
       else
-        peer.failedKernels.insert(kernel);
+        OMPJIT_TRY(results.note(route.name, benchmark.name(), command.error()));
     }
-    return samples;
+    return programs;
   }
 
-  Result<std::vector<Row>> measure(const Benchmark &benchmark, const std::string &size,
-                                   const Command &own, std::vector<Peer> &peers) {
-    if (isatty(STDERR_FILENO))
-      std::cerr << "timing " << fs::path(benchmark.sources.back()).filename().string() << ", "
-                << size << '\n';
-    std::vector<Row> rows;
-    auto rowOf = [&](const Sample &one) {
-      return std::ranges::find(rows, one.kernel, [](const Row &row) { return row.own.kernel; });
-    };
-    auto keepBest = [](Sample &best, const Sample &one) {
-      best = best.kernel.empty() || one.microseconds < best.microseconds ? one : best;
-    };
-    // The routes take turns, so that a busy spell of the machine does not fall on one of them.
-    for (unsigned round = 0; round < request.rounds; ++round) {
-      OMPJIT_ASSIGN(samples, sample(own, benchmark, size, request.kernel));
-      for (const Sample &one : samples)
-        keepBest(rowOf(one) == rows.end() ? rows.emplace_back(Row{benchmark.group, size}).own
-                                          : rowOf(one)->own,
-                 one);
-      for (Peer &peer : peers) {
-        OMPJIT_ASSIGN(theirs, samplePeer(peer, benchmark, size, rows));
-        for (const Sample &one : theirs)
-          if (auto row = rowOf(one); row != rows.end())
-            keepBest(row->peers[peer.name], one);
-        if (!theirs.empty() && std::ranges::find(results.peers, peer.name) == results.peers.end())
-          results.peers.push_back(peer.name);
-      }
-    }
-
-    // A kernel's memref form has the peers of its Fortran form.
-    for (const Row &earlier : results.rows)
-      if (auto row = rowOf(earlier.own);
-          row != rows.end() && earlier.size == size && row->peers.empty())
-        row->peers = earlier.peers;
-
-    // Unoptimised code checks what no other compiler has.
-    auto isUnchecked = [](const Row &row) {
-      return row.peers.size() == row.peers.count("omptarget");
-    };
-    if (std::ranges::any_of(rows, isUnchecked)) {
-      OMPJIT_ASSIGN(plain, throughOmpjit("", "cpu", {"-O0"}).prepare(benchmark.sources, scratch));
-      OMPJIT_ASSIGN(references, sample(plain, benchmark, size, request.kernel));
-      for (const Sample &one : references)
-        if (auto row = rowOf(one); row != rows.end())
-          row->reference = one.checksum;
-    }
-    return rows;
-  }
-
-  const Request &request;
+  Request request;
   DeviceDescription device;
   fs::path scratch;
-  std::vector<Route> routes; ///< Of the peers.
+  std::vector<Route> own, peers;
 };
-
-/// Fortran peers can compile a user's program only if all of it is Fortran.
-Benchmark usersProgram(const std::vector<std::string> &files) {
-  Benchmark benchmark{.group = fs::path(files.back()).filename()};
-  for (const std::string &file : files)
-    benchmark.sources.push_back(fs::absolute(file));
-  if (std::ranges::all_of(files, [](const fs::path &file) {
-        std::string extension = file.extension();
-        return extension != ".fir" && (extension.starts_with(".f") || extension.starts_with(".F"));
-      }))
-    benchmark.peerSources[""] = benchmark.sources;
-  return benchmark;
-}
 
 } // namespace
 
@@ -241,20 +153,19 @@ Result<Results> runBenchmarks(const Request &request) {
   OMPJIT_ASSIGN(engine, Engine::create({.device = request.device}));
   OMPJIT_ASSIGN(scratch, TemporaryFolder::create());
   Runner runner(request, engine.device(), scratch.path);
-  if (request.peers)
-    OMPJIT_TRY(runner.findPeers());
-
-  fs::path suite = suiteDirectory();
+  OMPJIT_TRY(runner.findRoutes());
   for (const Benchmark &benchmark :
-       request.files.empty() ? listSuite(suite) : std::vector{usersProgram(request.files)})
-    if (request.groups.empty() || std::ranges::count(request.groups, benchmark.group))
-      OMPJIT_TRY(runner.run(benchmark));
-  if (runner.results.rows.empty())
-    return Error{ErrorKind::Input, "no kernel matches the request"};
-  if (request.peers &&
-      std::ranges::any_of(runner.results.rows, [](const Row &row) { return row.own.bytes > 0; }))
-    OMPJIT_TRY(runner.measureCeilings(suite));
-  return std::move(runner.results);
+       request.files.empty() ? listSuite() : std::vector{usersProgram(request.files)})
+    OMPJIT_TRY(runner.run(benchmark));
+
+  Results &results = runner.results;
+  if (results.rows.empty())
+    return results.failure.value_or(Error{ErrorKind::Input, "no kernel matches the request"});
+  runner.listPeersThatRan();
+  if (request.peers && request.seconds > 0 &&
+      std::ranges::any_of(results.rows, [](const Row &row) { return row.work().bytes > 0; }))
+    OMPJIT_TRY(runner.measureCeilings());
+  return std::move(results);
 }
 
 } // namespace ompjit::tools::bench

@@ -5,17 +5,21 @@
 
 namespace ompjit::tools::bench {
 
+/// An empty list stands for the usual choice.
 struct Request {
   std::string device = "auto";
-  std::vector<std::string> files; ///< A user's program; none for the suite.
-  std::vector<std::string> groups, sizes{"tiny", "cache", "odd", "memory"};
+  Sources files; ///< A user's program; none for the suite.
+  std::vector<std::string> groups, sizes, forms;
+  std::vector<unsigned> threads;
   std::string kernel; ///< The only one to run; empty for all.
   unsigned rounds = 1;
+  double seconds = 0.2; ///< For which each route that is compared launches a kernel of the suite.
   bool peers = true;
+  Compilers compilers;
 };
 
-/// Runs each benchmark by every route. A peer that cannot run is noted; ompjit's failure is an
-/// error.
+/// Runs each benchmark by every route. A route that fails on a kernel of the suite is noted, and
+/// the run goes on.
 Result<Results> runBenchmarks(const Request &request);
 
 } // namespace ompjit::tools::bench

@@ -73,11 +73,11 @@ program main
   end do
   allocate (a%others(m, m, a%first(n + 1) - 1))
   call fill(a%others, -0.3d0, 0.3d0)
-  !$omp target data map(to:a, a%first, a%column, a%diagonal, a%others, rhs, old) map(from:new)
+  TARGET_ONLY(target data map(to:a, a%first, a%column, a%diagonal, a%others, rhs, old) map(from:new))
   do while (timing())
     call relax(a, n, rhs, old, new)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(new)
   call finish()
 end program

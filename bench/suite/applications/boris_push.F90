@@ -62,11 +62,11 @@ program main
     call fill(old(i)%position, 0d0, real(n, 8)); call fill(old(i)%momentum, -2d0, 2d0)
     old(i)%weight = 1
   end do
-  !$omp target data map(to:old, electric, magnetic) map(from:new)
+  TARGET_ONLY(target data map(to:old, electric, magnetic) map(from:new))
   do while (timing())
     call push(old, new, electric, magnetic, 0.4d0, real(n, 8))
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   do i = 1, size(new)
     call check(new(i)%position/n); call check(new(i)%momentum)
   end do

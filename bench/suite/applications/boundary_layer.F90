@@ -64,11 +64,11 @@ program main
   allocate (dz, wind, mold=theta)
   call fill(dz, 40d0, 90d0); call fill(theta, 290d0, 291d0); call fill(wind, 2d0, 9d0)
   mixed = theta
-  !$omp target data map(to:dz, theta, wind) map(tofrom:mixed)
+  TARGET_ONLY(target data map(to:dz, theta, wind) map(tofrom:mixed))
   do while (timing())
     call mix(size(theta, 1)*size(theta, 3) - 5, 60d0, dz, theta, wind, mixed)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(mixed - theta)
   call finish()
 end program

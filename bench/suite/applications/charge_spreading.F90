@@ -52,11 +52,11 @@ program main
   count = scaled(4000, 1); n = scaled(18, 3)
   allocate (x(count), y(count), z(count), charge(count), rho(n, n, n))
   call fill(x, 0d0, 1d0); call fill(y, 0d0, 1d0); call fill(z, 0d0, 1d0); call fill(charge, -1d0, 1d0)
-  !$omp target data map(to:x, y, z, charge) map(from:rho)
+  TARGET_ONLY(target data map(to:x, y, z, charge) map(from:rho))
   do while (timing())
     call spread_charges(count, n, x, y, z, charge, rho)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(rho)
   call finish()
 end program

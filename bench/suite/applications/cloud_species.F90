@@ -88,11 +88,11 @@ program main
   allocate (t(32, 30, scaled(4, 1)), water(32, 30, kinds, scaled(4, 1)))
   allocate (tendency, mold=water)
   call fill(t, 240d0, 290d0); call fill(water, 1d-6, 8d-4)
-  !$omp target data map(to:fall, t, water) map(from:tendency)
+  TARGET_ONLY(target data map(to:fall, t, water) map(from:tendency))
   do while (timing())
     call clouds(size(t, 1), size(t, 2), size(t, 3), fall, t, water, tendency)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(tendency)
   call finish()
 end program

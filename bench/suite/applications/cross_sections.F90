@@ -71,11 +71,11 @@ program main
     call fill(materials(n)%nuclide, 1, size(grids, 2)); call fill(materials(n)%density, 0d0, 1d0)
   end do
   call fill(energy, 1d0/points, 1 - 1d0/points); call fill(inside, 1, size(materials))
-  !$omp target data map(to:grids, materials, energy, inside) map(from:macroscopic)
+  TARGET_ONLY(target data map(to:grids, materials, energy, inside) map(from:macroscopic))
   do while (timing())
     call look_up(grids, materials, energy, inside, macroscopic)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(macroscopic)
   call finish()
 end program

@@ -46,11 +46,11 @@ program main
   n = [scaled(60, 3), scaled(26, 3), scaled(26, 3)]
   allocate (velocity(3, n(1) + 2, n(2) + 2, n(3) + 2), viscosity(n(1), n(2), n(3)))
   call fill(velocity, -1d0, 1d0)
-  !$omp target data map(to:n, spacing, velocity) map(from:viscosity)
+  TARGET_ONLY(target data map(to:n, spacing, velocity) map(from:viscosity))
   do while (timing())
     call wale(n, spacing, velocity, viscosity, largest)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(viscosity); call check(1d3*largest)
   call finish()
 end program

@@ -64,11 +64,11 @@ program main
     edges(e)%right = modulo(edges(e)%left + distance, cells) + 1
   end do
   call fill(state, -0.5d0, 0.5d0); call fill(state(1, :), 0.8d0, 1.2d0); call fill(state(5, :), 2d0, 3d0)
-  !$omp target data map(to:edges, state) map(from:residual)
+  TARGET_ONLY(target data map(to:edges, state) map(from:residual))
   do while (timing())
     call residuals(cells, edges, state, residual)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(residual)
   call finish()
 end program

@@ -68,11 +68,11 @@ program main
       neighbours(counts(i), i) = 1 + sum(modulo(site + offset, n)*[1, n, n*n])
     end do
   end do
-  !$omp target data map(to:field, x, charge, kind_of, neighbours, counts) map(from:force)
+  TARGET_ONLY(target data map(to:field, x, charge, kind_of, neighbours, counts) map(from:force))
   do while (timing())
     call short_range(field, x, charge, kind_of, neighbours, counts, force, energy)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(force); call check(energy)
   call finish()
 end program

@@ -63,11 +63,11 @@ program main
   n = scaled(3000, 1)
   allocate (cells(n + 1), pressure(n), speed(n))
   call fill(cells%density, 0.2d0, 2d0); call fill(cells%speed, -0.6d0, 0.6d0); call fill(cells%pressure, 0.2d0, 3d0)
-  !$omp target data map(to:cells) map(from:pressure, speed)
+  TARGET_ONLY(target data map(to:cells) map(from:pressure, speed))
   do while (timing())
     call star_states(n, 1.4d0, cells, pressure, speed, failures)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(pressure); call check(speed); call check(failures)
   call finish()
 end program

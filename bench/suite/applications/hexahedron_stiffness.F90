@@ -67,11 +67,11 @@ program main
       shape_slopes(:, c, g) = (2*corner(:, c) - 1)*product(factors)/factors/8
     end do
   end do
-  !$omp target data map(to:nodes_of, position, shape_slopes, conductivity) map(from:matrices)
+  TARGET_ONLY(target data map(to:nodes_of, position, shape_slopes, conductivity) map(from:matrices))
   do while (timing())
     call element_matrices(nodes_of, position, shape_slopes, conductivity, matrices)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(matrices)
   call finish()
 end program

@@ -73,11 +73,11 @@ program main
   n = scaled(110, 2)
   allocate (w(n + 4, n, variables), flux(n + 1, n, variables))
   call fill(w, 0.5d0, 1.5d0); call fill(w(:, :, normal:tangent), -1.6d0, 1.6d0)
-  !$omp target data map(to:w) map(from:flux)
+  TARGET_ONLY(target data map(to:w) map(from:flux))
   do while (timing())
     call sweep(n, n, 1.4d0, w, flux)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(flux)
   call finish()
 end program

@@ -52,12 +52,13 @@ program main
   allocate (flux, mold=wind); allocate (divergence, mold=tracer)
   call fill(geometry, -1d0, 1d0); call fill(tracer, 0d0, 1d0); call fill(wind, -1d0, 1d0)
   call connect(cells_of, edges, cells, 2); call connect(edges_of, cells, edges, 3)
-  !$omp target data map(to:cells_of, cells_of%index, cells_of%block, edges_of, edges_of%index, edges_of%block) &
-  !$omp   map(to:geometry, wind, tracer) map(alloc:flux) map(from:divergence)
+  TARGET_ONLY(target data map(to:cells_of, cells_of%index, cells_of%block, edges_of, edges_of%index, edges_of%block))
+  TARGET_ONLY(target data map(to:geometry, wind, tracer) map(alloc:flux) map(from:divergence))
   do while (timing())
     call flux_divergence(cells_of, edges_of, geometry, wind, tracer, flux, divergence)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
+  TARGET_ONLY(end target data)
   call check(divergence)
   call finish()
 contains

@@ -45,11 +45,11 @@ program main
   allocate (legendre((t + 1)*(t + 2)/2, latitudes), spectrum((t + 1)*(t + 2)/2, levels))
   allocate (fourier(0:t, 2*latitudes, levels))
   call fill(legendre, -1d0, 1d0); call fill(spectrum, -1d0, 1d0)
-  !$omp target data map(to:legendre, spectrum) map(from:fourier)
+  TARGET_ONLY(target data map(to:legendre, spectrum) map(from:fourier))
   do while (timing())
     call synthesis(t, latitudes, levels, legendre, spectrum, fourier)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(fourier)
   call finish()
 end program

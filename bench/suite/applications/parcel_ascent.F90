@@ -67,11 +67,11 @@ program main
     call fill(q(:, k, :), 0.006*0.88**k, 0.017*0.88**k)
     p(:, k, :) = reference*0.962**k
   end do
-  !$omp target data map(to:t, q, p, dz) map(from:energy, cloud_top)
+  TARGET_ONLY(target data map(to:t, q, p, dz) map(from:energy, cloud_top))
   do while (timing())
     call lift(t, q, p, dz, energy, cloud_top)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(energy); call check(cloud_top)
   call finish()
 end program

@@ -57,11 +57,11 @@ program main
   call fill(field, -1d0, 1d0)
   roots = [(exp(cmplx(0, -2*acos(-1d0)*k/n, 8)), k=0, n/2 - 1)]
   reversed = [(1 + sum([(ibits(k, b, 1)*2**(bits - 1 - b), b=0, bits - 1)]), k=0, n - 1)]
-  !$omp target data map(to:field, roots, reversed) map(from:spectrum)
+  TARGET_ONLY(target data map(to:field, roots, reversed) map(from:spectrum))
   do while (timing())
     call transform_across(field, roots, reversed, spectrum)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(spectrum)
   call finish()
 end program

@@ -62,11 +62,11 @@ program main
       ahead(site, mu) = site + n**(mu - 1)*merge(1 - n, 1, mod((site - 1)/n**(mu - 1), n) == n - 1)
     end do
   end do
-  !$omp target data map(to:u, ahead)
+  TARGET_ONLY(target data map(to:u, ahead))
   do while (timing())
     call gauge_action(u, ahead, spatial, temporal)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check([spatial, temporal])
   call finish()
 end program

@@ -68,11 +68,11 @@ program main
   do m = 1, 6
     call fill(old%stress(m), -60d0, 60d0)
   end do
-  !$omp target data map(to:metals, metal_of, strain, old) map(from:new)
+  TARGET_ONLY(target data map(to:metals, metal_of, strain, old) map(from:new))
   do while (timing())
     call update_stresses(metals, metal_of, strain, old, new)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   do m = 1, 6
     call check(new%stress(m))
   end do

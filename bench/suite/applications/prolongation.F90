@@ -30,11 +30,11 @@ program main
   n = 2*scaled(10, 4); boxes = scaled(5, 4)
   allocate (coarse(n/2 + 2, n/2 + 2, n/2 + 2, boxes), old(n**3*boxes), new(n**3*boxes))
   call fill(coarse, -1d0, 1d0); call fill(old, -1d0, 1d0)
-  !$omp target data map(to:coarse, old) map(from:new)
+  TARGET_ONLY(target data map(to:coarse, old) map(from:new))
   do while (timing())
     call correct(n, boxes, coarse, old, new)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(new)
   call finish()
 end program

@@ -58,11 +58,11 @@ program main
   allocate (density, thickness, cloud, new_rain, mold=rain)
   call fill(density, 0.6, 1.2); call fill(thickness, 120., 400.)
   call fill(cloud, 0., 2e-3); call fill(rain, 1e-6, 2e-3)
-  !$omp target data map(to:density, thickness, cloud, rain) map(from:new_rain, surface)
+  TARGET_ONLY(target data map(to:density, thickness, cloud, rain) map(from:new_rain, surface))
   do while (timing())
     call microphysics(40., density, thickness, cloud, rain, new_rain, surface)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(1e2*new_rain); call check(surface)
   call finish()
 end program

@@ -63,11 +63,11 @@ program main
   end do
   call fill(mechanism%factor, 1d0, 9d0); call fill(mechanism%power, -0.2d0, 0.2d0)
   call fill(mechanism%activation, 0d0, 4d3)
-  !$omp target data map(to:mechanism, gibbs_fit, temperature, concentration) map(from:rates)
+  TARGET_ONLY(target data map(to:mechanism, gibbs_fit, temperature, concentration) map(from:rates))
   do while (timing())
     call production(mechanism, gibbs_fit, temperature, concentration, rates)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(rates)
   call finish()
 end program

@@ -52,11 +52,11 @@ program main
   allocate (phi(0:n + 1, 0:n + 1, 0:n + 1))
   call fill(grid%bx, 1d0, 2d0); call fill(grid%by, 1d0, 2d0); call fill(grid%bz, 1d0, 2d0)
   call fill(grid%rhs, -1d0, 1d0)
-  !$omp target data map(to:grid, grid%bx, grid%by, grid%bz, grid%rhs) map(from:phi)
+  TARGET_ONLY(target data map(to:grid, grid%bx, grid%by, grid%bz, grid%rhs) map(from:phi))
   do while (timing())
     call smooth(grid, phi)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(phi)
   call finish()
 end program

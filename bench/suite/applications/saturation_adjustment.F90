@@ -67,11 +67,11 @@ program main
   allocate (p(32, 60, scaled(8, 1)))
   allocate (t, q, cloud, heating, condensed, mold=p)
   call fill(p, 4d4, 1d5); call fill(t, 235d0, 295d0); call fill(q, 0d0, 6d-3); call fill(cloud, 0d0, 1d-3)
-  !$omp target data map(to:p, t, q, cloud) map(from:heating, condensed)
+  TARGET_ONLY(target data map(to:p, t, q, cloud) map(from:heating, condensed))
   do while (timing())
     call adjust(size(p, 1), size(p, 2), size(p, 3), constants(), p, t, q, cloud, heating, condensed)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(heating); call check(1d3*condensed)
   call finish()
 end program

@@ -50,11 +50,11 @@ program main
   allocate (old(scaled(180, 2), scaled(90, 2)))
   allocate (u, v, new, mold=old)
   call fill(u, 1.2d0, 3.4d0); call fill(v, -1.5d0, 1.5d0); call fill(old, 0d0, 1d0)
-  !$omp target data map(to:u, v, old) map(from:new)
+  TARGET_ONLY(target data map(to:u, v, old) map(from:new))
   do while (timing())
     call advect(u, v, old, new)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(new)
   call finish()
 end program

@@ -73,11 +73,11 @@ program main
     call fill(zones(z)%total, 0.5d0, 2d0); call fill(zones(z)%absorbed, 0.05d0, 0.25d0)
     call fill(zones(z)%scatters_to, 0.1d0, 0.3d0)
   end do
-  !$omp target data map(to:zones) map(from:flux)
+  TARGET_ONLY(target data map(to:zones) map(from:flux))
   do while (timing())
     call follow(scaled(1500, 1), zones, flux, leaked)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(flux); call check(leaked)
   call finish()
 end program

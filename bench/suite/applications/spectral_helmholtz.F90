@@ -60,11 +60,11 @@ program main
   allocate (mass, w, mold=u)
   call fill(d, -1d0, 1d0); call fill(metric, 0d0, 1d0); call fill(mass, 1d0, 2d0); call fill(u, -1d0, 1d0)
   dt = transpose(d)
-  !$omp target data map(to:d, dt, metric, mass, u) map(from:w)
+  TARGET_ONLY(target data map(to:d, dt, metric, mass, u) map(from:w))
   do while (timing())
     call helmholtz(elements, d, dt, metric, mass, u, w)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(w)
   call finish()
 end program

@@ -71,11 +71,11 @@ program main
       x(:, a) = x(:, a) + [mod(c, cells), mod(c/cells, cells), c/cells**2]
     end do
   end do
-  !$omp target data map(to:first, x, v, mass) map(from:density, compression)
+  TARGET_ONLY(target data map(to:first, x, v, mass) map(from:density, compression))
   do while (timing())
     call densities(cells, first, 0.5, x, v, mass, density, compression)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(density); call check(compression)
   call finish()
 end program

@@ -65,11 +65,11 @@ program main
   allocate (stress(size(tiles)), heat_flux(size(tiles)))
   call fill(tiles%cover, sea, forest); call fill(tiles%wind, 2d0, 15d0); call fill(tiles%leaf_area, 0.5d0, 5d0)
   call fill(tiles%air, 280d0, 286d0); call fill(tiles%skin, 279d0, 289d0)
-  !$omp target data map(to:tiles) map(from:stress, heat_flux)
+  TARGET_ONLY(target data map(to:tiles) map(from:stress, heat_flux))
   do while (timing())
     call exchange(tiles, stress, heat_flux)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(stress); call check(heat_flux)
   call finish()
 end program

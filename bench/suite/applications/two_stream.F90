@@ -64,11 +64,11 @@ program main
   allocate (ground(n, bands), net(n, layers + 1, bands))
   call fill(sky%depth, 1d-3, 0.2d0); call fill(sky%albedo, 0.3d0, 0.99d0); call fill(sky%asymmetry, 0d0, 0.85d0)
   call fill(ground, 0.05d0, 0.8d0); call fill(incoming, 10d0, 200d0)
-  !$omp target data map(to:sky, sky%depth, sky%albedo, sky%asymmetry, ground, incoming) map(from:net)
+  TARGET_ONLY(target data map(to:sky, sky%depth, sky%albedo, sky%asymmetry, ground, incoming) map(from:net))
   do while (timing())
     call fluxes(n, bands, sky, ground, incoming, net)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(net)
   call finish()
 end program

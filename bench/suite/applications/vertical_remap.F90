@@ -61,11 +61,11 @@ program main
     new_edges(k) = k
     old_edges(:, k) = old_edges(:, k) + k
   end do
-  !$omp target data map(to:old_edges, new_edges, old) map(from:new)
+  TARGET_ONLY(target data map(to:old_edges, new_edges, old) map(from:new))
   do while (timing())
     call remap(n, old_edges, new_edges, old, new)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(new)
   call finish()
 end program

@@ -47,11 +47,11 @@ program main
   n = scaled(70, 2)
   allocate (q(n, n + 4, 6), lower(n, n, 6), upper(n, n, 6))
   call fill(q, 0d0, 1d0)
-  !$omp target data map(to:q) map(from:lower, upper)
+  TARGET_ONLY(target data map(to:q) map(from:lower, upper))
   do while (timing())
     call reconstruct(q, lower, upper)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(lower); call check(upper)
   call finish()
 end program

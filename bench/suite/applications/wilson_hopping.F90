@@ -62,11 +62,11 @@ program main
   sites = product(extent)
   allocate (links(3, 3, 4, sites), source(3, 4, sites), image(3, 4, sites))
   call fill(links, -0.6d0, 0.6d0); call fill(source, -1d0, 1d0)
-  !$omp target data map(to:extent, links, source) map(from:image)
+  TARGET_ONLY(target data map(to:extent, links, source) map(from:image))
   do while (timing())
     call hopping(extent, sites, links, source, image)
   end do
-  !$omp end target data
+  TARGET_ONLY(end target data)
   call check(image)
   call finish()
 end program

@@ -7,7 +7,7 @@
 ! RUN: not ompjit bench "%t/it's a.f90" --device cpu --no-peers --kernel absent 2>&1 \
 ! RUN:   | FileCheck %s --check-prefix=ABSENT
 
-! CHECK: | <b>"sum" | fixed | 2.50 | - | - | equal |
+! CHECK: | <b>"sum" | fixed | {{[0-9]+}} | 2.50 | - | - | equal |
 ! JSON: "name": "<b>\"sum\"",
 ! JSON: "valid": true
 ! JSON: "checksum": 5050.0

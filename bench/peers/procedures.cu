@@ -1,4 +1,4 @@
-// Hand-written peers of suite/applications.f90. Small arguments travel by value, and what a block
+// Hand-written peers of suite/procedures.F90. Small arguments travel by value, and what a block
 // shares lies in shared memory.
 
 #include "Kernels.cuh"

@@ -1,11 +1,12 @@
 ! The five STREAM kernels, and other loops over lines.
+#include "forms.h"
 module streams_kernels
   implicit none
 contains
   subroutine copy(a, b)
     real(8) :: a(:), b(:)
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       a(i) = b(i)
     end do
@@ -14,7 +15,7 @@ contains
   subroutine mul(a, b, s)
     real(8) :: a(:), b(:), s
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       a(i) = s*b(i)
     end do
@@ -23,7 +24,7 @@ contains
   subroutine add(a, b, c)
     real(8) :: a(:), b(:), c(:)
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       a(i) = b(i) + c(i)
     end do
@@ -32,7 +33,7 @@ contains
   subroutine triad(a, b, c, s)
     real(8) :: a(:), b(:), c(:), s
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       a(i) = b(i) + s*c(i)
     end do
@@ -42,7 +43,7 @@ contains
     real(8) :: b(:), c(:), total
     integer :: i
     total = 0
-    !$omp target teams distribute parallel do reduction(+:total) map(tofrom:total)
+    !$omp PARALLEL_LOOP reduction(+:total)
     do i = 1, size(b)
       total = total + b(i)*c(i)
     end do
@@ -52,7 +53,7 @@ contains
     real(8) :: b(:), low, high
     integer :: i
     low = huge(low); high = -huge(high)
-    !$omp target teams distribute parallel do reduction(min:low) reduction(max:high) map(tofrom:low, high)
+    !$omp PARALLEL_LOOP reduction(min:low) reduction(max:high)
     do i = 1, size(b)
       low = min(low, b(i))
       high = max(high, b(i))
@@ -63,7 +64,7 @@ contains
     real(8) :: b(:), moments(4)
     integer :: i, k
     moments = 0
-    !$omp target teams distribute parallel do reduction(+:moments) map(tofrom:moments)
+    !$omp PARALLEL_OUTER reduction(+:moments)
     do i = 1, size(b)
       do k = 1, 4
         moments(k) = moments(k) + b(i)**k
@@ -75,7 +76,7 @@ contains
     real(8) :: b(:)
     integer :: counts(256), i, bin
     counts = 0
-    !$omp target teams distribute parallel do private(bin) map(tofrom:counts)
+    !$omp PARALLEL_OUTER private(bin)
     do i = 1, size(b)
       bin = 1 + int(b(i)*256)
       !$omp atomic update
@@ -86,7 +87,7 @@ contains
   subroutine limiter(a, b, c)
     real(8) :: a(:), b(:), c(:)
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       if (b(i) < 0.25d0) then
         a(i) = 0
@@ -102,7 +103,7 @@ contains
     real(8) :: a(:), b(:), c(:), spot, years, spread, d1
     real(8), parameter :: rate = 0.02d0, volatility = 0.3d0, strike = 100
     integer :: i
-    !$omp target teams distribute parallel do private(spot, years, spread, d1)
+    !$omp PARALLEL_LOOP private(spot, years, spread, d1)
     do i = 1, size(a)
       spot = 50 + 100*b(i); years = 0.25d0 + c(i)
       spread = volatility*sqrt(years)
@@ -115,7 +116,7 @@ contains
   subroutine box_muller(a, b, c)
     real(8) :: a(:), b(:), c(:)
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       a(i) = sqrt(-2*log(b(i)))*cos(6.283185307179586d0*c(i))
     end do
@@ -126,11 +127,11 @@ contains
     real(8) :: a(:), b(:), c(:)
     integer :: i, step
     do step = 1, 100
-      !$omp target teams distribute parallel do
+      !$omp PARALLEL_LOOP
       do i = 2, size(a) - 1
         a(i) = merge(c(i), b(i) + 0.25d0*(b(i - 1) - 2*b(i) + b(i + 1)), step == 1)
       end do
-      !$omp target teams distribute parallel do
+      !$omp PARALLEL_LOOP
       do i = 1, size(a)
         b(i) = a(i)
       end do
@@ -148,7 +149,7 @@ program streams
 
   call start()
   b = noise(elements, 1); c = noise(elements, 2); a = 0*b
-  !$omp target data map(to:a, b, c)
+  TARGET_ONLY(target data map(to:a, b, c))
   do while (launching('copy')); call copy(a, b); end do
   call report_line(16, 0)
   do while (launching('mul')); call mul(a, b, 3d0); end do
@@ -171,18 +172,18 @@ program streams
   call report_line(24, 20)
   do while (launching('box_muller')); call box_muller(a, b, c); end do
   call report_line(24, 6)
-  !$omp end target data
+  TARGET_ONLY(end target data)
 
   c = noise(min(elements, 4000), 1); a = 0*c; b = a
-  !$omp target data map(to:a, b, c)
+  TARGET_ONLY(target data map(to:a, b, c))
   do while (launching('time_steps')); call time_steps(a, b, c); end do
   call report_line(3200, 500)
-  !$omp end target data
+  TARGET_ONLY(end target data)
 contains
   !> For a kernel that writes `a`, with what it does for each element.
   subroutine report_line(bytes, operations)
     integer, intent(in) :: bytes, operations
-    !$omp target update from(a)
+    TARGET_ONLY(target update from(a))
     call report(digest(a, size(a)), 1d0*bytes*size(a), 1d0*operations*size(a))
   end subroutine
 end program

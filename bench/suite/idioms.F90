@@ -1,4 +1,5 @@
 ! Ways of writing a loop that applications have, and that each need a mechanism of their own.
+#include "forms.h"
 module idioms_kernels
   implicit none
   type view
@@ -8,7 +9,7 @@ contains
   subroutine table_look_up(a, b, table)
     real(8) :: a(:), b(:), table(0:), place
     integer :: i, below
-    !$omp target teams distribute parallel do private(place, below)
+    !$omp PARALLEL_LOOP private(place, below)
     do i = 1, size(a)
       place = b(i)*ubound(table, 1)
       below = int(place)
@@ -19,7 +20,7 @@ contains
   subroutine private_array(a, b, rows, depth)
     integer :: rows, depth, i, k
     real(8) :: a(rows, depth), b(rows, depth), upper(depth)
-    !$omp target teams distribute parallel do private(upper)
+    !$omp PARALLEL_LOOP private(upper)
     do i = 1, rows
       upper(1) = 0.25d0; a(i, 1) = b(i, 1)/4
       do k = 2, depth
@@ -35,7 +36,7 @@ contains
   subroutine row_recurrence(a, b, n)
     integer :: n, i, j
     real(8) :: a(n, n), b(n, n)
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do j = 1, n
       a(1, j) = b(1, j)
       do i = 2, n
@@ -47,10 +48,11 @@ contains
   subroutine column_updates(a, b, n)
     integer :: n, i, j, k
     real(8) :: a(n, n), b(n, n)
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_OUTER
     do j = 1, n
       a(:, j) = 0
       do k = 1, n
+        SIMD()
         do i = 1, n
           a(i, j) = a(i, j) + b(i, k)*b(k, j)
         end do
@@ -62,8 +64,9 @@ contains
     integer :: n, i, j
     real(8) :: b(n, n), total
     total = 0
-    !$omp target teams distribute parallel do reduction(+:total) map(tofrom:total)
+    !$omp PARALLEL_OUTER reduction(+:total)
     do j = 1, n
+      SIMD(reduction(+:total))
       do i = 1, n
         total = total + b(i, j)**2
       end do
@@ -73,8 +76,9 @@ contains
   subroutine padded_sum(a, b, n)
     integer :: n, i, j, k
     real(8) :: a(n, n), b(n, n)
-    !$omp target teams distribute parallel do collapse(2)
+    !$omp PARALLEL_NEST(2)
     do j = 1, n
+      SIMD()
       do i = 1, n
         a(i, j) = 0
         do k = -3, 3
@@ -88,7 +92,7 @@ contains
     real(8) :: a(:)
     integer(8) :: state
     integer :: i, k
-    !$omp target teams distribute parallel do private(state)
+    !$omp PARALLEL_LOOP private(state)
     do i = 1, size(a)
       state = i
       do k = 1, 4
@@ -101,7 +105,7 @@ contains
   subroutine complex_math(a, b)
     real(8) :: a(:), b(:)
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_LOOP
     do i = 1, size(a)
       a(i) = abs(exp(cmplx(0, 6*b(i), 8))/cmplx(b(i), 1, 8) - 1)
     end do
@@ -110,7 +114,7 @@ contains
   subroutine checked(a, b)
     real(8) :: a(:), b(:)
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp PARALLEL_OUTER
     do i = 1, size(a)
       if (b(i) <= 0) stop 3
       a(i) = log(b(i))
@@ -121,7 +125,7 @@ contains
     real(8) :: a(:)
     type(view) :: b
     integer :: i
-    !$omp target teams distribute parallel do map(to:b, b%values)
+    !$omp PARALLEL_LOOP ON_TARGET(map(to:b, b%values))
     do i = 2, size(a) - 1
       a(i) = b%values(i - 1) - 2*b%values(i) + b%values(i + 1)
     end do
@@ -152,7 +156,7 @@ program idioms
   holder%values => b
   ! The square must fit in the line.
   order = side - merge(1, 0, side**2 > elements)
-  !$omp target data map(to:a, b, table)
+  TARGET_ONLY(target data map(to:a, b, table))
   do while (launching('table_look_up')); call table_look_up(a, b, table); end do
   call report_line(16d0, 5d0)
   do while (launching('private_array')); call private_array(a, b, elements/32, 32); end do
@@ -175,14 +179,14 @@ program idioms
   call report_line(16d0, 3d0)
   do while (launching('host_loop')); call host_loop(b, total); end do
   call report(total, 8d0*elements, 0d0)
-  !$omp end target data
+  TARGET_ONLY(end target data)
 contains
   !> For a kernel that writes `a`, with what it does for each element. Leaves `a` zero for the next.
   subroutine report_line(bytes, operations)
     real(8), intent(in) :: bytes, operations
-    !$omp target update from(a)
+    TARGET_ONLY(target update from(a))
     call report(digest(a, elements), bytes*elements, operations*elements)
     a = 0
-    !$omp target update to(a)
+    TARGET_ONLY(target update to(a))
   end subroutine
 end program

@@ -1,5 +1,6 @@
-! Kernels in the style of applications: with private arrays, calls, records and generic teams.
-module applications_kernels
+! Small kernels with private arrays, calls, records and generic teams.
+#include "forms.h"
+module procedures_kernels
   implicit none
   integer, parameter :: levels = 32, points = 8
   type gas
@@ -38,7 +39,7 @@ contains
     integer :: columns, i, k
     real(8) :: next(columns, levels), heat(columns, levels), mixing(columns, levels)
     real(8), dimension(levels) :: lower, diagonal, upper, values
-    !$omp target teams distribute parallel do private(lower, diagonal, upper, values)
+    !$omp PARALLEL_LOOP private(lower, diagonal, upper, values)
     do i = 1, columns
       do k = 1, levels
         lower(k) = -mixing(i, k)
@@ -65,7 +66,7 @@ contains
   subroutine euler_flux(flux, state, faces)
     integer :: faces, i
     real(8) :: flux(faces, 5), state(faces + 1, 5), left(5), right(5)
-    !$omp target teams distribute parallel do private(left, right)
+    !$omp PARALLEL_LOOP private(left, right)
     do i = 1, faces
       left = state(i, :); right = state(i + 1, :)
       flux(i, :) = 0.5d0*(physical_flux(left) + physical_flux(right)) - (right - left)
@@ -76,7 +77,7 @@ contains
   subroutine stress(sigma, deformation, count)
     integer :: count, i, k
     real(8) :: sigma(count, 3, 3), deformation(count, 3, 3), f(3, 3), b(3, 3), mean
-    !$omp target teams distribute parallel do private(f, b, mean)
+    !$omp PARALLEL_LOOP private(f, b, mean)
     do i = 1, count
       f = deformation(i, :, :)
       b = matmul(f, transpose(f))
@@ -91,7 +92,7 @@ contains
   subroutine polynomial(a, b, coefficients)
     real(8) :: a(:), b(:), coefficients(6), total
     integer :: i, k
-    !$omp target teams distribute parallel do firstprivate(coefficients) private(total)
+    !$omp PARALLEL_LOOP firstprivate(coefficients) private(total)
     do i = 1, size(a)
       total = coefficients(6)
       do k = 5, 1, -1
@@ -113,7 +114,7 @@ contains
     type(cell) :: cells(:)
     type(gas) :: material
     integer :: i
-    !$omp target teams distribute parallel do firstprivate(material)
+    !$omp PARALLEL_LOOP firstprivate(material)
     do i = 1, size(cells)
       call close_state(cells(i), material)
     end do
@@ -124,7 +125,7 @@ contains
     integer :: n, p, i, j
     real(8) :: nodes(0:n, 0:n), x, y
     type(ion) :: ions(:)
-    !$omp target teams distribute parallel do private(i, j, x, y)
+    !$omp PARALLEL_OUTER private(i, j, x, y)
     do p = 1, size(ions)
       x = ions(p)%x*n; y = ions(p)%y*n
       i = int(x); j = int(y)
@@ -144,8 +145,9 @@ contains
     type(mesh) :: tile
     integer :: n, i, j
     real(8) :: along, across
-    !$omp target teams distribute parallel do collapse(2) private(along, across)
+    !$omp PARALLEL_NEST(2) private(along, across)
     do j = 2, n
+      SIMD(private(along, across))
       do i = 2, n
         along = tile%speed(i, j)*(tile%density(i, j) - tile%density(i - 1, j))
         across = tile%speed(i, j - 1)*(tile%density(i, j) - tile%density(i, j - 1))
@@ -164,8 +166,9 @@ contains
     integer :: n, i, j
     real(8) :: depth(n, n), speed(n, n), step
     step = huge(step)
-    !$omp target teams distribute parallel do collapse(2) reduction(min:step)
+    !$omp PARALLEL_NEST(2) reduction(min:step)
     do j = 2, n - 1
+      SIMD(reduction(min:step))
       do i = 2, n - 1
         step = min(step, crossing_time(depth(i, j), speed(i, j)))
       end do
@@ -177,19 +180,21 @@ contains
     integer :: count, e, i, j, k, l
     real(8), dimension(points, points, points, count) :: change, u
     real(8) :: derivative(points, points), own(points, points, points), total
-    !$omp target teams distribute private(own)
+    !$omp PARALLEL_BLOCKS private(own)
     do e = 1, count
-      !$omp parallel do collapse(3)
+      BLOCK_NEST(3, )
       do k = 1, points
         do j = 1, points
+          SIMD()
           do i = 1, points
             own(i, j, k) = u(i, j, k, e)
           end do
         end do
       end do
-      !$omp parallel do collapse(3) private(total)
+      BLOCK_NEST(3, private(total))
       do k = 1, points
         do j = 1, points
+          SIMD(private(total))
           do i = 1, points
             total = 0
             do l = 1, points
@@ -206,15 +211,15 @@ contains
   subroutine normalise(a, b, n)
     integer :: n, i, j
     real(8) :: a(n, n), b(n, n), squares, factor
-    !$omp target teams distribute private(squares, factor)
+    !$omp PARALLEL_BLOCKS private(squares, factor)
     do j = 1, n
       squares = 0
-      !$omp parallel do reduction(+:squares)
+      BLOCK_LOOP(reduction(+:squares))
       do i = 1, n
         squares = squares + b(i, j)*b(i, j)
       end do
       factor = 1/sqrt(squares)
-      !$omp parallel do
+      BLOCK_LOOP()
       do i = 1, n
         a(i, j) = factor*b(i, j)
       end do
@@ -222,9 +227,9 @@ contains
   end subroutine
 end module
 
-program applications
+program procedures
   use harness
-  use applications_kernels
+  use procedures_kernels
   implicit none
   real(8), allocatable :: a(:), b(:), c(:)
   real(8) :: step = 0
@@ -234,7 +239,7 @@ program applications
   b = noise(elements, 1); c = noise(elements, 2); a = 0*b
   ! The square must fit in the line.
   order = side - merge(1, 0, side**2 > elements)
-  !$omp target data map(to:a, b, c)
+  TARGET_ONLY(target data map(to:a, b, c))
   do while (launching('column_physics')); call column_physics(a, b, c, elements/levels); end do
   call report_line(24, 10)
   do while (launching('euler_flux')); call euler_flux(a, b, elements/5 - 1); end do
@@ -249,7 +254,7 @@ program applications
   call report_line(16, 48)
   do while (launching('normalise')); call normalise(a, b, order); end do
   call report_line(16, 3)
-  !$omp end target data
+  TARGET_ONLY(end target data)
   if (wanted('gas_state')) call time_gas_state()
   if (wanted('deposit')) call time_deposit()
   if (wanted('advection')) call time_advection()
@@ -257,21 +262,21 @@ contains
   !> For a kernel that writes `a`, with what it does for each element. Leaves `a` zero for the next.
   subroutine report_line(bytes, operations)
     integer, intent(in) :: bytes, operations
-    !$omp target update from(a)
+    TARGET_ONLY(target update from(a))
     call report(digest(a, elements), 1d0*bytes*elements, 1d0*operations*elements)
     a = 0
-    !$omp target update to(a)
+    TARGET_ONLY(target update to(a))
   end subroutine
 
   subroutine time_gas_state()
     type(cell), allocatable :: cells(:)
     integer :: i
     cells = [(cell(b(i), c(i), 0, 0), i=1, elements/2)]
-    !$omp target data map(tofrom:cells)
+    TARGET_ONLY(target data map(tofrom:cells))
     do while (timing())
       call gas_state(cells, gas(1.4d0, 0.5d0))
     end do
-    !$omp end target data
+    TARGET_ONLY(end target data)
     call report(digest(cells%pressure + cells%sound_speed, size(cells)), 32d0*size(cells), 7d0*size(cells))
   end subroutine
 
@@ -283,12 +288,12 @@ contains
     ions = [(ion(b(i), c(i), 1 + mod(i, 3)), i=1, elements/2)]
     n = side/4; launches = 0
     allocate (nodes((n + 1)**2), source=0d0)
-    !$omp target data map(to:ions) map(tofrom:nodes)
+    TARGET_ONLY(target data map(to:ions) map(tofrom:nodes))
     do while (timing())
       call deposit(nodes, ions, n)
       launches = launches + 1
     end do
-    !$omp end target data
+    TARGET_ONLY(end target data)
     call report(digest(nodes, size(nodes))/launches, 24d0*size(ions), 18d0*size(ions))
   end subroutine
 
@@ -296,11 +301,11 @@ contains
     type(mesh) :: tile
     tile%density = reshape(b, [order, order]); tile%speed = reshape(c, [order, order])
     tile%next = 0*tile%speed
-    !$omp target data map(to:tile, tile%density, tile%speed) map(tofrom:tile%next)
+    TARGET_ONLY(target data map(to:tile, tile%density, tile%speed) map(tofrom:tile%next))
     do while (timing())
       call advection(tile, order)
     end do
-    !$omp end target data
+    TARGET_ONLY(end target data)
     call report(digest(tile%next, order**2), 24d0*order**2, 7d0*order**2)
   end subroutine
 end program
