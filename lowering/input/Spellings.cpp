@@ -3,8 +3,10 @@
 #include "lowering/ir/Markers.h"
 #include "support/Try.h"
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <optional>
 
@@ -19,6 +21,7 @@ struct Edits {
     replace({token.end(), 0}, std::move(text));
   }
 
+  StringRef source;
   std::vector<std::pair<StringRef, std::string>> list;
   std::optional<TextFault> fault;
 };
@@ -229,6 +232,57 @@ void checkDenseArray(StringRef, Lexer &lexer, Edits &edits) {
     edits.fault = {lexer.next().begin(), "a dense array cannot hold 'index'; use 'i64'"};
 }
 
+/// The format of the reals that `type` ends in, if it is wider than a double.
+const llvm::fltSemantics *wideFormatOf(StringRef type) {
+  type = type.rtrim("> \t\r\n");
+  return type.ends_with("f80")    ? &llvm::APFloat::x87DoubleExtended()
+         : type.ends_with("f128") ? &llvm::APFloat::IEEEquad()
+                                  : nullptr;
+}
+
+/// The parser reads decimals through a double, and hexadecimal bits as they are.
+void spellBits(StringRef decimal, const llvm::fltSemantics &format, Edits &edits) {
+  llvm::APFloat value(format);
+  if (decimal.contains('.') &&
+      !errorToBool(
+          value.convertFromString(decimal, llvm::APFloat::rmNearestTiesToEven).takeError()))
+    edits.replace(decimal, "0x" + llvm::toString(value.bitcastToAPInt(), 16, /*Signed=*/false));
+}
+
+constexpr StringRef decimalCharacters = "0123456789.eE+-";
+
+/// 0.1 : f80    =>    0x3FFBCCCCCCCCCCCCCCCD : f80
+void keepWideReal(StringRef type, Lexer &, Edits &edits) {
+  StringRef before = between(edits.source, {type.begin(), 0}).rtrim();
+  if (!before.consume_back(":"))
+    return;
+  before = before.rtrim();
+  StringRef rest = before.rtrim(decimalCharacters);
+  // Not the end of a name, such as %x1.5.
+  if (rest.empty() || llvm::isSpace(rest.back()) || StringRef("=([,").contains(rest.back()))
+    spellBits(before.substr(rest.size()), *wideFormatOf(type), edits);
+}
+
+/// The same for `dense<[0.1, 0.2]> : TYPE`, and for a global's `TYPE = dense<[0.1, 0.2]>`.
+void keepWideElements(StringRef keyword, Lexer &original, Edits &edits) {
+  Lexer lexer = original;
+  if (!lexer.consume("<"))
+    return;
+  StringRef list = lexer.takeUntil("");
+  StringRef type = between(edits.source, {keyword.begin(), 0}).rtrim("= \t\r\n");
+  if (lexer.consume(">") && lexer.consume(":")) {
+    type = lexer.next();
+    if (lexer.consume("<"))
+      type = lexer.takeUntil(",");
+  }
+  if (const llvm::fltSemantics *format = wideFormatOf(type)) {
+    llvm::SmallVector<StringRef> numbers;
+    llvm::SplitString(list, numbers, "[](), \t\r\n");
+    for (StringRef number : numbers)
+      spellBits(number, *format, edits);
+  }
+}
+
 /// A rule runs at each of its keyword, and may take the tokens that follow.
 struct Rule {
   StringRef keyword;
@@ -242,6 +296,9 @@ constexpr Rule rules[] = {
     {"omp.map.info", respellMap},                 // Both.
     {"omp.target", retypeBoxArguments},           // Flang 22's own.
     {"array", checkDenseArray},                   // It would crash the parser.
+    {"f80", keepWideReal},                        // These would lose digits.
+    {"f128", keepWideReal},
+    {"dense", keepWideElements},
 };
 
 std::string applyEdits(StringRef text, Edits &edits) {
@@ -266,7 +323,7 @@ std::string applyEdits(StringRef text, Edits &edits) {
 } // namespace
 
 std::variant<std::string, TextFault> respell(StringRef text) {
-  Edits edits;
+  Edits edits{.source = text};
   Lexer lexer(text);
   for (StringRef token = lexer.next(); !token.empty() && !edits.fault; token = lexer.next())
     for (const Rule &rule : rules)
