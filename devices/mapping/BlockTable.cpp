@@ -316,6 +316,12 @@ void *BlockTable::find(const void *host) {
   return block ? block->translate(uintptr_t(host)) : nullptr;
 }
 
+bool BlockTable::holdsPartOf(const MapEntry &entry) {
+  std::lock_guard lock(mutex);
+  reconcile({&entry, 1});
+  return blockOf(entry);
+}
+
 Status BlockTable::associate(const void *host, void *address, size_t bytes, const char *name) {
   std::lock_guard lock(mutex);
   Range range = Range::of(host, bytes);

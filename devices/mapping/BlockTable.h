@@ -17,6 +17,9 @@ public:
   Status associate(const void *host, void *address, size_t bytes, const char *name) override;
   Status disassociate(const void *host) override;
 
+  /// Whether any byte of `entry` is present.
+  bool holdsPartOf(const MapEntry &entry);
+
 protected:
   struct Transfer {
     Block *block;

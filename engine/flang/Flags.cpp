@@ -30,8 +30,10 @@ constexpr Switch switches[] = {
     {"-fno-implicit-none", "implicit-none", "0"},
     {"-fbackslash", "backslash", "1"},
     {"-fno-backslash", "backslash", "0"},
-    {"-fcheck=bounds", "check-bounds", "1"},
-    {"-fbounds-check", "check-bounds", "1"},
+    {"-fcheck=bounds", "check-bounds", "strict"},
+    {"-fbounds-check", "check-bounds", "strict"},
+    {"-fcheck=no-bounds", "check-bounds", "none"},
+    {"-fno-bounds-check", "check-bounds", "none"},
     {"-ffast-math", "fast-math", "1"},
     {"-fno-fast-math", "fast-math", "0"},
     {"-ffp-contract=fast", "contract", "1"},
@@ -51,6 +53,11 @@ constexpr int anyColumns = 1'000'000;
 
 class Parser {
 public:
+  explicit Parser(bool checksBounds) {
+    if (checksBounds)
+      values["check-bounds"] = "lenient";
+  }
+
   Status read(StringRef flag) {
     bool isKnown = llvm::is_contained(alwaysOn, flag);
     for (const Switch &each : switches)
@@ -115,8 +122,8 @@ private:
 
 } // namespace
 
-Result<FortranFlags> parseFortranFlags(std::span<const std::string> flags) {
-  Parser parser;
+Result<FortranFlags> parseFortranFlags(std::span<const std::string> flags, bool checksBounds) {
+  Parser parser(checksBounds);
   for (const std::string &flag : flags)
     OMPJIT_TRY(parser.read(flag));
   return parser.finish();

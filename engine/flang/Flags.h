@@ -13,6 +13,8 @@ struct FortranFlags {
 };
 
 /// Of two flags that contradict each other the later counts. An unknown one is an error.
-Result<FortranFlags> parseFortranFlags(std::span<const std::string> flags);
+/// `checksBounds` holds unless a flag says otherwise.
+Result<FortranFlags> parseFortranFlags(std::span<const std::string> flags,
+                                       bool checksBounds = false);
 
 } // namespace ompjit::engine

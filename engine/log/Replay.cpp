@@ -3,6 +3,8 @@
 #include "engine/log/Chain.h"
 #include "support/Try.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <cstdio>
 #include <cstring>
 #include <unordered_map>
@@ -61,8 +63,11 @@ void announceStop(const Ending &ending, std::string_view text) {
 Status finish(const devices::Device::Log &log) {
   const Ending &ending = log.ending;
   std::string_view text(ending.text, std::min<size_t>(ending.length, sizeof ending.text));
-  if (ending.kind == Ending::Fault)
-    return makeError(ErrorKind::Fault, text);
+  if (ending.kind == Ending::Fault) {
+    // The file may follow a null, and the status is then the line.
+    auto [cause, file] = llvm::StringRef(text).split('\0');
+    return Error{ErrorKind::Fault, cause.str(), {file.str(), unsigned(ending.status)}};
+  }
   if (log.overflowed)
     return makeError(ErrorKind::Fault, "the kernel printed more than the device's log holds (",
                      log.records.size() >> 20, " MiB), and the rest of its output is lost");
@@ -83,7 +88,7 @@ Status replayLog(const devices::Device::Log &log, const SourceLocation &construc
   Status outcome = printRecords(log.records, findInRuntime);
   if (outcome)
     outcome = finish(log);
-  if (!outcome)
+  if (!outcome && outcome.error().location.line == 0)
     outcome.error().location = construct;
   return outcome;
 }

@@ -2,6 +2,7 @@
 
 #include "abi/Descriptor.h"
 #include "abi/LoopChecks.h"
+#include "devices/mapping/BlockTable.h"
 #include "engine/Boundary.h"
 #include "engine/support/FloatingPoint.h"
 #include "support/Try.h"
@@ -9,24 +10,29 @@
 namespace ompjit::engine {
 namespace {
 
-/// Looks at the first, the middle and the last element, since a map may leave out a halo.
-bool isPresent(const abi::DescriptorHeader &variable, devices::Device &device) {
-  char *middle = variable.base, *last = variable.base;
+/// From the lowest byte of the variable to its highest.
+std::span<char> spanOf(const abi::DescriptorHeader &variable) {
+  if (!variable.base)
+    return {};
+  char *begin = variable.base, *end = begin + variable.elementBytes;
   for (const abi::DescriptorDimension &dimension :
        std::span(variable.dimensions(), variable.rank)) {
     if (dimension.extent == 0)
-      return false;
+      return {};
     int64_t steps = std::max<int64_t>(dimension.extent - 1, 0); // An assumed size is -1.
-    middle += dimension.stride * (steps / 2);
-    last += dimension.stride * steps;
+    (dimension.stride < 0 ? begin : end) += dimension.stride * steps;
   }
-  return variable.elementBytes &&
-         std::ranges::any_of(std::array{variable.base, middle, last},
-                             [&](char *element) { return device.data().find(element); });
+  return {begin, end};
 }
 
-Status checkAbsence(DeviceTable &devices, const abi::DescriptorHeader &variable,
-                    std::string_view name, bool offloads) {
+bool isPresent(std::span<char> variable, devices::Device &device) {
+  auto *table = dynamic_cast<devices::BlockTable *>(&device.data());
+  return table && !variable.empty() &&
+         table->holdsPartOf({.begin = variable.data(), .size = variable.size()});
+}
+
+Status checkAbsence(DeviceTable &devices, std::span<char> variable, std::string_view name,
+                    bool offloads) {
   HiddenExceptions hidden;
   // A declare-target variable counts as present from the start.
   if (devices.find(devices.defaultNumber()))
@@ -47,10 +53,12 @@ Status checkAbsence(DeviceTable &devices, const abi::DescriptorHeader &variable,
   return {};
 }
 
-void checkLoop(ProgramState *program, const abi::DescriptorHeader *variable, int64_t offloads,
-               int64_t line, int64_t column, const char *name, const char *file, size_t nameLength,
-               size_t fileLength) {
-  Status status = checkAbsence(program->devices, *variable, {name, nameLength}, offloads);
+void checkLoop(ProgramState *program, int64_t offloads, char *address, size_t bytes,
+               const char *name, size_t nameLength, const char *file, size_t fileLength,
+               int64_t line, int64_t column) {
+  std::span<char> variable = bytes ? std::span(address, bytes)
+                                   : spanOf(*reinterpret_cast<abi::DescriptorHeader *>(address));
+  Status status = checkAbsence(program->devices, variable, {name, nameLength}, offloads);
   if (status)
     return;
   status.error().location = {std::string(file, fileLength), unsigned(line), unsigned(column)};

@@ -5,8 +5,9 @@ namespace ompjit::abi {
 
 /// A word that holds the program's address, or 0 if no device has memory of its own.
 constexpr const char *checkedProgramSymbol = "__ompjit_program_to_check";
-/// `void (program, descriptor, i64 offloads, i64 line, i64 column, name, file, i64, i64)`: fails
-/// if the variable is present on such a device. The last two are the lengths of the strings.
+/// `void (program, i64 offloads, address, i64 bytes, name, i64, file, i64, i64 line, i64 column)`:
+/// fails if a part of the variable is present on such a device. With 0 bytes, the address is a
+/// descriptor's. Each string is followed by its length.
 constexpr const char *checkLoopSymbol = "__ompjit_check_loop";
 
 } // namespace ompjit::abi

@@ -9,11 +9,12 @@ using abi::Ending;
 
 constexpr size_t untilNull = SIZE_MAX;
 
-[[gnu::noinline]] void record(abi::DeviceState &state, Ending::Kind kind, int status, bool quiet,
+/// Gives false if another thread has been first.
+[[gnu::noinline]] bool record(abi::DeviceState &state, Ending::Kind kind, int status, bool quiet,
                               const char *text, size_t length) {
   __ompjit_uses_log();
   if (__atomic_exchange_n(&state.stopped, 1, __ATOMIC_ACQ_REL))
-    return;
+    return false;
   Ending &ending = state.ending;
   ending.status = status;
   ending.quiet = quiet;
@@ -22,6 +23,22 @@ constexpr size_t untilNull = SIZE_MAX;
   ending.length = length < sizeof ending.text ? length : sizeof ending.text;
   __builtin_memcpy(ending.text, text, ending.length);
   ending.kind = kind;
+  return true;
+}
+
+/// A fault that knows its place has the line as its status, and the file after a null in its text.
+[[gnu::noinline]] void recordFaultAt(abi::DeviceState &state, const char *message, const char *file,
+                                     int line) {
+  if (!record(state, Ending::Fault, 0, false, message, untilNull))
+    return;
+  Ending &ending = state.ending;
+  size_t length = file ? lengthOf(file) : untilNull;
+  if (length >= sizeof ending.text - ending.length)
+    return;
+  ending.text[ending.length] = 0;
+  __builtin_memcpy(ending.text + ending.length + 1, file, length);
+  ending.length += 1 + length;
+  ending.status = line;
 }
 
 // These are cold, but a call would force every kernel that might fault to keep its context in
@@ -69,8 +86,9 @@ void GPU_ROUTINE(_FortranAStopStatementText)(const Context &context, const char 
 }
 
 void GPU_ROUTINE(_FortranAReportFatalUserError)(const Context &context, const char *message,
-                                                const char *, int) {
-  fault(context, message);
+                                                const char *file, int line) {
+  recordFaultAt(*context.state, message, file, line);
+  stop(context);
 }
 
 } // extern "C"

@@ -13,6 +13,30 @@ using Predicate = arith::CmpIPredicate;
 namespace ompjit::fortran {
 namespace {
 
+/// The variable that `array` is the whole of, or null.
+hlfir::DeclareOp variableOf(Value array) {
+  auto load = array.getDefiningOp<fir::LoadOp>();
+  return (load ? load.getMemref() : array).getDefiningOp<hlfir::DeclareOp>();
+}
+
+/// Whether a last extent of 1 may stand for `*`, as the storage can go on past it.
+bool mayBeOpenEnded(hlfir::DeclareOp variable) {
+  using Flags = fir::FortranVariableFlagsEnum;
+  if (bitEnumContainsAny(variable.getFortranAttrs().value_or(Flags::None), Flags::cray_pointee))
+    return true;
+  auto array =
+      mlir::dyn_cast<fir::SequenceType>(fir::unwrapRefType(variable.getMemref().getType()));
+  return array && !array.hasUnknownShape() && array.getShape().back() == 1 &&
+         (variable.getDummyScope() || variable.getStorage());
+}
+
+/// Whether the element is only handed to procedures, by its address.
+bool isOnlyPassed(mlir::Operation *element) {
+  return llvm::all_of(element->getUsers(), [](mlir::Operation *user) {
+    return mlir::isa<fir::CallOp>(user) || (mlir::isa<fir::ConvertOp>(user) && isOnlyPassed(user));
+  });
+}
+
 /// The variable or component that `array` is part of, in quotes.
 std::string nameOf(Value array) {
   if (auto load = array.getDefiningOp<fir::LoadOp>())
@@ -44,7 +68,7 @@ public:
   Checker(hlfir::DesignateOp access, const fir::KindMapping &kinds, mlir::SymbolTable &symbols)
       : access(access), place(access.getLoc()), builder(access, kinds, &symbols) {}
 
-  void run() {
+  void run(bool oneMeansAny, bool mayPassEnd) {
     Value shape = access.getComponentShape();
     auto bounds = shape ? hlfir::genBounds(place, builder, shape)
                         : hlfir::genBounds(place, builder, hlfir::Entity(access.getMemref()));
@@ -54,6 +78,11 @@ public:
       subject = "subscript " + std::to_string(dimension + 1) + " of " + nameOf(access);
       lower = asIndex(bounds[dimension].first);
       upper = asIndex(bounds[dimension].second);
+      if (oneMeansAny && dimension + 1 == bounds.size()) {
+        Value isOne = make<arith::CmpIOp>(Predicate::eq, lower, upper);
+        upper = make<arith::SelectOp>(isOne, make<arith::SubIOp>(lower, constant(2)), upper);
+      }
+      beyond = constant(mayPassEnd);
       Value first = next();
       if (isTriplet) {
         Value limit = next();
@@ -74,10 +103,7 @@ private:
     return builder.createIntegerConstant(place, builder.getIndexType(), value);
   }
 
-  void failIf(Value condition, std::string message) {
-    // A GPU reports only the line of its kernel.
-    if (auto line = place->findInstanceOf<mlir::FileLineColLoc>())
-      message += " in line " + std::to_string(line.getLine());
+  void failIf(Value condition, const std::string &message) {
     builder.genIfThen(place, condition)
         .genThen([&] { fir::runtime::genReportFatalUserError(builder, place, message); })
         .end();
@@ -89,7 +115,8 @@ private:
     // The last extent of an assumed-size array is -1.
     Value hasEnd =
         make<arith::CmpIOp>(Predicate::sge, make<arith::SubIOp>(upper, lower), constant(-1));
-    failIf(make<arith::AndIOp>(hasEnd, make<arith::CmpIOp>(Predicate::sgt, index, upper)),
+    Value last = make<arith::AddIOp>(upper, beyond);
+    failIf(make<arith::AndIOp>(hasEnd, make<arith::CmpIOp>(Predicate::sgt, index, last)),
            subject + " is above its upper bound");
   }
 
@@ -112,11 +139,18 @@ private:
   // Of the dimension in hand.
   std::string subject;
   Value lower, upper;
+  Value beyond; ///< How far past `upper` a subscript may go.
 };
 
 } // namespace
 
-void checkSubscripts(mlir::ModuleOp module) {
+void checkSubscripts(mlir::ModuleOp module, bool isLenient) {
+  // By name, since a construct declares its variables again.
+  llvm::DenseSet<mlir::StringAttr> openEnded;
+  module.walk([&](hlfir::DeclareOp variable) {
+    if (isLenient && mayBeOpenEnded(variable))
+      openEnded.insert(variable.getUniqName());
+  });
   std::vector<hlfir::DesignateOp> accesses;
   module.walk([&](hlfir::DesignateOp access) {
     if (needsCheck(access))
@@ -124,8 +158,12 @@ void checkSubscripts(mlir::ModuleOp module) {
   });
   fir::KindMapping kinds = fir::getKindMapping(module);
   mlir::SymbolTable symbols(module);
-  for (hlfir::DesignateOp access : accesses)
-    Checker(access, kinds, symbols).run();
+  for (hlfir::DesignateOp access : accesses) {
+    hlfir::DeclareOp variable = access.getComponent() ? nullptr : variableOf(access.getMemref());
+    Checker(access, kinds, symbols)
+        .run(variable && openEnded.contains(variable.getUniqName()),
+             isLenient && isOnlyPassed(access));
+  }
 }
 
 } // namespace ompjit::fortran

@@ -11,6 +11,10 @@ namespace ompjit::fortran {
 ///                     x = a(i)
 ///
 /// The error is the one of Flang's own run-time checks, which every device can report.
-void checkSubscripts(mlir::ModuleOp module);
+///
+/// Where the user has not asked for checks, they are lenient with two idioms of old programs. A
+/// last extent of 1 on a dummy argument, a Cray pointee or a variable in a common block stands for
+/// `*`. And an argument may be the element just past the end, as the start of an empty array.
+void checkSubscripts(mlir::ModuleOp module, bool isLenient);
 
 } // namespace ompjit::fortran

@@ -2,7 +2,6 @@
 
 #include "lowering/fortran/Bounds.h"
 #include "lowering/fortran/Unit.h"
-#include "lowering/fortran/WideReals.h"
 #include "lowering/fortran/rewrites/Comparisons.h"
 #include "lowering/fortran/rewrites/Constants.h"
 #include "lowering/fortran/rewrites/Repairs.h"
@@ -77,15 +76,12 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   restoreUpdates(module);
   hoistReducedDescriptors(module);
   extendUserReductions(module);
-  if (unit.settings.checksBounds)
-    checkSubscripts(module);
+  if (unit.settings.boundsChecks != BoundsChecks::None)
+    checkSubscripts(module, unit.settings.boundsChecks == BoundsChecks::Lenient);
   if (mlir::failed(rebuildHostTuples(module)) || !runOpenmpPasses(module))
     return false;
   // Flang's custom syntax does not always parse back.
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  module.print(stream, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());
-  printWithExactWideReals(text, out);
+  module.print(out, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());
   return true;
 }
 

@@ -36,7 +36,11 @@ cl::opt<int> columns("columns", cl::init(72), cl::desc("The length of a line in 
 cl::opt<bool> macros("macros", cl::desc("Predefine macros, whatever the extension"));
 cl::opt<bool> implicitNone("implicit-none", cl::desc("Give no name an implicit type"));
 cl::opt<bool> backslash("backslash", cl::desc("A backslash in a string starts an escape"));
-cl::opt<bool> checkBounds("check-bounds", cl::desc("Check subscripts at run time"));
+cl::opt<BoundsChecks>
+    checkBounds("check-bounds", cl::desc("Check subscripts at run time"),
+                cl::values(clEnumValN(BoundsChecks::None, "none", "Check none"),
+                           clEnumValN(BoundsChecks::Lenient, "lenient", "Allow old idioms"),
+                           clEnumValN(BoundsChecks::Strict, "strict", "Check all")));
 cl::opt<bool> fastMath("fast-math", cl::desc("Allow reassociation and approximation"));
 cl::opt<bool> contract("contract", cl::init(true), cl::desc("Allow fused products and sums"));
 cl::opt<std::string> byteOrder("byte-order", cl::desc("The default for FORT_CONVERT"));
@@ -74,7 +78,7 @@ int main(int argc, char **argv) {
                     .hasMacros = macros,
                     .isImplicitNone = implicitNone,
                     .hasBackslashEscapes = backslash,
-                    .checksBounds = checkBounds,
+                    .boundsChecks = checkBounds,
                     .isFastMath = fastMath,
                     .contracts = contract,
                     .byteOrder = byteOrder,

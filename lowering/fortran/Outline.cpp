@@ -11,7 +11,7 @@ class Collector {
 public:
   explicit Collector(Outline &outline) : outline(outline) {}
 
-  // NOLINTBEGIN(readability-identifier-naming): Flang's walk calls these by name.
+  // Flang's walk calls `Pre` and `Post` by name.
   template <typename Node>
   bool Pre(const Node &node) {
     addLine(node);
@@ -71,7 +71,6 @@ public:
     addLine(statement);
     return enter(statement);
   }
-  // NOLINTEND(readability-identifier-naming)
 
 private:
   /// One for each construct that the walk is in.

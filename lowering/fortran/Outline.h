@@ -19,15 +19,6 @@ struct Construct {
 
   llvm::omp::Directive id() const { return begin->DirId(); }
   const std::list<parser::OmpClause> &clauses() const { return begin->Clauses().v; }
-
-  /// Its first clause of this type, such as `parser::OmpClause::Default`, or null.
-  template <typename Clause>
-  const Clause *find() const {
-    for (const parser::OmpClause &clause : clauses())
-      if (const auto *found = std::get_if<Clause>(&clause.u))
-        return found;
-    return nullptr;
-  }
 };
 
 struct Loop {

@@ -51,16 +51,18 @@ void recordVariants(const Outline &, semantics::SemanticsContext &, Edits &);
 void expandAtomicComparisons(const Outline &, semantics::SemanticsContext &, Edits &);
 void nameReducedElements(const Outline &, semantics::SemanticsContext &, Edits &);
 void copyUserReductions(const Outline &, semantics::SemanticsContext &, Edits &);
-void dropLocalityInKernels(const Outline &, semantics::SemanticsContext &, Edits &);
+void dropSerialLocality(const Outline &, semantics::SemanticsContext &, Edits &);
 void storeLastValues(const Outline &, semantics::SemanticsContext &, Edits &);
+void privatiseIndices(const Outline &, semantics::SemanticsContext &, Edits &);
 void spellOutImplicitMaps(const Outline &, semantics::SemanticsContext &, Edits &);
 void forgetEarlierMaps(const Outline &, semantics::SemanticsContext &, Edits &);
 
 inline constexpr TypedRewrite typedRewrites[] = {
     // Data sharing comes last, as it depends on which loops a directive has.
-    nameCycledLoops,       writeOutTiles,           collapseRectangles,   passDeviceAddresses,
-    recordVariants,        expandAtomicComparisons, nameReducedElements,  copyUserReductions,
-    dropLocalityInKernels, storeLastValues,         spellOutImplicitMaps, forgetEarlierMaps,
+    nameCycledLoops,    writeOutTiles,           collapseRectangles,  passDeviceAddresses,
+    recordVariants,     expandAtomicComparisons, nameReducedElements, copyUserReductions,
+    dropSerialLocality, storeLastValues,         privatiseIndices,    spellOutImplicitMaps,
+    forgetEarlierMaps,
 };
 
 /// Corrects what semantic analysis has recorded of symbols.

@@ -8,6 +8,9 @@ namespace ompjit::fortran {
 /// Where `do concurrent` runs.
 enum class ParallelLoops { Unset, Host, Device };
 
+/// `Lenient` lets pass what old programs do on purpose: see Bounds.h.
+enum class BoundsChecks { None, Lenient, Strict };
+
 /// How one file is to be read.
 struct Settings {
   std::string path;
@@ -24,7 +27,7 @@ struct Settings {
   bool hasMacros = false; ///< Predefines macros, whatever the name of the file.
   bool isImplicitNone = false;
   bool hasBackslashEscapes = false;
-  bool checksBounds = false;
+  BoundsChecks boundsChecks = BoundsChecks::None;
   bool isFastMath = false;
   bool contracts = true;             ///< A product may be fused with a sum.
   std::string byteOrder;             ///< Of unformatted files, as `FORT_CONVERT` names it.

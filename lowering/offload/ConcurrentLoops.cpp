@@ -2,6 +2,7 @@
 
 #include "abi/LoopChecks.h"
 #include "lowering/offload/InKernels.h"
+#include "lowering/offload/LoopChecks.h"
 #include "lowering/support/Builder.h"
 
 #include "mlir/IR/PatternMatch.h"
@@ -14,7 +15,6 @@ namespace {
 
 constexpr StringLiteral outsideKernels = "__ompjit_outside_kernels";
 constexpr StringLiteral checkedProgram = "__ompjit_checked_program";
-constexpr StringLiteral checkInFortran = "ompjit_check_loop_";
 
 /// If the call's result is the condition of a branch, that takes its second way.
 void answerNo(LLVM::CallOp call) {
@@ -67,11 +67,7 @@ void settleConcurrentLoops(ModuleOp module) {
     auto call = dyn_cast<LLVM::CallOp>(op);
     if (call && (call.getCallee() == outsideKernels || call.getCallee() == checkedProgram))
       questions.push_back(call);
-    else if (call && call.getCallee() == checkInFortran)
-      call.setCallee(abi::checkLoopSymbol);
   });
-  if (Operation *check = graph.table.lookup(checkInFortran))
-    SymbolTable::setSymbolName(check, abi::checkLoopSymbol);
 
   SetVector<Operation *> changed;
   for (LLVM::CallOp call : questions) {
@@ -90,6 +86,7 @@ void settleConcurrentLoops(ModuleOp module) {
   IRRewriter rewriter(module.getContext());
   for (Operation *function : changed)
     (void)eraseUnreachableBlocks(rewriter, function->getRegions());
+  expandLoopChecks(module, graph);
 }
 
 } // namespace ompjit::lowering

@@ -4,7 +4,7 @@ set(settings cpu cpu-O0 sim sim-O0 omptarget sm_90 gfx90a gfx1100)
 set(cpu_flags --device cpu)
 set(cpu-O0_flags --device cpu -O0)
 set(cpu-O0_environment OMP_NUM_THREADS=3)
-set(sim_flags --device sim)
+set(sim_flags --device sim -fcheck=no-bounds) # So that its kernels are those of a GPU.
 set(sim-O0_flags --device sim -O0)
 set(sim-O0_environment OMP_NUM_TEAMS=2 OMP_TEAMS_THREAD_LIMIT=96)
 set(omptarget_flags --device omptarget)

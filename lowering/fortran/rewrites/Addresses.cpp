@@ -15,11 +15,12 @@ void passDeviceAddresses(const Outline &outline, semantics::SemanticsContext &co
       if (clause.Id() != llvm::omp::OMPC_is_device_ptr)
         continue;
       std::string clauses;
-      for (StringRef item : listOf(clause)) {
+      for (const parser::Designator *item : itemsOf(clause)) {
         const semantics::Symbol *symbol =
-            context.FindScope(construct.begin->source).FindSymbol(rangeOf(item));
+            context.FindScope(construct.begin->source).FindSymbol(item->source);
         bool isData = symbol && !semantics::IsBuiltinCPtr(symbol->GetUltimate());
-        clauses += (isData ? " has_device_addr(" : " is_device_ptr(") + item.str() + ")";
+        clauses +=
+            (isData ? " has_device_addr(" : " is_device_ptr(") + item->source.ToString() + ")";
       }
       if (StringRef(clauses).contains("has_device_addr("))
         edits.replace(clause.source, clauses);

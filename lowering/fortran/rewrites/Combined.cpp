@@ -44,10 +44,12 @@ void splitParallelLoop(const Construct &construct, Edits &edits) {
   std::string outer = clausesWhere(construct, isOuter);
   for (const parser::OmpClause &clause : construct.clauses())
     if (clause.Id() == OMPC_reduction || clause.Id() == OMPC_lastprivate)
-      for (StringRef item : listOf(clause)) {
-        if (lists(construct, {OMPC_firstprivate, OMPC_allocate}, item))
+      // As text, since these may be common blocks.
+      for (StringRef item : splitOutsideBrackets(afterModifiers(clause), ",")) {
+        StringRef name = item.split('(').first.rtrim();
+        if (lists(construct, {OMPC_firstprivate, OMPC_allocate}, name))
           return;
-        outer += " shared(" + item.split('(').first.str() + ")";
+        outer += " shared(" + name.str() + ")";
       }
   if (findClause(construct, OMPC_linear) ||
       (construct.id() == OMPD_parallel_do_simd && findClause(construct, OMPC_if)))

@@ -1,6 +1,10 @@
 #include "lowering/fortran/rewrites/Directives.h"
 
+#include "lowering/fortran/rewrites/Sharing.h"
+
+#include "flang/Parser/tools.h"
 #include "flang/Semantics/openmp-directive-sets.h"
+#include "flang/Semantics/tools.h"
 
 using namespace llvm::omp;
 
@@ -12,31 +16,6 @@ bool sharesLastStatement(const Construct &construct) {
       .test(Specification::Flag::CrossesLabelDo);
 }
 
-llvm::SmallVector<StringRef> splitOutsideBrackets(StringRef text, char separator) {
-  llvm::SmallVector<StringRef> parts;
-  size_t start = 0;
-  int depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    char letter = text[at];
-    if (letter == '"' || letter == '\'')
-      at = std::min(text.find(letter, at + 1), text.size());
-    depth += StringRef("([{").contains(letter) - StringRef(")]}").contains(letter);
-    if (letter == separator && depth == 0)
-      parts.push_back(text.slice(std::exchange(start, at + 1), at).trim());
-  }
-  parts.push_back(text.substr(start).trim());
-  return parts;
-}
-
-StringRef argumentsOf(StringRef text) {
-  return text.contains('(') ? text.slice(text.find('(') + 1, text.rfind(')')).trim() : "";
-}
-
-llvm::SmallVector<StringRef> listOf(const parser::OmpClause &clause) {
-  return splitOutsideBrackets(splitOutsideBrackets(argumentsOf(textOf(clause.source)), ':').back(),
-                              ',');
-}
-
 const parser::OmpClause *findClause(const Construct &construct, Clause kind) {
   for (const parser::OmpClause &clause : construct.clauses())
     if (clause.Id() == kind)
@@ -44,9 +23,19 @@ const parser::OmpClause *findClause(const Construct &construct, Clause kind) {
   return nullptr;
 }
 
+size_t collapseDepth(const Construct &construct) {
+  const parser::OmpClause *clause = findClause(construct, OMPC_collapse);
+  if (!clause)
+    return 1;
+  return semantics::GetIntValue(std::get<parser::OmpClause::Collapse>(clause->u).v).value_or(1);
+}
+
 bool lists(const Construct &construct, llvm::ArrayRef<Clause> kinds, StringRef name) {
   return llvm::any_of(construct.clauses(), [&](const parser::OmpClause &clause) {
-    return llvm::is_contained(kinds, clause.Id()) && llvm::is_contained(listOf(clause), name);
+    return llvm::is_contained(kinds, clause.Id()) &&
+           llvm::any_of(itemsOf(clause), [&](const parser::Designator *item) {
+             return textOf(parser::GetFirstName(*item).source) == name;
+           });
   });
 }
 
@@ -97,6 +86,20 @@ StringRef indexOf(const parser::DoConstruct &loop) {
 
 bool isInTarget(const Construct &construct) {
   return allTargetSet.test(construct.id()) || (construct.parent && isInTarget(*construct.parent));
+}
+
+bool copiesScalar(const Construct &construct, const parser::Name &scalar) {
+  const semantics::Symbol &variable = scalar.symbol->GetUltimate();
+  auto mapsIt = [&](const parser::OmpClause &clause) {
+    auto words = splitOutsideBrackets(argumentsOf(textOf(clause.source)), ":");
+    if (clause.Id() == OMPC_defaultmap)
+      return !llvm::is_contained({"firstprivate", "none", "default"}, words.front()) &&
+             (words.size() == 1 || words.back() == "scalar" || words.back() == "all");
+    return clause.Id() == OMPC_map && listsCommonBlockOf(clause, variable);
+  };
+  return allTargetSet.test(construct.id()) && !isDeclareTarget(variable) &&
+         !lists(construct, {OMPC_map}, textOf(scalar.source)) &&
+         llvm::none_of(construct.clauses(), mapsIt);
 }
 
 } // namespace ompjit::fortran

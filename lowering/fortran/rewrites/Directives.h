@@ -7,19 +7,13 @@ namespace ompjit::fortran {
 
 using llvm::StringRef;
 
-/// The trimmed parts of `text` between the separators that no bracket or quote encloses.
-llvm::SmallVector<StringRef> splitOutsideBrackets(StringRef text, char separator);
-
-/// What lies between the first opening and the last closing parenthesis, if there are any.
-StringRef argumentsOf(StringRef text);
-
-/// The items of a clause such as `reduction(+: x, y)`, as they are written.
-llvm::SmallVector<StringRef> listOf(const parser::OmpClause &clause);
-
 /// Its first clause of this kind, or null.
 const parser::OmpClause *findClause(const Construct &construct, llvm::omp::Clause kind);
 
-/// Whether a clause of one of these kinds lists `name`.
+/// How many loops the directive shares out. This needs the values of constants.
+size_t collapseDepth(const Construct &construct);
+
+/// Whether a clause of one of these kinds lists the variable `name`, or a part of it.
 bool lists(const Construct &construct, llvm::ArrayRef<llvm::omp::Clause> kinds, StringRef name);
 
 /// The clauses that pass the test, each after a blank.
@@ -46,5 +40,8 @@ StringRef indexOf(const parser::DoConstruct &loop);
 
 /// Whether `construct` is a `target` region or lies in one.
 bool isInTarget(const Construct &construct);
+
+/// Whether `construct` is a `target` that makes a copy of this scalar, which never comes back.
+bool copiesScalar(const Construct &construct, const parser::Name &scalar);
 
 } // namespace ompjit::fortran

@@ -25,7 +25,7 @@ namespace {
 /// The two words of `defaultmap(behaviour: category)`.
 struct Rule {
   explicit Rule(const parser::OmpClause &clause) {
-    auto [left, right] = textOf(clause.source).split('(').second.split(')').first.split(':');
+    auto [left, right] = argumentsOf(textOf(clause.source)).split(':');
     behaviour = left.trim();
     category = right.trim().empty() ? "all" : right.trim();
   }
@@ -48,7 +48,6 @@ StringRef categoryOf(const Symbol &variable) {
 }
 
 bool isNamedInClause(const Symbol &variable, const Construct &construct) {
-  const Symbol *common = semantics::FindCommonBlockContaining(variable);
   for (const parser::OmpClause &clause : construct.clauses()) {
     // On a combined directive, these say nothing of what `target` does.
     if (clause.Id() == OMPC_shared || clause.Id() == OMPC_depend || clause.Id() == OMPC_aligned)
@@ -57,8 +56,7 @@ bool isNamedInClause(const Symbol &variable, const Construct &construct) {
       if (const Symbol *named = parser::GetFirstName(*item).symbol)
         if (&named->GetUltimate() == &variable)
           return true;
-    if (common &&
-        StringRef(withoutBlanks(clause.source)).contains("/" + common->name().ToString() + "/"))
+    if (listsCommonBlockOf(clause, variable))
       return true;
   }
   return false;

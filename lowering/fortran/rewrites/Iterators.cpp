@@ -25,26 +25,26 @@ bool hasIterator(const parser::OmpClause &clause) {
 std::optional<std::string> loopsFor(const parser::OmpClause &clause, const std::string &directive) {
   std::string declarations, loops, ends;
   llvm::SmallVector<StringRef> modifiers;
-  for (StringRef modifier : splitOutsideBrackets(modifiersOf(clause), ',')) {
+  for (StringRef modifier : splitOutsideBrackets(modifiersOf(clause), ",")) {
     if (!modifier.starts_with("iterator")) {
       modifiers.push_back(modifier);
       continue;
     }
-    for (StringRef iterator : splitOutsideBrackets(argumentsOf(modifier), ',')) {
-      auto sides = splitOutsideBrackets(iterator, '=');
-      auto typeAndName = splitOutsideBrackets(sides.front(), ':');
+    for (StringRef iterator : splitOutsideBrackets(argumentsOf(modifier), ",")) {
+      auto sides = splitOutsideBrackets(iterator, "=");
+      auto typeAndName = splitOutsideBrackets(sides.front(), ":");
       std::string name = typeAndName.back().str(), others = directive + " " + sides.back().str();
       if (llvm::is_contained(identifiersIn(others), CharBlock(name)))
         return std::nullopt;
       declarations +=
           (typeAndName.size() > 1 ? typeAndName.front().str() : "integer") + "::" + name + "\n";
-      loops += "do " + name + "=" + llvm::join(splitOutsideBrackets(sides.back(), ':'), ",") + "\n";
+      loops += "do " + name + "=" + llvm::join(splitOutsideBrackets(sides.back(), ":"), ",") + "\n";
       ends += "end do\n";
     }
   }
   return "block\n" + declarations + loops + directive + " " +
          getOpenMPClauseName(clause.Id()).str() + "(" + llvm::join(modifiers, ",") +
-         (modifiers.empty() ? "" : ":") + llvm::join(listOf(clause), ",") + ")\n" + ends +
+         (modifiers.empty() ? "" : ":") + afterModifiers(clause).str() + ")\n" + ends +
          "end block\n";
 }
 

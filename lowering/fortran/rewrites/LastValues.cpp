@@ -8,12 +8,9 @@
 //                                            end do
 //
 // One iteration stores, and the end of the construct makes that visible, as OpenMP has it.
-//
-// The index of an ordinary loop inside `teams loop` is private to each team, but ompjit shares the
-// iterations among threads too. So it gets a `private` clause of its own.
 
 #include "lowering/fortran/rewrites/Cycles.h"
-#include "lowering/fortran/rewrites/Text.h"
+#include "lowering/fortran/rewrites/Directives.h"
 
 #include "flang/Parser/tools.h"
 #include "flang/Semantics/openmp-directive-sets.h"
@@ -42,8 +39,7 @@ bool isIndexOf(const Loop &loop, const Symbol &variable) {
 
 /// The loops that the directive shares out, outermost first. Empty unless they are a perfect nest.
 std::vector<const Loop *> nestOf(const Construct &construct, const Outline &outline) {
-  const auto *collapse = construct.find<parser::OmpClause::Collapse>();
-  size_t depth = collapse ? semantics::GetIntValue(collapse->v).value_or(1) : 1;
+  size_t depth = collapseDepth(construct);
   std::vector<const Loop *> nest;
   for (const Loop &loop : outline.loops)
     if (nest.size() < depth && loop.construct == &construct && boundsOf(loop) &&
@@ -55,23 +51,21 @@ std::vector<const Loop *> nestOf(const Construct &construct, const Outline &outl
   return nest.size() == depth ? nest : std::vector<const Loop *>();
 }
 
-bool names(const Construct &construct, Clause kind, CharBlock name) {
-  return llvm::any_of(construct.clauses(), [&](const parser::OmpClause &clause) {
-    return clause.Id() == kind && llvm::any_of(itemsOf(clause), [&](const auto *item) {
-             return parser::GetFirstName(*item).source == name;
-           });
-  });
-}
-
-/// The innermost construct around `loop` that a value of `index` cannot usefully leave: it would be
-/// a copy's, or that of any iteration.
-const Construct *horizonOf(const Construct &loop, CharBlock index) {
-  const Construct *outer = loop.parent;
-  while (outer && !std::holds_alternative<parser::OpenMPLoopConstruct>(outer->node->u) &&
-         (!allTargetSet.test(outer->id()) || names(*outer, OMPC_map, index) ||
-          outer->find<parser::OmpClause::Defaultmap>()))
+/// The innermost construct around `loop`, or `loop` itself, that a value of `index` cannot usefully
+/// leave: it would be a copy's, or that of any iteration.
+const Construct *horizonOf(const Construct &loop, const parser::Name &index) {
+  const Construct *outer = &loop;
+  while (outer && !copiesScalar(*outer, index) &&
+         (outer == &loop || !std::holds_alternative<parser::OpenMPLoopConstruct>(outer->node->u)))
     outer = outer->parent;
   return outer;
+}
+
+/// Whether code can read the variable by another name, or in another file.
+bool hasUnseenReaders(const Symbol &variable) {
+  return semantics::IsDummy(variable) || semantics::IsFunctionResult(variable) ||
+         variable.owner().IsModule() || semantics::FindCommonBlockContaining(variable) ||
+         variable.test(Symbol::Flag::InNamelist);
 }
 
 /// Whether something outside the loops that set `index` may read it. To store the others would only
@@ -79,28 +73,43 @@ const Construct *horizonOf(const Construct &loop, CharBlock index) {
 bool isReadOutside(const parser::Name &index, const Construct &construct, const Outline &outline,
                    const Edits &edits) {
   const Symbol &variable = index.symbol->GetUltimate();
-  const Construct *horizon = horizonOf(construct, index.source);
-  bool hasUnseenReaders = semantics::IsDummy(variable) || semantics::IsFunctionResult(variable) ||
-                          variable.owner().IsModule() ||
-                          semantics::FindCommonBlockContaining(variable) ||
-                          variable.test(Symbol::Flag::InNamelist);
-  if (!horizon && hasUnseenReaders)
-    return true;
-  auto isSetAround = [&](CharBlock use) {
-    bool isInImpliedLoop = llvm::StringRef(withoutBlanks(edits.lineOf(use.begin())))
-                               .contains("," + use.ToString() + "=");
-    return isInImpliedLoop || llvm::any_of(outline.loops, [&](const Loop &loop) {
-             std::optional<CharBlock> body =
-                 isIndexOf(loop, variable) ? bodyOf(*loop.node) : std::nullopt;
-             return body && body->Contains(use);
-           });
-  };
+  const Construct *horizon = horizonOf(construct, index);
+  if (horizon == &construct)
+    return false;
   CharBlock own = extentOf(construct, edits);
+  CharBlock region = horizon ? extentOf(*horizon, edits) : CharBlock();
+  auto follows = [&](CharBlock place) {
+    return !own.Contains(place) && (!horizon || region.Contains(place));
+  };
+  // A procedure that the region calls may read it too.
+  bool reachesFar = !horizon || llvm::any_of(outline.names, [&](const parser::Name *name) {
+    return name->symbol && follows(name->source) && semantics::IsProcedure(*name->symbol) &&
+           !name->symbol->GetUltimate().attrs().test(semantics::Attr::INTRINSIC);
+  });
+  bool hasAliases = variable.attrs().HasAny({semantics::Attr::TARGET, semantics::Attr::POINTER}) ||
+                    semantics::FindEquivalenceSet(variable);
+  if (hasAliases || (reachesFar && hasUnseenReaders(variable)))
+    return true;
+
+  auto isSetAround = [&](CharBlock use) {
+    return llvm::any_of(outline.loops, [&](const Loop &loop) {
+      std::optional<CharBlock> body = isIndexOf(loop, variable) ? bodyOf(*loop.node) : std::nullopt;
+      return body && body->Contains(use);
+    });
+  };
+  const semantics::Scope &unit = semantics::GetProgramUnitContaining(*index.symbol);
+  for (const Construct &other : outline.constructs)
+    for (const parser::OmpClause &clause : other.clauses())
+      if (follows(clause.source) && !isSetAround(clause.source) &&
+          !llvm::is_contained({OMPC_private, OMPC_lastprivate, OMPC_shared}, clause.Id()) &&
+          llvm::is_contained(identifiersIn(clause.source), index.source) &&
+          unit.sourceRange().Contains(clause.source))
+        return true;
   return llvm::any_of(outline.designators, [&](const parser::Designator *use) {
     const parser::Name &name = parser::GetFirstName(*use);
-    return name.symbol && &name.symbol->GetUltimate() == &variable && !own.Contains(name.source) &&
-           (!horizon || extentOf(*horizon, edits).Contains(name.source)) &&
-           !isSetAround(name.source);
+    return name.symbol && &name.symbol->GetUltimate() == &variable && !isSetAround(name.source) &&
+           (follows(name.source) ||
+            (reachesFar && &semantics::GetProgramUnitContaining(*name.symbol) != &unit));
   });
 }
 
@@ -117,12 +126,11 @@ std::vector<const parser::Name *> lastprivateVariables(const Construct &construc
     for (const parser::Designator *item : itemsOf(clause))
       variables.push_back(&parser::GetFirstName(*item));
   }
-  // With no clause, nothing brings the index back from a combined `target`.
-  if (allLoopSet.test(construct.id()) && !allTargetSet.test(construct.id()))
+  if (allLoopSet.test(construct.id()))
     for (const Loop *loop : nest)
       if (const parser::Name &index = boundsOf(*loop)->name.thing;
-          index.symbol && !names(construct, OMPC_private, index.source) &&
-          !names(construct, OMPC_lastprivate, index.source) &&
+          index.symbol && !lists(construct, {OMPC_private}, textOf(index.source)) &&
+          !lists(construct, {OMPC_lastprivate}, textOf(index.source)) &&
           isReadOutside(index, construct, outline, edits))
         variables.push_back(&index);
   return variables;
@@ -157,7 +165,8 @@ bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
   if (nest.empty())
     return false;
   if (variables.empty() || llvm::any_of(variables, [&](const parser::Name *variable) {
-        return !declareLike(*variable, "") || names(construct, OMPC_firstprivate, variable->source);
+        return !declareLike(*variable, "") ||
+               lists(construct, {OMPC_firstprivate}, textOf(variable->source));
       }))
     return false;
   std::optional<CharBlock> body = bodyOf(*nest.back()->node);
@@ -183,9 +192,10 @@ bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
         stores += "+" + stepOf(*boundsOf(*loop));
     stores += "\n";
     clauses += " private(" + copy + ")";
-    if (allTargetSet.test(construct.id()) && !names(construct, OMPC_map, variable->source))
+    if (allTargetSet.test(construct.id()) &&
+        !lists(construct, {OMPC_map}, textOf(variable->source)))
       clauses += " map(tofrom:" + name + ")";
-    if (construct.find<parser::OmpClause::Default>())
+    if (findClause(construct, OMPC_default))
       clauses += " shared(" + name + ")";
   }
 
@@ -208,29 +218,6 @@ bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
   return true;
 }
 
-void privatiseInnerIndices(const Construct &construct, const Outline &outline, Edits &edits) {
-  const Construct *teams = construct.id() == OMPD_loop ? construct.parent : &construct;
-  if (!allLoopSet.test(construct.id()) || !teams || !allTeamsSet.test(teams->id()))
-    return;
-  std::vector<const Loop *> nest = nestOf(construct, outline);
-  std::set<std::string> indices;
-  for (const Loop &loop : outline.loops) {
-    if (nest.empty() || loop.construct != &construct || !boundsOf(loop) ||
-        llvm::is_contained(nest, &loop))
-      continue;
-    const parser::Name &index = boundsOf(loop)->name.thing;
-    auto isNamed = [&](const parser::OmpClause &clause) {
-      return names(construct, clause.Id(), index.source);
-    };
-    // A BLOCK's variable is unknown at the directive.
-    if (index.symbol && llvm::none_of(construct.clauses(), isNamed) &&
-        index.symbol->GetUltimate().owner().kind() != semantics::Scope::Kind::BlockConstruct)
-      indices.insert(index.ToString());
-  }
-  if (!indices.empty())
-    edits.insert(construct.begin->source.end(), " private(" + llvm::join(indices, ",") + ")");
-}
-
 } // namespace
 
 void storeLastValues(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
@@ -240,9 +227,6 @@ void storeLastValues(const Outline &outline, semantics::SemanticsContext &, Edit
     if ((allDistributeSet.test(construct.id()) || allLoopSet.test(construct.id())) &&
         !done.Contains(construct.begin->source) && rewrite(construct, outline, edits))
       done = extentOf(construct, edits);
-  if (edits.empty())
-    for (const Construct &construct : outline.constructs)
-      privatiseInnerIndices(construct, outline, edits);
   edits.needsAnotherRound = true;
 }
 

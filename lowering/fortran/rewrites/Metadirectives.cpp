@@ -107,7 +107,7 @@ private:
     for (const parser::OmpClause &clause : construct.clauses()) {
       StringRef arguments = argumentsOf(textOf(clause.source));
       if (const auto *when = std::get_if<parser::OmpClause::When>(&clause.u)) {
-        auto parts = splitOutsideBrackets(arguments, ':');
+        auto parts = splitOutsideBrackets(arguments, ":");
         std::optional<Selector> selector = Selector::read(parts.front());
         if (!selector)
           return {};

@@ -3,7 +3,7 @@
 // OpenMP defines both to start from zero and to add the copies. Flang refuses the first, which 5.2
 // only deprecates. A file that declares a reduction of its own for `-` is left alone.
 
-#include "lowering/fortran/Rewrites.h"
+#include "lowering/fortran/rewrites/Directives.h"
 
 using namespace llvm::omp;
 
@@ -12,7 +12,7 @@ namespace {
 
 /// The `-` that is the reduction identifier in "name(-:" or "name(modifier, -:", or null.
 const char *findMinus(CharBlock source) {
-  llvm::StringRef head = llvm::StringRef(source.begin(), source.size()).split(':').first.rtrim();
+  StringRef head = splitOutsideBrackets(argumentsOf(textOf(source)), ":").front();
   return head.ends_with("-") ? head.end() - 1 : nullptr;
 }
 

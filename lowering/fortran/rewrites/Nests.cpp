@@ -104,7 +104,7 @@ void writeOutTiles(const Outline &outline, semantics::SemanticsContext &, Edits 
     if (construct.id() != OMPD_tile || !clause || !feedsParent(construct))
       continue;
     const Construct &parent = *construct.parent;
-    llvm::SmallVector<StringRef> sizes = listOf(*clause);
+    auto sizes = splitOutsideBrackets(argumentsOf(textOf(clause->source)), ",");
     Nest nest = nestIn(*blockOf(construct), sizes.size());
     if (rectangularDepth(nest, outline) != sizes.size() || sharesLastStatement(parent) ||
         findClause(parent, OMPC_ordered) || findClause(parent, OMPC_linear) ||
@@ -138,10 +138,9 @@ void writeOutTiles(const Outline &outline, semantics::SemanticsContext &, Edits 
 //     do i = 1, j                   do i = 1, j
 void collapseRectangles(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
   for (const Construct &construct : outline.constructs) {
-    const auto *collapse = construct.find<parser::OmpClause::Collapse>();
-    if (!collapse || !blockOf(construct))
+    size_t depth = collapseDepth(construct);
+    if (depth < 2 || !blockOf(construct))
       continue;
-    size_t depth = semantics::GetIntValue(collapse->v).value_or(0);
     Nest nest = nestIn(*blockOf(construct), depth);
     size_t kept = rectangularDepth(nest, outline);
     if (nest.size() != depth || kept >= depth)

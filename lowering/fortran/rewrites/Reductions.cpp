@@ -23,15 +23,11 @@ StringRef identifierOf(const parser::OmpClause &clause) {
 }
 
 /// A name with the subscripts that follow it.
-CharBlock withSubscripts(CharBlock name) {
-  const char *next = name.end();
-  while (*next == ' ')
-    ++next;
-  if (*next++ != '(')
+CharBlock withSubscripts(CharBlock name, const Edits &edits) {
+  StringRef rest = textOf({name.end(), edits.lineOf(name.begin()).end()}).ltrim();
+  if (!rest.consume_front("("))
     return name;
-  for (int depth = 1; depth > 0; ++next)
-    depth += (*next == '(') - (*next == ')');
-  return {name.begin(), next};
+  return {name.begin(), takeOutsideBrackets(rest, ")").end() + 1};
 }
 
 /// Only these have an identity, which leaves the rest of an array as it is.
@@ -99,7 +95,7 @@ bool nameElements(const Construct &construct, const Outline &outline, Edits &edi
             redirect(rangeOf(textOf(item->source).trim()));
   for (const Symbol *array : arrays)
     for (CharBlock use : usesOf(*array, extent, outline))
-      if (!redirect(withSubscripts(use)))
+      if (!redirect(withSubscripts(use, edits)))
         edits.refuse(use, "parts of '" + use.ToString() +
                               "' are reduced apart, so each use must be "
                               "written as it is in its clause");

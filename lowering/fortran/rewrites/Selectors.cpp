@@ -18,7 +18,7 @@ bool addTrait(Selector &selector, TraitSet set, StringRef text) {
     return false;
   llvm::APInt points;
   llvm::APInt *score = nullptr;
-  if (auto parts = splitOutsideBrackets(properties, ':'); parts.size() == 2) {
+  if (auto parts = splitOutsideBrackets(properties, ":"); parts.size() == 2) {
     uint64_t value = 0;
     if (argumentsOf(parts[0]).getAsInteger(10, value))
       return false;
@@ -41,7 +41,7 @@ bool addTrait(Selector &selector, TraitSet set, StringRef text) {
   }
   if (set != TraitSet::device && kind != TraitSelector::implementation_vendor)
     return false;
-  for (StringRef word : splitOutsideBrackets(properties, ',')) {
+  for (StringRef word : splitOutsideBrackets(properties, ",")) {
     TraitProperty property = getOpenMPContextTraitPropertyKind(set, kind, word.trim("'\""));
     bool isKnown = property != TraitProperty::invalid && kind != TraitSelector::device_isa;
     add(isKnown ? property : TraitProperty::user_condition_false);
@@ -53,10 +53,10 @@ bool addTrait(Selector &selector, TraitSet set, StringRef text) {
 
 std::optional<Selector> Selector::read(StringRef text) {
   Selector selector;
-  for (StringRef part : splitOutsideBrackets(text, ',')) {
+  for (StringRef part : splitOutsideBrackets(text, ",")) {
     auto [name, traits] = part.split('=');
     TraitSet set = getOpenMPContextTraitSetKind(name.trim());
-    for (StringRef trait : splitOutsideBrackets(traits.trim("{} "), ','))
+    for (StringRef trait : splitOutsideBrackets(traits.trim("{} "), ","))
       if (!addTrait(selector, set, trait))
         return std::nullopt;
   }

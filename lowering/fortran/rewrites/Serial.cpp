@@ -29,6 +29,22 @@ std::optional<CharBlock> forallOrWhere(const parser::ExecutionPartConstruct &par
   return forall ? forall : extentAs<parser::EndWhereStmt, parser::WhereConstruct>(part);
 }
 
+template <typename... Specs>
+bool hasLocality(const Loop &loop) {
+  return loop.node->IsDoConcurrent() &&
+         llvm::any_of(
+             std::get<1>(std::get<2>(loop.node->GetLoopControl()->u).t),
+             [](const auto &spec) { return (std::holds_alternative<Specs>(spec.u) || ...); });
+}
+
+bool mayReduceOuterLocal(const Loop &loop) {
+  using Spec = parser::LocalitySpec;
+  for (const Loop *outer = loop.parent; outer; outer = outer->parent)
+    if (hasLocality<Spec::Local, Spec::LocalInit>(*outer))
+      return hasLocality<Spec::Reduce>(loop);
+  return false;
+}
+
 bool dropLocality(const Loop &loop, CharBlock body, const Outline &outline, Edits &edits) {
   const auto &control = std::get<parser::LoopControl::Concurrent>(loop.node->GetLoopControl()->u);
   const auto &specs = std::get<std::list<parser::LocalitySpec>>(control.t);
@@ -48,13 +64,8 @@ bool dropLocality(const Loop &loop, CharBlock body, const Outline &outline, Edit
     return false;
 
   // The specs follow the header's closing parenthesis.
-  const auto &header = std::get<parser::ConcurrentHeader>(control.t);
-  const char *next =
-      std::get<parser::Name>(std::get<std::list<parser::ConcurrentControl>>(header.t).front().t)
-          .source.begin();
-  for (int depth = 1; depth > 0; ++next)
-    depth += (*next == '(') - (*next == ')');
-  edits.erase({next, body.begin()});
+  StringRef header = textOf(std::get<0>(loop.node->t).source).split('(').second;
+  edits.erase({takeOutsideBrackets(header, ")").end() + 1, body.begin()});
 
   std::string declarations, copies;
   for (auto [name, isInitialised] : locals) {
@@ -90,13 +101,15 @@ void guardForallInWorkshare(const Outline &outline, Edits &edits) {
 //   do concurrent(i = 1:n) local(t) reduce(+: s)    =>    do concurrent(i = 1:n)
 //                                                           block; real :: t_1
 //
-// Flang does not bring a locality spec's variables into a kernel. One thread runs the loop there,
-// so it may update a `reduce` variable in place.
-void dropLocalityInKernels(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
+// Flang does not bring a locality spec's variables into a kernel, and crashes if an inner loop
+// reduces an outer one's local. One thread runs the loop in both cases, so it may update a `reduce`
+// variable in place.
+void dropSerialLocality(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
   // An inner loop waits for the next round.
   CharBlock done;
   for (const Loop &loop : outline.loops)
-    if (loop.node->IsDoConcurrent() && loop.construct && isInTarget(*loop.construct))
+    if (loop.node->IsDoConcurrent() &&
+        ((loop.construct && isInTarget(*loop.construct)) || mayReduceOuterLocal(loop)))
       if (std::optional<CharBlock> body = bodyOf(*loop.node);
           body && !done.Contains(*body) && dropLocality(loop, *body, outline, edits))
         done = *body;

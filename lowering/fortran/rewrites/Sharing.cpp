@@ -8,7 +8,7 @@
 
 #include "lowering/fortran/rewrites/Sharing.h"
 
-#include "lowering/fortran/Rewrites.h"
+#include "lowering/fortran/rewrites/Directives.h"
 
 #include "flang/Semantics/openmp-directive-sets.h"
 #include "flang/Semantics/tools.h"
@@ -52,7 +52,7 @@ bool isSharedByTargetRegion(const Construct &task, const Scope &scope, const Sym
     if (auto own = outer->find(variable.name()); own != outer->end() && isPrivate(*own->second))
       // The target's implicit copy is one for the whole team.
       return outer == &regionScope && isImplicitCopy(*own->second) &&
-             !region->find<parser::OmpClause::Default>();
+             !findClause(*region, OMPC_default);
   return true;
 }
 
@@ -79,7 +79,7 @@ void mendImplicitSharing(const Outline &outline, semantics::SemanticsContext &co
     for (auto &[name, symbol] : scope) {
       if (!isImplicitCopy(*symbol))
         continue;
-      bool hasDefault = construct.find<parser::OmpClause::Default>();
+      bool hasDefault = findClause(construct, OMPC_default);
       bool isWrong =
           isInside(*symbol, scope) ||
           (isTarget ? !hasDefault && (!isNumberOrLogical(symbol->GetUltimate()) ||

@@ -50,7 +50,7 @@ bool isNeedlessOnTarget(StringRef clause) {
   if (name == "nowait")
     return !arguments.empty();
   return name == "uses_allocators" &&
-         llvm::all_of(splitOutsideBrackets(arguments, ','), [](StringRef allocator) {
+         llvm::all_of(splitOutsideBrackets(arguments, ","), [](StringRef allocator) {
            return allocator.starts_with("omp_") && allocator.ends_with("_alloc");
          });
 }

@@ -2,6 +2,7 @@
 
 #include "lowering/fortran/rewrites/Directives.h"
 
+#include "flang/Parser/tools.h"
 #include "flang/Semantics/openmp-directive-sets.h"
 
 using namespace llvm::omp;
@@ -15,7 +16,7 @@ bool isIndirect(const parser::OmpClause &clause) {
     return false;
   StringRef modifiers = modifiersOf(clause);
   return modifiers.contains("iterator") || modifiers.ends_with("depobj") ||
-         llvm::is_contained(listOf(clause), "omp_all_memory");
+         afterModifiers(clause).contains("omp_all_memory");
 }
 
 /// A task that starts after all earlier ones and ends before all later ones meets any dependence.
@@ -50,9 +51,9 @@ void reduceInTask(const Construct &construct, Edits &edits) {
       clausesWhere(construct, [&](Clause kind) { return !isOuter(kind) && kind != OMPC_nowait; });
   for (const parser::OmpClause &clause : construct.clauses())
     if (clause.Id() == OMPC_in_reduction)
-      for (StringRef item : listOf(clause))
-        if (!lists(construct, {OMPC_map}, item))
-          directive += " map(always,tofrom:" + item.str() + ")";
+      for (const parser::Designator *item : itemsOf(clause))
+        if (!lists(construct, {OMPC_map}, textOf(parser::GetFirstName(*item).source)))
+          directive += " map(always,tofrom:" + item->source.ToString() + ")";
   enclose(construct, "task", " default(shared) if(.false.)" + clausesWhere(construct, isOuter),
           directive, edits);
 }

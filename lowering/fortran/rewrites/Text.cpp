@@ -15,6 +15,34 @@ std::string withoutBlanks(CharBlock range) {
   return text;
 }
 
+StringRef takeOutsideBrackets(StringRef text, StringRef marks) {
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    char letter = text[at];
+    if (depth == 0 && marks.contains(letter))
+      return text.take_front(at);
+    if (letter == '"' || letter == '\'')
+      at = std::min(text.find(letter, at + 1), text.size());
+    depth += StringRef("([{").contains(letter) - StringRef(")]}").contains(letter);
+  }
+  return text;
+}
+
+llvm::SmallVector<StringRef> splitOutsideBrackets(StringRef text, StringRef marks) {
+  llvm::SmallVector<StringRef> parts;
+  for (;;) {
+    StringRef part = takeOutsideBrackets(text, marks);
+    parts.push_back(part.trim());
+    if (part.size() == text.size())
+      return parts;
+    text = text.drop_front(part.size() + 1);
+  }
+}
+
+StringRef argumentsOf(StringRef text) {
+  return text.contains('(') ? text.slice(text.find('(') + 1, text.rfind(')')).trim() : "";
+}
+
 std::vector<CharBlock> identifiersIn(CharBlock range) {
   auto isInWord = [](char letter) { return llvm::isAlnum(letter) || letter == '_'; };
   std::vector<CharBlock> words;
@@ -111,15 +139,19 @@ std::vector<const parser::Designator *> itemsOf(const parser::OmpClause &clause)
   return items;
 }
 
+bool listsCommonBlockOf(const parser::OmpClause &clause, const Symbol &variable) {
+  const Symbol *common = semantics::FindCommonBlockContaining(variable);
+  return common &&
+         StringRef(withoutBlanks(clause.source)).contains("/" + common->name().ToString() + "/");
+}
+
 StringRef modifiersOf(const parser::OmpClause &clause) {
-  StringRef arguments = textOf(clause.source).split('(').second;
-  int depth = 0;
-  for (auto [index, letter] : llvm::enumerate(arguments)) {
-    depth += (letter == '(') - (letter == ')');
-    if (letter == ':' && depth == 0)
-      return arguments.take_front(index).trim();
-  }
-  return {};
+  auto parts = splitOutsideBrackets(argumentsOf(textOf(clause.source)), ":");
+  return parts.size() > 1 ? parts.front() : "";
+}
+
+StringRef afterModifiers(const parser::OmpClause &clause) {
+  return splitOutsideBrackets(argumentsOf(textOf(clause.source)), ":").back();
 }
 
 } // namespace ompjit::fortran

@@ -9,6 +9,14 @@ inline llvm::StringRef textOf(CharBlock range) { return {range.begin(), range.si
 inline CharBlock rangeOf(llvm::StringRef text) { return {text.data(), text.size()}; }
 std::string withoutBlanks(CharBlock range);
 
+/// The start of `text`, up to the first of these characters that no bracket or quote encloses.
+llvm::StringRef takeOutsideBrackets(llvm::StringRef text, llvm::StringRef marks);
+/// The trimmed parts of `text` between all such characters.
+llvm::SmallVector<llvm::StringRef> splitOutsideBrackets(llvm::StringRef text,
+                                                        llvm::StringRef marks);
+/// What lies between the first opening and the last closing parenthesis, if there are any.
+llvm::StringRef argumentsOf(llvm::StringRef text);
+
 /// The words of `range` that may be variables, procedures or types: no components or keywords.
 std::vector<CharBlock> identifiersIn(CharBlock range);
 
@@ -36,7 +44,10 @@ void declareAround(const Construct &construct, const std::string &lines, Edits &
 
 /// The list items of a clause that are no common blocks.
 std::vector<const parser::Designator *> itemsOf(const parser::OmpClause &clause);
+bool listsCommonBlockOf(const parser::OmpClause &clause, const semantics::Symbol &variable);
 /// What a clause has before the colon that ends its modifiers, such as the `+` of a reduction.
 llvm::StringRef modifiersOf(const parser::OmpClause &clause);
+/// What it has after them.
+llvm::StringRef afterModifiers(const parser::OmpClause &clause);
 
 } // namespace ompjit::fortran

@@ -157,7 +157,7 @@ void recordVariants(const Outline &outline, semantics::SemanticsContext &context
       continue;
     CharBlock line = lineOf(*construct.begin, edits);
     const Scope &scope = context.FindScope(construct.begin->source);
-    auto names = splitOutsideBrackets(textOf(line).split('(').second.split(')').first, ':');
+    auto names = splitOutsideBrackets(textOf(line).split('(').second.split(')').first, ":");
     const Symbol *base = names.size() == 2 ? findProcedure(scope, names.front()) : scope.symbol();
     const Symbol *variant = findProcedure(scope, names.back());
     std::string traits = argumentsOf(textOf(match->source)).str();

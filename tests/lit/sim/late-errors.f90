@@ -3,9 +3,9 @@
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="error stop 3"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,STOP
 ! RUN: bash -c 'ompjit run %s --device cpu -DGIVE_UP="error stop 3"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,STOP
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="error stop 3" -DIN_REGION; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,STOP
-! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="rho(i + 1) = 0"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,FAULT
-! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="rho(i + 1) = 0" -DIN_REGION; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,FAULT
-! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="rho(i + 1) = 0" -DIN_GROUP; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,FAULT
+! RUN: bash -c 'ompjit run %s --device sim -fcheck=no-bounds -DGIVE_UP="rho(i + 1) = 0"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,FAULT
+! RUN: bash -c 'ompjit run %s --device sim -fcheck=no-bounds -DGIVE_UP="rho(i + 1) = 0" -DIN_REGION; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,FAULT
+! RUN: bash -c 'ompjit run %s --device sim -fcheck=no-bounds -DGIVE_UP="rho(i + 1) = 0" -DIN_GROUP; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=running --check-prefixes=CHECK,FAULT
 
 ! CHECK-DAG: started
 ! STOP-DAG: Fortran ERROR STOP: code 3

@@ -1,14 +1,14 @@
 ! Each kind of illegal access is reported at its line, with the variable where there is one.
-! RUN: not ompjit run %s --device sim -DPAST 2>&1 | FileCheck %s --check-prefix=PAST
-! RUN: not ompjit run %s --device sim -DBEFORE 2>&1 | FileCheck %s --check-prefix=BEFORE
+! RUN: not ompjit run %s --device sim -fcheck=no-bounds -DPAST 2>&1 | FileCheck %s --check-prefix=PAST
+! RUN: not ompjit run %s --device sim -fcheck=no-bounds -DBEFORE 2>&1 | FileCheck %s --check-prefix=BEFORE
 ! RUN: not ompjit run %s --device sim -DHOST 2>&1 | FileCheck %s --check-prefix=HOST
 ! RUN: not ompjit run %s --device sim -DFREED 2>&1 | FileCheck %s --check-prefix=FREED
 ! RUN: not ompjit run %s --device sim -DUNWRITTEN 2>&1 | FileCheck %s --check-prefix=UNWRITTEN
 ! RUN: not ompjit run %s --device sim -DCOPIED 2>&1 | FileCheck %s --check-prefix=COPIED
-! RUN: not ompjit run %s --device sim -DPRIVATE 2>&1 | FileCheck %s --check-prefix=PRIVATE
+! RUN: not ompjit run %s --device sim -fcheck=no-bounds -DPRIVATE 2>&1 | FileCheck %s --check-prefix=PRIVATE
 ! RUN: not ompjit run %s --device sim -DOVERFLOW 2>&1 | FileCheck %s --check-prefix=OVERFLOW
-! RUN: not ompjit run %s --device sim -DHEAP 2>&1 | FileCheck %s --check-prefix=HEAP
-! RUN: not ompjit run %s --device sim -DDANGLING 2>&1 | FileCheck %s --check-prefix=DANGLING
+! RUN: not ompjit run %s --device sim -fcheck=no-bounds -DHEAP 2>&1 | FileCheck %s --check-prefix=HEAP
+! RUN: not ompjit run %s --device sim -fcheck=no-bounds -DDANGLING 2>&1 | FileCheck %s --check-prefix=DANGLING
 ! RUN: ompjit run %s --device sim -DHARMLESS | FileCheck %s --check-prefix=HARMLESS
 program memory
   use iso_c_binding

@@ -3,7 +3,7 @@
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="error stop word"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,TEXT
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="print form, 1.5"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FORMAT
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="allocate(huge(2_8**40))"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,HEAP
-! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="a(j + 50) = 0"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FAULT
+! RUN: bash -c 'ompjit run %s --device sim -fcheck=no-bounds -DGIVE_UP="a(j + 50) = 0"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FAULT
 ! RUN: bash -c 'ompjit run %s --device sim -DGIVE_UP="call flood(word)"; echo status $?' 2>&1 | FileCheck %s --implicit-check-not=reached --check-prefixes=CHECK,FULL
 
 ! CHECK-DAG: last words

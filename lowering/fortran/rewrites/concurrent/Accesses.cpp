@@ -38,8 +38,8 @@ Access readDesignator(llvm::ArrayRef<const parser::Name *> names, const Line &li
         Access::Part{variableOf(name->symbol), name->source, /*subscripts=*/{}});
     rest = rest.drop_front(name->source.size()).ltrim();
     while (rest.consume_front("(")) {
-      StringRef inside = splitOutsideParentheses(rest, ")").front();
-      llvm::append_range(part.subscripts, splitOutsideParentheses(inside, ","));
+      StringRef inside = takeOutsideBrackets(rest, ")");
+      llvm::append_range(part.subscripts, splitOutsideBrackets(inside, ","));
       rest = rest.substr(inside.size() + 1).ltrim();
     }
     if (!rest.consume_front("%"))
@@ -123,19 +123,6 @@ bool Access::overlaps(const Access &other) const {
   return llvm::all_of(llvm::zip(parts, other.parts), [](auto pair) {
     return std::get<0>(pair).symbol == std::get<1>(pair).symbol;
   });
-}
-
-std::vector<StringRef> splitOutsideParentheses(StringRef text, StringRef marks) {
-  std::vector<StringRef> pieces;
-  size_t start = 0;
-  int depth = 0;
-  for (auto [index, letter] : llvm::enumerate(text))
-    if (depth == 0 && marks.contains(letter))
-      pieces.push_back(text.slice(std::exchange(start, index + 1), index));
-    else
-      depth += int(letter == '(' || letter == '[') - int(letter == ')' || letter == ']');
-  pieces.push_back(text.substr(start));
-  return pieces;
 }
 
 llvm::ArrayRef<const parser::Name *> namesIn(CharBlock range, const Outline &outline) {

@@ -39,9 +39,6 @@ llvm::ArrayRef<const parser::Name *> namesIn(CharBlock range, const Outline &out
 llvm::iterator_range<std::deque<Line>::const_iterator> linesIn(CharBlock range,
                                                                const Outline &outline);
 
-/// Splits `text` at each of these characters that is outside parentheses.
-std::vector<llvm::StringRef> splitOutsideParentheses(llvm::StringRef text, llvm::StringRef marks);
-
 /// From a loop's DO statement, with its label, to the end of its last statement.
 CharBlock extentOf(const Loop &loop, const Outline &outline);
 

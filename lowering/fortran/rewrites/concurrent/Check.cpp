@@ -1,9 +1,9 @@
 #include "lowering/fortran/rewrites/concurrent/Check.h"
 
 #include "flang/Semantics/tools.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using Fortran::semantics::Symbol;
 using llvm::StringRef;
@@ -11,14 +11,17 @@ using llvm::StringRef;
 namespace ompjit::fortran {
 namespace {
 
-/// See abi/LoopChecks.h.
+/// See offload/ConcurrentLoops.h and offload/LoopChecks.h.
 constexpr const char *interfaces = R"(interface
 pure integer(8) function ompjit_checked_program() bind(c,name='__ompjit_checked_program')
 end function
-pure subroutine ompjit_check_loop(program,variable,offloads,line,column,name,file)
-integer(8),value::program,offloads,line,column
+pure subroutine ompjit_check_variable(program,offloads,variable,name)
+integer(8),value::program,offloads
 class(*),intent(in)::variable(..)
-character(*),intent(in)::name,file
+character(*),intent(in)::name
+end subroutine
+pure subroutine ompjit_check_callees(program,offloads,lines)
+integer(8),value::program,offloads,lines
 end subroutine
 end interface
 )";
@@ -40,23 +43,38 @@ const char *inquiryFor(const Symbol &symbol) {
                                             : nullptr;
 }
 
-/// Its bytes are given by number, so that none can end the literal or the line.
-std::string literalOf(StringRef text) {
-  std::string literal = "'";
-  for (unsigned char letter : text)
-    literal += llvm::isPrint(letter) && letter != '\'' && letter != '\\'
-                   ? std::string(1, char(letter))
-                   : "'//char(" + std::to_string(letter) + ")//'";
-  return literal + "'";
+/// Those of the loop, and those that its internal procedures make to variables that it sees too.
+std::vector<Access> allAccesses(const Plan &plan) {
+  std::vector<Access> accesses = plan.accesses;
+  llvm::SetVector<const semantics::Scope *> procedures;
+  auto findCallees = [&](CharBlock code) {
+    for (const parser::Name *name : namesIn(code, plan.outline))
+      if (const Symbol *symbol = name->symbol ? &name->symbol->GetUltimate() : nullptr;
+          symbol && symbol->scope() &&
+          semantics::ClassifyProcedure(*symbol) == semantics::ProcedureDefinitionClass::Internal)
+        procedures.insert(symbol->scope());
+  };
+  findCallees(plan.mask);
+  findCallees(plan.body);
+  for (size_t next = 0; next < procedures.size(); ++next) {
+    CharBlock code = procedures[next]->sourceRange();
+    findCallees(code);
+    for (Access &access : accessesIn(code, plan.outline))
+      if (const Symbol *seen = plan.scope->FindSymbol(access.parts[0].name);
+          seen && &seen->GetUltimate() == &access.variable())
+        accesses.push_back(std::move(access));
+  }
+  return accesses;
 }
 
 } // namespace
 
-std::string checkOfMappedData(const Plan &plan, const parser::SourcePosition &position,
-                              ParallelLoops place) {
+std::string checkOfMappedData(const Plan &plan, int sourceLines, ParallelLoops place) {
   std::set<std::string> checked, inquiries;
   std::string calls;
-  for (const Access &access : plan.accesses) {
+  std::string first =
+      llvm::formatv("ompjit_checked_program(),{0}_8", int(place == ParallelLoops::Device));
+  for (const Access &access : allAccesses(plan)) {
     const Symbol &variable = access.variable();
     std::string path = access.parts[0].name.ToString();
     if (plan.isOwn(variable) || plan.privates.count(path) || plan.firstprivates.count(path) ||
@@ -84,13 +102,12 @@ std::string checkOfMappedData(const Plan &plan, const parser::SourcePosition &po
     if (const char *inquiry = inquiryFor(*part->symbol))
       require(inquiry);
     calls += llvm::join(conditions, "");
-    calls += llvm::formatv(
-        "call ompjit_check_loop(ompjit_checked_program(),{0},{1}_8,{2}_8,{3}_8,'{0}',{4})\n", path,
-        int(place == ParallelLoops::Device), position.line, position.column,
-        literalOf(llvm::sys::path::remove_leading_dotslash(*position.path)));
+    calls += llvm::formatv("call ompjit_check_variable({0},{1},'{1}')\n", first, path);
     for (size_t open = conditions.size(); open > 0; --open)
       calls += "end if\n";
   }
+  if (plan.calls)
+    calls += llvm::formatv("call ompjit_check_callees({0},{1}_8)\n", first, sourceLines);
   if (calls.empty())
     return "";
   return "block\n" + (inquiries.empty() ? "" : "intrinsic " + llvm::join(inquiries, ",") + "\n") +

@@ -303,7 +303,11 @@ void spreadConcurrentLoops(const Outline &outline, semantics::SemanticsContext &
       continue;
     Plan plan = planFor(loop, outline, context);
     StringRef start = textOf(std::get<0>(loop.node->t).source).ltrim("0123456789 ");
-    auto positions = context.allCookedSources().GetSourcePositionRange(CharBlock(start.begin()));
+    auto positionsOf = [&](const char *letter) {
+      return context.allCookedSources().GetSourcePositionRange(CharBlock(letter));
+    };
+    auto positions = positionsOf(start.begin()),
+         end = positionsOf(extentOf(loop, outline).end() - 1);
     if (!positions)
       continue;
     const parser::SourcePosition &position = positions->first;
@@ -323,8 +327,8 @@ void spreadConcurrentLoops(const Outline &outline, semantics::SemanticsContext &
     else if (offloads && !isPure && !plan.staysSerial.empty())
       warn("on one thread of the device, because " + plan.staysSerial);
 
-    std::string check =
-        where == ParallelLoops::Host ? "" : checkOfMappedData(plan, position, where);
+    int lines = end ? end->first.line - position.line + 1 : 1;
+    std::string check = where == ParallelLoops::Host ? "" : checkOfMappedData(plan, lines, where);
     Spreader spreader(loop, plan, start.begin(), edits);
     if (mayChange &&
         (offloads || (plan.staysSerial.empty() && plan.suitsHostThreads && !spreader.isSmall())))

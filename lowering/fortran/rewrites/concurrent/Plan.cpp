@@ -220,9 +220,9 @@ bool Plan::isKnownBefore(CharBlock expression) const {
 /// Whether, for each index, all definitions of the variable have one subscript like `2*i + n`.
 bool Plan::separatesIterations(const Access &write) const {
   auto follows = [&](StringRef subscript, const std::string &index) {
-    if (splitOutsideParentheses(subscript, ":").size() > 1)
+    if (splitOutsideBrackets(subscript, ":").size() > 1)
       return false;
-    std::vector<StringRef> terms = splitOutsideParentheses(subscript, "+-");
+    llvm::SmallVector<StringRef> terms = splitOutsideBrackets(subscript, "+-");
     llvm::erase_if(terms, [&](StringRef term) { return !varies(rangeOf(term)); });
     std::string term = terms.size() == 1 ? withoutBlanks(rangeOf(terms[0])) : "";
     auto [factor, rest] = StringRef(term).split('*');

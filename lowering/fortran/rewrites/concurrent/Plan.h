@@ -45,6 +45,7 @@ struct Plan {
   /// but programs do it, so one thread goes through their values in order.
   std::set<CharBlock> orderedIndices;
   bool needsTwoIterations = false;
+  bool calls = false; ///< It may call a procedure.
 
   /// Each says why, or is empty.
   std::string staysAsItIs, staysSerial;
@@ -63,7 +64,7 @@ private:
 
   const Loop &outermost;
   std::set<const semantics::Symbol *> declared; ///< In `shared` or `reduce`.
-  bool calls = false, callsInternal = false;
+  bool callsInternal = false;
 };
 
 /// The plan for as many loops of the nest as can be spread together.

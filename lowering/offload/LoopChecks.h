@@ -1,0 +1,16 @@
+#pragma once
+
+#include "lowering/offload/Closure.h"
+
+namespace ompjit::lowering {
+
+/// Turns the front end's requests to check a `do concurrent` into the calls of abi/LoopChecks.h.
+///
+///   ompjit_check_variable(program, offloads, variable, name)
+///       One call, for that variable.
+///   ompjit_check_callees(program, offloads, lines)
+///       One for each array of a module, common block or main program that is named in a procedure
+///       which the loop calls, directly or not. The loop takes that many lines from here on.
+void expandLoopChecks(mlir::ModuleOp module, const SymbolGraph &graph);
+
+} // namespace ompjit::lowering
