@@ -53,6 +53,7 @@ public:
   /// A worker keeps `currentCall` afterwards, as it runs tasks in the region's closing barrier.
   static void run(int32_t *global, int32_t *local, Region *region) {
     currentCall = region->call;
+    devices::ensureSignalStack();
     void *frame = nullptr;
     __kmp_invoke_microtask(region->body, *global, *local, static_cast<int>(region->shared.size()),
                            region->shared.data(), &frame);

@@ -1,6 +1,8 @@
 // The boundary of a call into compiled code, and how errors get back to it.
 #pragma once
 
+#include "devices/support/SignalStack.h"
+#include "engine/LargeVariables.h"
 #include "ompjit/Error.h"
 #include "ompjit/FatalHandler.h"
 
@@ -45,8 +47,11 @@ Status runCall(Body &&body, bool isProgram = false) {
   call.isProgram = isProgram;
   Call *const outer = std::exchange(currentCall, &call);
   Call *const outerSerial = std::exchange(serialCall, &call);
+  devices::ensureSignalStack();
   if (_setjmp(call.boundary) == 0)
     body();
+  else
+    releaseVariables(&call);
   currentCall = outer;
   serialCall = outerSerial;
   if (call.claimed.load()) [[unlikely]]

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/engine/(api|compiler|fortranrt)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/engine/(api|backtrace|compiler|fortranrt)/[^/]*$")
 file(GLOB api CONFIGURE_DEPENDS api/*.cpp)
 
 set(runtimes ${OMPJIT_LLVM_LIB}/clang/22/lib)
@@ -31,9 +31,16 @@ target_link_options(ompjit_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/compiler/exports.map
   LINKER:--build-id,-z,defs,-z,pack-relative-relocs)
 
+# Prints the backtrace of a crash.
+add_executable(ompjit-backtrace backtrace/Main.cpp backtrace/Process.cpp)
+target_link_libraries(ompjit-backtrace PRIVATE ompjit_headers ompjit_llvm)
+target_compile_options(ompjit-backtrace PRIVATE -O0)
+set_target_properties(ompjit-backtrace PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ompjit)
+
 add_library(ompjit SHARED ${api})
 add_library(ompjit::ompjit ALIAS ompjit)
-add_dependencies(ompjit ompjit_compiler ompjit_fortran ompjit-front-end)
+add_dependencies(ompjit ompjit_compiler ompjit_fortran ompjit-backtrace ompjit-front-end)
 target_link_libraries(ompjit PRIVATE ompjit_engine)
 target_include_directories(ompjit INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

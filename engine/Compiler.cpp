@@ -29,7 +29,7 @@ Result<const CompilerEntries *> openCompiler() {
 lowering::Options makeLoweringOptions(const EngineOptions &options) {
   lowering::Options result{.optLevel = options.compile.optLevel,
                            .verify = environment("OMPJIT_VERIFY") == "1"};
-  result.debugInfo = options.compile.debugInfo;
+  result.debugInfo = true; // A crash names its line.
   std::string skipped = environment("OMPJIT_SKIP");
   for (llvm::StringRef step : llvm::split(skipped, ','))
     result.skippedSteps.push_back(step.str());
@@ -126,7 +126,7 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
     return makeError(ErrorKind::Input, "the optimisation level must be from 0 to 3");
   if (std::ranges::all_of(sources, isBlank))
     return Error{ErrorKind::Input, "the input is empty", {sources.front().name}};
-  OMPJIT_ASSIGN(flags, parseFortranFlags(options.compile.fortranFlags));
+  OMPJIT_ASSIGN(flags, parseFortranFlags(options.compile.fortranFlags, loweringOptions.checksHost));
   Job job = planJob(sources, options.compile, flags, givenModules);
   const lowering::Options programOptions = forThisThread(loweringOptions);
   JobKeys keys(job, programOptions);
@@ -213,7 +213,9 @@ Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescript
 Result<std::string> Compiler::emit(std::span<const lowering::KernelVariant> kernels,
                                    const TargetDescription &target, lowering::Stage stage) const {
   OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(image, entries->compileKernels(kernels, target, loweringOptions, stage));
+  lowering::Options forReaders = loweringOptions;
+  forReaders.debugInfo = options.compile.debugInfo;
+  OMPJIT_ASSIGN(image, entries->compileKernels(kernels, target, forReaders, stage));
   return std::move(image.bytes);
 }
 

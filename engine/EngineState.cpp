@@ -1,6 +1,7 @@
 #include "engine/EngineState.h"
 
 #include "engine/ModuleState.h"
+#include "engine/crash/Crashes.h"
 #include "engine/link/FortranRuntime.h"
 #include "engine/link/Libraries.h"
 #include "support/Try.h"
@@ -13,6 +14,7 @@ void *findAmong(std::span<const devices::Symbol> symbols, std::string_view name)
 }
 
 Status EngineState::start() {
+  reportCrashes();
   if (options.cache)
     OMPJIT_TRY(DiskCache::readLimit());
   OMPJIT_TRY(parseFortranFlags(options.compile.fortranFlags));

@@ -20,6 +20,8 @@
 #include "lowering/input/TargetAliases.h"
 #include "lowering/ir/AliasFacts.h"
 #include "lowering/ir/Machine.h"
+#include "lowering/ir/Scopes.h"
+#include "lowering/ir/Stacks.h"
 #include "lowering/kernel/Contraction.h"
 #include "lowering/kernel/Exceptions.h"
 #include "lowering/offload/ConcurrentLoops.h"
@@ -220,6 +222,8 @@ ArrayRef<ProgramStep> pieceSteps() {
       S::onLlvm<claimMath>("math-host"),
       S::onLlvm<optimise>("optimise-host"),
       S::onLlvm<lowerMath>("lower-math-host"),
+      S::onLlvm<onHost<guardStacks>>("stacks-host"),
+      S::onLlvm<onHost<mendScopes>>("scopes-host"),
       S::onLlvm<emit>("emit-host"),
   };
   return table;

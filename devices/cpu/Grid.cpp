@@ -1,6 +1,7 @@
 #include "devices/cpu/Grid.h"
 
 #include "devices/support/Settings.h"
+#include "devices/support/SignalStack.h"
 
 #include <algorithm>
 #include <cpuid.h>
@@ -104,6 +105,7 @@ void work(const Job &job, uint32_t worker, uint32_t workers) {
 }
 
 void forked(int32_t * /*globalThread*/, int32_t *worker, void *job) {
+  ensureSignalStack();
   work(*static_cast<const Job *>(job), *worker, __kmpc_bound_num_threads(&nowhere));
 }
 

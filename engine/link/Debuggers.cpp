@@ -23,24 +23,29 @@ namespace {
 /// Guards gdb's list and perf's file.
 std::mutex mutex;
 
-/// A copy of the object whose section headers say where it was linked.
-std::string withAddresses(std::string_view object, const SectionAddresses &addresses) {
-  std::string copy(object);
+/// Makes the object's section headers say where it was linked.
+void setAddresses(std::span<char> copy, const SectionAddresses &addresses) {
   const auto *header = reinterpret_cast<const Elf64_Ehdr *>(copy.data());
   std::span sections(reinterpret_cast<Elf64_Shdr *>(copy.data() + header->e_shoff),
                      header->e_shnum);
   if (sections.empty())
-    return copy;
+    return;
   const char *names = copy.data() + sections[header->e_shstrndx].sh_offset;
   for (Elf64_Shdr &section : sections)
     if (auto found = addresses.find(names + section.sh_name); found != addresses.end())
       section.sh_addr = found->second;
-  return copy;
 }
 
+/// It has pages of its own, where a loop that runs off an array is unlikely to overwrite it: first
+/// a copy of the object, which is read-only, and then its links.
 class GdbEntry {
 public:
-  explicit GdbEntry(std::string bytes) : object(std::move(bytes)) {
+  GdbEntry(std::span<char> pages, std::string_view bytes, const SectionAddresses &sections)
+      : object(pages.data(), bytes.size()), pages(pages),
+        entry(*new (pages.last(getpagesize()).data()) jit_code_entry()) {
+    bytes.copy(pages.data(), bytes.size());
+    setAddresses(pages, sections);
+    mprotect(pages.data(), bytes.size(), PROT_READ);
     std::lock_guard lock(mutex);
     entry = {__jit_debug_descriptor.first_entry, nullptr, object.data(), object.size()};
     if (entry.next_entry)
@@ -56,9 +61,10 @@ public:
     if (entry.next_entry)
       entry.next_entry->prev_entry = entry.prev_entry;
     notify(JIT_UNREGISTER_FN);
+    munmap(pages.data(), pages.size());
   }
 
-  const std::string object;
+  const std::string_view object;
 
 private:
   void notify(jit_actions_t action) {
@@ -67,7 +73,8 @@ private:
     __jit_debug_register_code();
   }
 
-  jit_code_entry entry{};
+  std::span<char> pages;
+  jit_code_entry &entry;
 };
 
 /// This process's file in the "jitdump" format, which `perf inject --jit` merges into a profile.
@@ -84,7 +91,7 @@ public:
                 uint64_t{0}));
   }
 
-  void add(const std::string &bytes) {
+  void add(std::string_view bytes) {
     auto object = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({bytes, "object"}));
     auto dwarf = llvm::DWARFContext::create(*object);
     for (llvm::object::ELFSymbolRef symbol : object->symbols()) {
@@ -132,13 +139,23 @@ private:
 
 std::shared_ptr<void> announceToDebuggers(std::string_view object,
                                           const SectionAddresses &sections) {
-  auto entry = std::make_shared<GdbEntry>(withAddresses(object, sections));
+  size_t size = llvm::alignTo(object.size(), getpagesize()) + getpagesize();
+  void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (pages == MAP_FAILED)
+    return nullptr;
+  auto entry =
+      std::make_shared<GdbEntry>(std::span(static_cast<char *>(pages), size), object, sections);
   if (std::string folder = environment("OMPJIT_PERF"); !folder.empty()) {
     std::lock_guard lock(mutex);
     static PerfDump dump(folder);
     dump.add(entry->object);
   }
   return entry;
+}
+
+uint64_t firstAnnouncedObject() {
+  return reinterpret_cast<uintptr_t>(__jit_debug_descriptor.first_entry);
 }
 
 } // namespace ompjit::engine

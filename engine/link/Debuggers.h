@@ -1,4 +1,4 @@
-// Giving gdb and perf the names and lines of compiled code.
+// Giving gdb, perf and the report of a crash the names and lines of compiled code.
 #pragma once
 
 #include <cstdint>
@@ -14,5 +14,8 @@ using SectionAddresses = std::map<std::string, uint64_t, std::less<>>;
 /// and to perf if `OMPJIT_PERF` names a folder for its records.
 std::shared_ptr<void> announceToDebuggers(std::string_view object,
                                           const SectionAddresses &sections);
+
+/// The address of the first `jit_code_entry` in gdb's list, or 0. A signal handler may call this.
+uint64_t firstAnnouncedObject();
 
 } // namespace ompjit::engine

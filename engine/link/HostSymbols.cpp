@@ -1,5 +1,6 @@
 #include "engine/link/HostSymbols.h"
 
+#include "abi/LargeVariables.h"
 #include "engine/Boundary.h"
 #include "engine/link/FortranRuntime.h"
 #include "engine/link/RunnerUtils.h"
@@ -18,6 +19,9 @@ void __mulodi4();
 void __muloti4();
 void __truncdfbf2();
 void __truncsfbf2();
+
+extern const uintptr_t omp_default_mem_space;
+uintptr_t omp_init_allocator(uintptr_t space, int traitCount, void *traits);
 }
 
 namespace ompjit::engine {
@@ -25,12 +29,25 @@ namespace {
 
 void abortProgram() { stop(makeError(ErrorKind::Fault, "the program aborted")); }
 
+/// Our `omp_lib` has a newer number for the default memory space than libomp may know.
+uintptr_t initAllocator(const uintptr_t *space, const int *traitCount, void *traits) {
+  constexpr uintptr_t defaultInOmpLib = 99;
+  return omp_init_allocator(*space == defaultInOmpLib ? omp_default_mem_space : *space, *traitCount,
+                            traits);
+}
+
 /// What must not reach the real routine, whichever library has one.
 void *findReplacement(const std::string &name) {
   if (name == "exit")
     return reinterpret_cast<void *>(&stopWithStatus);
   if (name == "abort")
     return reinterpret_cast<void *>(&abortProgram);
+  if (name == abi::allocateVariableSymbol)
+    return reinterpret_cast<void *>(&allocateVariable);
+  if (name == abi::releaseVariablesSymbol)
+    return reinterpret_cast<void *>(&releaseVariables);
+  if (name == "omp_init_allocator_")
+    return reinterpret_cast<void *>(&initAllocator);
   if (void *routine = findThreadRoutine(name))
     return routine;
   return findRegionEntry(name);

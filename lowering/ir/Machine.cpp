@@ -118,6 +118,9 @@ std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::C
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   BackEnd passes(skipped);
+  // A backtrace unwinds by this section.
+  machine.Options.ForceDwarfFrameSection =
+      !machine.getTargetTriple().isGPU() && !module.debug_compile_units().empty();
   if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
     llvm::reportFatalInternalError("the back end cannot write this kind of file");
   passes.run(module);

@@ -144,7 +144,8 @@ Status Compilation::step(llvm::StringRef name, const std::unique_ptr<llvm::Modul
   auto isValid = [&] {
     std::string problems;
     llvm::raw_string_ostream stream(problems);
-    return !llvm::verifyModule(*module, &stream) ||
+    bool hasStrayLines = false; // See ir/Scopes.h.
+    return !llvm::verifyModule(*module, &stream, &hasStrayLines) ||
            mlir::succeeded(report({ErrorKind::Internal, problems}));
   };
   return runStep(name, action, isValid,

@@ -2,6 +2,8 @@
 #include "abi/KernelAbi.h"
 #include "lowering/ir/Machine.h"
 #include "lowering/ir/Markers.h"
+#include "lowering/ir/Scopes.h"
+#include "lowering/ir/Stacks.h"
 #include "lowering/targets/SharedObject.h"
 #include "lowering/targets/SimChecks.h"
 #include "lowering/targets/Target.h"
@@ -73,6 +75,7 @@ public:
 
   Status emit(Module &module, Stage stage, Image &image) override {
     image.teamMemory = teamMemory;
+    mendScopes(module);
     image.bytes = emitCode(module, *machine,
                            stage == Stage::Binary ? CodeGenFileType::ObjectFile
                                                   : CodeGenFileType::AssemblyFile);
@@ -81,6 +84,16 @@ public:
 
 protected:
   uint64_t teamMemory = 0;
+};
+
+class CpuTarget : public HostTarget {
+public:
+  using HostTarget::HostTarget;
+
+  Status emit(Module &module, Stage stage, Image &image) override {
+    guardStacks(module);
+    return HostTarget::emit(module, stage, image);
+  }
 };
 
 class HostOffloadTarget : public HostTarget {
@@ -144,7 +157,7 @@ Result<std::unique_ptr<Target>> createHostTarget(const TargetDescription &descri
   if (description.kind == TargetKind::HostOffload)
     return std::make_unique<HostOffloadTarget>(traits, optLevel, std::move(machine));
   if (!isSim)
-    return std::make_unique<HostTarget>(traits, optLevel, std::move(machine));
+    return std::make_unique<CpuTarget>(traits, optLevel, std::move(machine));
   traits.warpWidth = description.warpWidth ? description.warpWidth : 32;
   traits.lockstep = traits.warpWidth == 64;
   return std::make_unique<SimTarget>(traits, optLevel, std::move(machine));

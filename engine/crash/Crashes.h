@@ -1,0 +1,11 @@
+#pragma once
+
+namespace ompjit::engine {
+
+/// From now on, a crash in compiled code prints its source line and a backtrace, and then ends the
+/// process by its signal. A signal that the process already handles or ignores is left alone.
+///
+/// The crash may have overwritten the heap, so another program reads the stack and prints.
+void reportCrashes();
+
+} // namespace ompjit::engine
