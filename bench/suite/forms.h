@@ -1,7 +1,6 @@
-!The directives of the suite,
-    so that each kernel is written once and built in three forms : !by default target regions,
-                                                                   as a port to GPUs has them;
-!-DHOST       `parallel do` on the outer loop alone, as CPU codes have it;
+! The directives of the suite, so that each kernel is written once and built in three forms:
+!   by default   target regions, as a port to GPUs has them;
+!   -DHOST       `parallel do` on the outer loop alone, as CPU codes have it;
 !   -DHOST_SIMD  the same, with `simd` on the loop that an author would vectorise.
 !
 ! PARALLEL_LOOP is for a single loop that may have `simd`, PARALLEL_OUTER for one that gets none, and
