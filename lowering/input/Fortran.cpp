@@ -7,6 +7,13 @@
 #include "lowering/input/SmallArrays.h"
 #include "lowering/input/UsedModules.h"
 #include "lowering/input/Workdistribute.h"
+#include "lowering/input/arrays/Assignments.h"
+#include "lowering/input/arrays/CopyIn.h"
+#include "lowering/input/arrays/Elements.h"
+#include "lowering/input/arrays/Intrinsics.h"
+#include "lowering/input/arrays/Masked.h"
+#include "lowering/input/arrays/Places.h"
+#include "lowering/input/arrays/RuntimeCalls.h"
 
 #include "flang/Optimizer/Passes/Pipelines.h"
 
@@ -15,6 +22,47 @@
 using namespace mlir;
 
 namespace ompjit::lowering {
+namespace {
+
+/// Leaves array expressions as `hlfir.elemental`s where it can.
+void simplifyIntrinsics(PassManager &passes) {
+  passes.nestAny().addPass(hlfir::createExpressionSimplification());
+  fir::addCanonicalizerPassWithoutRegionSimplification(passes);
+  passes.nestAny().addPass(hlfir::createSimplifyHLFIRIntrinsics());
+}
+
+/// The rest of Flang's own pipeline. It has no further inlining of expressions, which could move a
+/// read into loops whose dependences have been checked without it.
+void lowerRemainingHlfir(PassManager &passes) {
+  fir::addCanonicalizerPassWithoutRegionSimplification(passes);
+  passes.addPass(createCSEPass());
+  OpPassManager &procedures = passes.nestAny();
+  procedures.addPass(hlfir::createSimplifyHLFIRIntrinsics({.allowNewSideEffects = true}));
+  procedures.addPass(hlfir::createPropagateFortranVariableAttributes());
+  procedures.addPass(hlfir::createOptimizedBufferization());
+  procedures.addPass(hlfir::createInlineHLFIRAssign());
+  passes.addPass(hlfir::createLowerHLFIROrderedAssignments());
+  passes.addPass(hlfir::createLowerHLFIRIntrinsics());
+  passes.addPass(hlfir::createBufferizeHLFIR({.optimizeEmptyElementals = true}));
+  passes.nestAny().addPass(hlfir::createInlineHLFIRAssign());
+  passes.addPass(hlfir::createConvertHLFIRtoFIR());
+  passes.addPass(flangomp::createLowerWorkshare());
+}
+
+LogicalResult lowerHlfir(ModuleOp module) {
+  arrays::markHostEquivalences(module);
+  arrays::expandRuntimeCalls(module);
+  arrays::expandIntrinsics(module);
+  if (failed(runPasses(module, simplifyIntrinsics)))
+    return failure();
+  arrays::inlineElementals(module);
+  arrays::lowerMaskedAssignments(module);
+  arrays::lowerAssignments(module);
+  arrays::lowerCopiesIn(module);
+  return runPasses(module, lowerRemainingHlfir);
+}
+
+} // namespace
 
 LogicalResult convertFortran(ModuleOp module) {
   MLIRToLLVMPassPipelineConfig config(llvm::OptimizationLevel::O2);
@@ -27,12 +75,8 @@ LogicalResult convertFortran(ModuleOp module) {
   releasePrivateComponents(module);
   spareUnreducedElements(module);
   dropIdleInitialisation(module);
-  exposeSmallAssignments(module);
   exposePrivateCopies(module);
-  if (failed(runPasses(module, [&](PassManager &passes) {
-        fir::createHLFIRToFIRPassPipeline(passes, fir::EnableOpenMP::None, config.OptLevel);
-        passes.addPass(flangomp::createLowerWorkshare());
-      })))
+  if (failed(lowerHlfir(module)))
     return failure();
   // Flang's own pass for this splits a target into several, and makes maps of its own.
   shareArrayAssignments(module);

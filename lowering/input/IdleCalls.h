@@ -4,8 +4,9 @@
 
 namespace ompjit::lowering {
 
-/// Erases calls that set the default values of a derived type that has none. Flang makes one for
-/// every function result, and it would keep the result in memory and its loop without lanes.
+/// Erases calls that set the default values of a derived type that has none, or whose constructor
+/// sets all its components. Flang makes one for every function result and constructor, and it would
+/// keep the value in memory and its loop without lanes.
 void dropIdleInitialisation(mlir::ModuleOp module);
 
 } // namespace ompjit::lowering

@@ -1,10 +1,8 @@
 #include "lowering/input/SmallArrays.h"
 
+#include "lowering/input/arrays/Elements.h"
 #include "lowering/support/Privatise.h"
 
-#include "flang/Optimizer/Builder/FIRBuilder.h"
-#include "flang/Optimizer/Builder/HLFIRTools.h"
-#include "flang/Optimizer/HLFIR/HLFIROps.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -13,7 +11,8 @@ using namespace mlir;
 namespace ompjit::lowering {
 namespace {
 
-constexpr int64_t maxElements = 1024;
+/// Outside device code, where a recursion may be deep.
+constexpr int64_t maxHostElements = 64;
 
 bool isInKernel(Operation *op) {
   return isa<omp::TargetOp>(op) || op->getParentOfType<omp::TargetOp>();
@@ -36,7 +35,7 @@ fir::SequenceType asSmallArray(Type type, ValueRange extents = {}) {
       extent = getConstantIntValue(extents.front()).value_or(-1);
       extents = extents.drop_front();
     }
-    if (extent <= 0 || extent > maxElements / count)
+    if (extent <= 0 || extent > maxStackElements / count)
       return {};
     count *= extent;
   }
@@ -45,14 +44,6 @@ fir::SequenceType asSmallArray(Type type, ValueRange extents = {}) {
 
 fir::SequenceType asSmallArray(fir::AllocMemOp allocation) {
   return asSmallArray(allocation.getInType(), allocation.getShape());
-}
-
-/// A component that is a record might have an assignment of its own.
-bool isRecordOfNumbers(Type type) {
-  auto record = dyn_cast<fir::RecordType>(type);
-  return record && llvm::all_of(record.getTypeList(), [](const auto &component) {
-           return fir::isa_trivial(fir::unwrapSequenceType(component.second));
-         });
 }
 
 /// The allocation that `address` is the start of, where no memory lies between the two.
@@ -83,7 +74,7 @@ Op onlyOpIn(Region &region) {
 }
 
 /// A copy of `privatiser` that keeps its array on the stack, or itself if it has no small one. The
-/// original stays for the host and for tasks, whose copies outlive the frame that makes them.
+/// original stays for tasks, whose copies outlive the frame that makes them.
 omp::PrivateClauseOp onStack(omp::PrivateClauseOp privatiser, SymbolTable &symbols) {
   auto box = dyn_cast<fir::BoxType>(privatiser.getType());
   auto allocation = onlyOpIn<fir::AllocMemOp>(privatiser.getInitRegion());
@@ -102,7 +93,7 @@ void movePrivateArrays(ModuleOp module) {
   DenseMap<Attribute, Attribute> replacements;
   module.walk([&](omp::BlockArgOpenMPOpInterface construct) {
     auto names = construct->getAttrOfType<ArrayAttr>("private_syms");
-    if (!names || !isInKernel(construct) || isa<omp::TaskOp, omp::TaskloopOp>(construct))
+    if (!names || isa<omp::TaskOp, omp::TaskloopOp>(construct))
       return;
     SmallVector<Attribute> renamed;
     for (auto name : names.getAsRange<SymbolRefAttr>()) {
@@ -117,37 +108,6 @@ void movePrivateArrays(ModuleOp module) {
 }
 
 } // namespace
-
-void exposeSmallAssignments(ModuleOp module) {
-  module.walk([](hlfir::AssignOp assign) {
-    hlfir::Entity from(assign.getRhs()), to(assign.getLhs());
-    if (!isDeviceCode(assign) || assign.isAllocatableAssignment() || !from.isVariable() ||
-        !from.isArray() || from.getFortranElementType() != to.getFortranElementType())
-      return;
-    fir::SequenceType array = asSmallArray(from.getElementOrSequenceType());
-    if (!array)
-      array = asSmallArray(to.getElementOrSequenceType());
-    if (!array)
-      return;
-
-    OpBuilder before(assign);
-    fir::FirOpBuilder builder(before, assign.getOperation());
-    Location location = assign.getLoc();
-    auto extents = llvm::map_to_vector(array.getShape(), [&](int64_t extent) {
-      return builder.createIntegerConstant(location, builder.getIndexType(), extent);
-    });
-    from = hlfir::derefPointersAndAllocatables(location, builder, from);
-    Value value = hlfir::genElementalOp(
-        location, builder, array.getEleTy(), fir::ShapeOp::create(builder, location, extents), {},
-        [&](Location location, fir::FirOpBuilder &builder, ValueRange indices) {
-          return hlfir::loadElementAt(location, builder, from, indices);
-        },
-        /*isUnordered=*/true);
-    assign.getRhsMutable().assign(value);
-    builder.setInsertionPointAfter(assign);
-    hlfir::DestroyOp::create(builder, location, value);
-  });
-}
 
 void exposePrivateCopies(ModuleOp module) {
   SymbolTable symbols(module);
@@ -164,7 +124,8 @@ void exposePrivateCopies(ModuleOp module) {
       fir::FirOpBuilder builder(before, assign.getOperation());
       if (from.isArray() && fir::isa_trivial(from.getFortranElementType()))
         hlfir::genNoAliasArrayAssignment(assign.getLoc(), builder, from, to);
-      else if (isRecordOfNumbers(privatiser.getType()) && privatiser.getDeallocRegion().empty())
+      else if (arrays::isRecordOfNumbers(privatiser.getType()) &&
+               privatiser.getDeallocRegion().empty())
         fir::CopyOp::create(builder, assign.getLoc(), from, to, /*noOverlap=*/true);
       else
         continue;
@@ -180,8 +141,11 @@ void moveSmallArraysToStack(ModuleOp module) {
     if (release->getParentOfType<omp::TaskloopOp>() || release->getParentOfType<omp::LoopOp>())
       return;
     fir::AllocMemOp allocation = allocationOf(release.getHeapref());
-    if (allocation && allocation->getBlock() == release->getBlock() && isDeviceCode(release) &&
-        asSmallArray(allocation))
+    if (!allocation || allocation->getBlock() != release->getBlock())
+      return;
+    fir::SequenceType array = asSmallArray(allocation);
+    if (array &&
+        (isDeviceCode(release) || ShapedType::getNumElements(array.getShape()) <= maxHostElements))
       moveToStack(allocation, release);
   });
 }

@@ -6,19 +6,14 @@
 
 namespace ompjit::lowering {
 
-/// In device code, makes the right side of a small array assignment an expression. Flang then emits
-/// loops, through a temporary if the sides may overlap, instead of a call. Runs on HLFIR.
-///
-///   hlfir.assign %a to %b     =>     %e = hlfir.elemental { load %a(i) }
-///                                    hlfir.assign %e to %b
-void exposeSmallAssignments(mlir::ModuleOp module);
+constexpr int64_t maxStackElements = 1024;
 
 /// In a kernel, makes the `firstprivate` copy of an array of numbers a loop instead of a call, as
 /// the two sides cannot overlap. That of a record of numbers becomes a copy of its bits, which the
 /// host can pass by value. Runs on HLFIR.
 void exposePrivateCopies(mlir::ModuleOp module);
 
-/// In device code, moves small temporaries and private arrays to the stack. Runs on FIR that still
+/// Moves small temporaries and private arrays to the stack. Runs on FIR that still
 /// has structured control flow.
 ///
 ///   %t = fir.allocmem !fir.array<4xf64>            %t = fir.alloca !fir.array<4xf64>

@@ -172,6 +172,9 @@ void establish(Descriptor &descriptor, Component::Category category, int kind, i
   descriptor.type = int8_t(typeCodeOf(category, kind));
   descriptor.attribute = attribute;
   descriptor.extra = category == Component::Derived;
+  // An assignment compares the extents before it knows that there is memory.
+  for (int d = 0; d < rank; ++d)
+    descriptor.dim[d] = {1, 0, 0};
   descriptor.setDerivedType(derived);
 }
 

@@ -1,0 +1,157 @@
+#include "lowering/input/arrays/Intrinsics.h"
+
+#include "lowering/input/arrays/Elements.h"
+#include "lowering/input/arrays/Values.h"
+
+using namespace mlir;
+
+namespace ompjit::lowering::arrays {
+namespace {
+
+using Predicate = arith::CmpIPredicate;
+
+/// LLVM unrolls sums of so many terms. Longer ones are better made a column at a time.
+constexpr int64_t maxProductTerms = 16;
+
+/// The dimension that a shift is along, counted from 0, if all its lines are shifted alike.
+template <typename Shift>
+std::optional<int64_t> dimensionOf(Shift shift) {
+  hlfir::Entity array(shift.getArray());
+  std::optional<int64_t> dim = shift.getDim() ? constantOf(shift.getDim()) : 1;
+  if (!dim || *dim < 1 || *dim > array.getRank() || hlfir::Entity(shift.getShift()).isArray() ||
+      !fir::isa_trivial(array.getFortranElementType()) || array.isPolymorphic())
+    return std::nullopt;
+  return *dim - 1;
+}
+
+void expand(hlfir::CShiftOp shift) {
+  std::optional<int64_t> along = dimensionOf(shift);
+  if (!along)
+    return;
+  ArrayBuilder builder(shift);
+  Value array = builder.resolve(shift.getArray());
+  SmallVector<Value> extents = builder.extentsOf(array);
+  Value zero = builder.index(0), one = builder.index(1), extent = extents[*along];
+  Value by = builder.asIndex(builder.resolve(shift.getShift()));
+  // Within one turn either way, so that an index wraps once at most.
+  std::optional<int64_t> constant = constantOf(by);
+  if (!constant || std::abs(*constant) > 1)
+    by = builder.make<arith::RemSIOp>(by, builder.make<arith::MaxSIOp>(extent, one));
+
+  builder.replaceByElements(shift, extents, [&](SmallVector<Value> indices) {
+    Value moved = builder.make<arith::AddIOp>(indices[*along], by), turn = zero;
+    if (!constant || *constant > 0)
+      turn = builder.make<arith::SelectOp>(builder.compare(Predicate::sgt, moved, extent),
+                                           builder.make<arith::SubIOp>(zero, extent), turn);
+    if (!constant || *constant < 0)
+      turn =
+          builder.make<arith::SelectOp>(builder.compare(Predicate::slt, moved, one), extent, turn);
+    indices[*along] = builder.make<arith::AddIOp>(moved, turn);
+    return builder.readElement(array, indices);
+  });
+}
+
+void expand(hlfir::EOShiftOp shift) {
+  std::optional<int64_t> along = dimensionOf(shift);
+  // A boundary that may be absent comes in a descriptor.
+  Value given = shift.getBoundary();
+  if (!along || (given &&
+                 (hlfir::Entity(given).isArray() || hlfir::Entity(given).mayBeOptional() ||
+                  hlfir::Entity(given).isBoxAddressOrValue()) &&
+                 !fir::isa_trivial(given.getType())))
+    return;
+  ArrayBuilder builder(shift);
+  Location location = builder.location;
+  Value array = builder.resolve(shift.getArray());
+  Type type = hlfir::getFortranElementType(array.getType());
+  SmallVector<Value> extents = builder.extentsOf(array);
+  Value by = builder.asIndex(builder.resolve(shift.getShift()));
+  Value boundary = given ? builder.createConvert(location, type, builder.resolve(given))
+                         : fir::factory::createZeroValue(builder, location, type);
+
+  builder.replaceByElements(shift, extents, [&](SmallVector<Value> indices) {
+    Value &index = indices[*along];
+    index = builder.make<arith::AddIOp>(index, by);
+    Value isInside = builder.compare(
+        Predicate::ult, builder.make<arith::SubIOp>(index, builder.index(1)), extents[*along]);
+    return builder.genIfOp(location, type, isInside, /*withElseRegion=*/true)
+        .genThen([&] { builder.make<fir::ResultOp>(builder.readElement(array, indices)); })
+        .genElse([&] { builder.make<fir::ResultOp>(boundary); })
+        .getResults()[0];
+  });
+}
+
+Value multiplyAndAdd(ArrayBuilder &builder, Value a, Value b, Value sum) {
+  if (isa<ComplexType>(sum.getType()))
+    return builder.make<fir::AddcOp>(sum, builder.make<fir::MulcOp>(a, b));
+  if (isa<FloatType>(sum.getType()))
+    return builder.make<arith::AddFOp>(sum, builder.make<arith::MulFOp>(a, b));
+  return builder.make<arith::AddIOp>(sum, builder.make<arith::MulIOp>(a, b));
+}
+
+/// An operand each of whose elements is read several times. A costly one is stored first, for as
+/// long as `result` lives.
+Value keep(ArrayBuilder &builder, Value operand, Value result) {
+  if (hlfir::Entity(operand).isVariable() || isCheapToRepeat(operand))
+    return operand;
+  hlfir::AssociateOp stored = hlfir::genAssociateExpr(
+      builder.location, builder, hlfir::Entity(operand), operand.getType(), ".tmp");
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointAfter(
+      *llvm::find_if(result.getUsers(), llvm::IsaPred<hlfir::DestroyOp>));
+  builder.make<hlfir::EndAssociateOp>(stored);
+  return stored.getBase();
+}
+
+void expand(hlfir::MatmulOp product) {
+  Type type = hlfir::getFortranElementType(product.getType());
+  if (!(type.isSignlessIntOrFloat() || isa<ComplexType>(type)) ||
+      llvm::count_if(product->getUsers(), llvm::IsaPred<hlfir::DestroyOp>) != 1)
+    return;
+  auto shapeOf = [](Value array) {
+    return cast<fir::SequenceType>(hlfir::getFortranElementOrSequenceType(array.getType()))
+        .getShape();
+  };
+  ArrayRef<int64_t> left = shapeOf(product.getLhs()), right = shapeOf(product.getRhs());
+  int64_t known = std::max(left.back(), right.front());
+  // A vector on the left makes dot products of neighbouring elements anyway.
+  if (left.size() == 2 && (known <= 0 || known > maxProductTerms))
+    return;
+
+  ArrayBuilder builder(product);
+  Location location = builder.location;
+  Value a = keep(builder, builder.resolve(product.getLhs()), product);
+  Value b = keep(builder, builder.resolve(product.getRhs()), product);
+  SmallVector<Value> extents = builder.extentsOf(a);
+  Value terms = extents.pop_back_val();
+  terms = known > 0 ? builder.index(known) : terms;
+  llvm::append_range(extents, llvm::drop_begin(builder.extentsOf(b)));
+
+  builder.replaceByElements(product, extents, [&](SmallVector<Value> indices) {
+    auto addTerm = [&](Location, fir::FirOpBuilder &, ValueRange k, ValueRange sum) {
+      SmallVector<Value> row(indices.begin(), indices.begin() + (left.size() - 1)), column(k);
+      llvm::append_range(column, llvm::drop_begin(indices, row.size()));
+      row.push_back(k[0]);
+      Value x = builder.convertWithSemantics(location, type, builder.readElement(a, row));
+      Value y = builder.convertWithSemantics(location, type, builder.readElement(b, column));
+      return SmallVector<Value>{multiplyAndAdd(builder, x, y, sum[0])};
+    };
+    Value zero = fir::factory::createZeroValue(builder, location, type);
+    return hlfir::genLoopNestWithReductions(location, builder, terms, zero, addTerm)[0];
+  });
+}
+
+} // namespace
+
+void expandIntrinsics(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (auto shift = dyn_cast<hlfir::CShiftOp>(op))
+      expand(shift);
+    else if (auto endOff = dyn_cast<hlfir::EOShiftOp>(op))
+      expand(endOff);
+    else if (auto product = dyn_cast<hlfir::MatmulOp>(op))
+      expand(product);
+  });
+}
+
+} // namespace ompjit::lowering::arrays
