@@ -1,5 +1,6 @@
 #include "engine/Boundary.h"
 
+#include "devices/support/Aliases.h"
 #include "engine/link/FortranRuntime.h"
 #include "support/Try.h"
 
@@ -150,12 +151,13 @@ void stopWithStatus(int status) {
   stop(std::move(error));
 }
 
-void fatal(const Error &error) {
+void fatal(const Error &raised) {
   // Several threads of a team may get here. One reports, and the others wait for the end.
   static std::atomic<bool> ending = false;
   while (ending.exchange(true))
     pause();
   flushProgramOutput();
+  Error error = devices::resolveAliases(raised);
   if (FatalHandler handler = fatalHandler.load())
     handler(error);
   else if (error.kind != ErrorKind::Stopped)

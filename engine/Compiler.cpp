@@ -1,30 +1,16 @@
 #include "engine/Compiler.h"
 
+#include "engine/ProgramBuilder.h"
 #include "engine/Sources.h"
-#include "engine/cache/Serial.h"
-#include "engine/compiler/Entries.h"
-#include "engine/flang/FrontEnd.h"
 #include "engine/support/FloatingPoint.h"
+#include "support/LineAliases.h"
 #include "support/Try.h"
 
-#include <chrono>
 #include <cstdio>
 #include <dlfcn.h>
-#include <thread>
 
 namespace ompjit::engine {
 namespace {
-
-Result<const CompilerEntries *> openCompiler() {
-  static const auto entries = []() -> Result<const CompilerEntries *> {
-    void *library = dlopen(ownLibrary(compilerLibrary).c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void *table = library ? dlsym(library, "ompjitCompilerEntries") : nullptr;
-    if (!table)
-      return makeError(ErrorKind::Environment, "cannot open the compiler: ", dlerror());
-    return static_cast<const CompilerEntries *>(table);
-  }();
-  return entries;
-}
 
 lowering::Options makeLoweringOptions(const EngineOptions &options) {
   lowering::Options result{.optLevel = options.compile.optLevel,
@@ -55,44 +41,82 @@ lowering::Options forThisThread(lowering::Options options) {
 
 bool isBlank(const Source &source) { return withoutByteOrderMark(source.bytes).trim().empty(); }
 
-CompiledProgram afterWarnings(CompiledProgram compiled, const CompileOptions &options) {
-  for (const Message &warning : compiled.warnings)
+void showWarnings(std::span<const Message> warnings, const CompileOptions &options) {
+  for (const Message &warning : warnings) {
+    SourceLocation location = devices::resolveAliases(warning.location);
+    std::string text = devices::resolveAliases(warning.text);
     if (options.onWarning)
-      options.onWarning(warning.location, warning.text);
+      options.onWarning(location, text);
     else
-      std::fputs(concat(warning.location.str(), ": warning: ", warning.text, "\n").c_str(), stderr);
-  return compiled;
+      std::fputs(concat(location.str(), ": warning: ", text, "\n").c_str(), stderr);
+  }
+}
+
+template <typename T>
+Result<T> withRealPlaces(Result<T> result) {
+  if (!result)
+    return devices::resolveAliases(std::move(result.error()));
+  return result;
+}
+
+/// A kernel is named after its line, and the number after that tells it from others there.
+void renameKernels(Program &program) {
+  std::map<std::string, unsigned> counts;
+  for (Kernel &kernel : program.kernels)
+    if (kernel.location.line < firstLineAlias)
+      ++counts[kernel.name];
+  for (Kernel &kernel : program.kernels)
+    if (kernel.location.line >= firstLineAlias) {
+      kernel.name = concat(llvm::StringRef(kernel.name).rsplit("_l").first.str(), "_l",
+                           devices::resolveAliases(kernel.location).line);
+      if (unsigned count = ++counts[kernel.name]; count > 1)
+        kernel.name += concat("_", count);
+    }
+}
+
+void resolveProgram(Program &program) {
+  renameKernels(program);
+  forEachMember(program, [](auto &member) {
+    if constexpr (requires { member.front().location; })
+      for (auto &element : member)
+        element.location = devices::resolveAliases(std::move(element.location));
+  });
+}
+
+/// The kernel may have moved since. Profilers show the name that is in a GPU's image.
+void rename(Image &image, const std::string &name) {
+  for (size_t at = 0; (at = image.bytes.find(image.entry, at)) != std::string::npos;
+       at += name.size())
+    image.bytes.replace(at, image.entry.size(), name);
+  image.entry = name;
 }
 
 } // namespace
 
-struct Compiler::ConvertedUnit {
-  lowering::Source source;
-  ModuleFiles modules;
-  std::vector<Message> warnings;
-};
+Result<const CompilerEntries *> openCompiler() {
+  static const auto entries = []() -> Result<const CompilerEntries *> {
+    void *library = dlopen(ownLibrary(compilerLibrary).c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void *table = library ? dlsym(library, "ompjitCompilerEntries") : nullptr;
+    if (!table)
+      return makeError(ErrorKind::Environment, "cannot open the compiler: ", dlerror());
+    return static_cast<const CompilerEntries *>(table);
+  }();
+  return entries;
+}
 
-/// Tells the embedder of one piece of work, at its start and its end.
-class Compiler::Phase {
-public:
-  Phase(const EngineOptions &options, std::string name) : options(options), name(std::move(name)) {
-    if (options.progress)
-      options.progress(this->name);
-  }
-  ~Phase() {
-    if (options.observer)
-      options.observer(
-          {"compile", name, {}, std::chrono::duration<double>(Clock::now() - start).count()});
-    if (options.progress)
-      options.progress({});
-  }
+Compiler::Phase::Phase(const EngineOptions &options, std::string name)
+    : options(options), name(std::move(name)) {
+  if (options.progress)
+    options.progress(this->name);
+}
 
-private:
-  using Clock = std::chrono::steady_clock;
-  const EngineOptions &options;
-  std::string name;
-  Clock::time_point start = Clock::now();
-};
+Compiler::Phase::~Phase() {
+  if (options.observer)
+    options.observer(
+        {"compile", name, {}, std::chrono::duration<double>(Clock::now() - start).count()});
+  if (options.progress)
+    options.progress({});
+}
 
 Compiler::Compiler(const EngineOptions &options)
     : options(options), loweringOptions(makeLoweringOptions(options)) {
@@ -105,17 +129,9 @@ Compiler::Compiler(const EngineOptions &options)
         return Result<std::string>(std::move(*found));
       Result<std::string> object = compile();
       if (object)
-        cache->store(key, encodeAll(*object));
+        cache->save(key, *object);
       return object;
     };
-}
-
-template <typename T>
-std::optional<T> Compiler::find(const std::optional<std::string> &key) {
-  std::optional<std::string> bytes = key ? cache->find(*key) : std::nullopt;
-  std::optional<T> value = bytes ? Decoder::decode<T>(*bytes) : std::nullopt;
-  cacheHits += value.has_value();
-  return value;
 }
 
 Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources,
@@ -127,86 +143,32 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
   if (std::ranges::all_of(sources, isBlank))
     return Error{ErrorKind::Input, "the input is empty", {sources.front().name}};
   OMPJIT_ASSIGN(flags, parseFortranFlags(options.compile.fortranFlags, loweringOptions.checksHost));
-  Job job = planJob(sources, options.compile, flags, givenModules);
-  const lowering::Options programOptions = forThisThread(loweringOptions);
-  JobKeys keys(job, programOptions);
-  auto key = cache && withHost ? keys.program() : std::nullopt;
-  if (std::optional<CompiledProgram> found = find<CompiledProgram>(key))
-    return afterWarnings(std::move(*found), options.compile);
-
-  OMPJIT_ASSIGN(compiled, lower(job, keys, withHost));
-  // Flang reads the files for itself, and may have seen an edit that the key has not.
-  if (key && std::ranges::all_of(job.units, std::bind_front(&Job::isCurrent, &job)))
-    cache->store(*key, encodeAll(compiled));
-  return afterWarnings(std::move(compiled), options.compile);
-}
-
-Result<Compiler::ConvertedUnit> Compiler::prepare(const Job &job, const JobKeys &keys, size_t index,
-                                                  const View &view, const Publish &publish) {
-  const Job::Unit &unit = job.units[index];
-  // The only unit gains nothing from a thread or a cache entry of its own.
-  bool isAlone = job.units.size() == 1;
-  auto key = cache && !isAlone ? keys.unit(unit, view) : std::nullopt;
-  if (std::optional<ConvertedUnit> found = find<ConvertedUnit>(key)) {
-    publish(std::move(found->modules));
-    return std::move(*found);
-  }
-
-  OMPJIT_ASSIGN(text, unit.isFortran() ? translateFortran(job, unit, view)
-                                       : Translation{unit.source->bytes});
-  publish(text.modules);
-  ConvertedUnit result{
-      {unit.source->name, std::move(text.mlir)}, std::move(text.modules), std::move(text.warnings)};
-  if (isAlone)
-    return result;
-  OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(converted, entries->convertSource(result.source, loweringOptions));
-  result.source = std::move(converted);
-  if (key && job.isCurrent(unit))
-    cache->store(*key, encodeAll(result));
-  return result;
-}
-
-Result<CompiledProgram> Compiler::lower(const Job &job, const JobKeys &keys, bool withHost) {
-  std::vector<lowering::Source> inputs(job.units.size());
-  std::vector<std::vector<Message>> warnings(job.units.size());
-  std::optional<Phase> phase(std::in_place, options,
-                             job.hasFortran() ? "Fortran front end" : "host code");
-  std::jthread meanwhile;
-  if (job.hasFortran())
-    meanwhile = std::jthread([] { (void)openCompiler(); });
-  auto work = [&](size_t index, const View &view, const Publish &publish) -> Status {
-    OMPJIT_ASSIGN(input, prepare(job, keys, index, view, publish));
-    inputs[index] = std::move(input.source);
-    warnings[index] = std::move(input.warnings);
-    return {};
-  };
-  OMPJIT_ASSIGN(modules, runInModuleOrder(job, work));
-  if (job.hasFortran())
-    phase.emplace(options, "host code");
-  OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(program, entries->lowerProgram(inputs, forThisThread(loweringOptions), withHost));
-  CompiledProgram compiled{std::move(program), std::move(modules)};
-  for (const std::vector<Message> &ofUnit : warnings)
-    llvm::append_range(compiled.warnings, ofUnit);
+  // Debuggers and perf read names and lines from the code itself.
+  bool withAliases =
+      cache && withHost && !options.compile.debugInfo && environment("OMPJIT_PERF").empty();
+  Job job = planJob(sources, options.compile, flags, givenModules, withAliases);
+  ProgramBuilder builder(*this, job, forThisThread(loweringOptions), withHost);
+  OMPJIT_ASSIGN(built, withRealPlaces(builder.build()));
+  showWarnings(built.warnings, options.compile);
+  resolveProgram(built.program);
+  CompiledProgram compiled{std::move(built.program), std::move(built.modules)};
+  for (Job::Unit &unit : job.units)
+    compiled.aliases.push_back(std::move(unit.aliases));
   return compiled;
 }
 
 Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescription &target,
                                       const Variant &variant) {
-  std::optional<std::string> key;
-  if (cache)
-    key = kernelKey(kernel, target, variant, loweringOptions);
-  if (std::optional<Image> found = find<Image>(key))
+  if (std::optional<Image> found = findKernel(kernel, target, variant))
     return std::move(*found);
 
   Phase phase(options, "kernel " + kernel.name);
   OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(image, entries->compileKernel(kernel, target, variant, loweringOptions,
-                                              lowering::Stage::Binary));
+  OMPJIT_ASSIGN(image, withRealPlaces(entries->compileKernel(
+                           kernel, target, variant, loweringOptions, lowering::Stage::Binary)));
   ++kernelsCompiled;
-  if (key)
-    cache->store(*key, encodeAll(image));
+  if (cache)
+    cache->save(kernelKey(kernel, target, variant, loweringOptions), image);
   return std::move(image);
 }
 
@@ -215,7 +177,7 @@ Result<std::string> Compiler::emit(std::span<const lowering::KernelVariant> kern
   OMPJIT_ASSIGN(entries, openCompiler());
   lowering::Options forReaders = loweringOptions;
   forReaders.debugInfo = options.compile.debugInfo;
-  OMPJIT_ASSIGN(image, entries->compileKernels(kernels, target, forReaders, stage));
+  OMPJIT_ASSIGN(image, withRealPlaces(entries->compileKernels(kernels, target, forReaders, stage)));
   return std::move(image.bytes);
 }
 
@@ -226,7 +188,11 @@ Result<TargetDescription> parseTarget(std::string_view name) {
 
 std::optional<Image> Compiler::findKernel(const Kernel &kernel, const TargetDescription &target,
                                           const Variant &variant) {
-  return cache ? find<Image>(kernelKey(kernel, target, variant, loweringOptions)) : std::nullopt;
+  std::optional<Image> image =
+      cache ? find<Image>(kernelKey(kernel, target, variant, loweringOptions)) : std::nullopt;
+  if (image && target.kind == TargetKind::Nvptx && image->entry != kernel.name)
+    rename(*image, kernel.name);
+  return image;
 }
 
 } // namespace ompjit::engine

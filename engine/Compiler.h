@@ -3,19 +3,31 @@
 
 #include "engine/cache/DiskCache.h"
 #include "engine/cache/Keys.h"
+#include "engine/compiler/Entries.h"
 #include "engine/flang/Messages.h"
 #include "lowering/Lowering.h"
 #include "ompjit/Engine.h"
 
 #include <atomic>
+#include <chrono>
 
 namespace ompjit::engine {
+
+/// As the cache holds it.
+struct BuiltProgram {
+  Program program;
+  ModuleFiles modules;
+  std::vector<Message> warnings;
+};
 
 struct CompiledProgram {
   Program program;
   ModuleFiles modules; ///< The Fortran modules that it defines.
-  std::vector<Message> warnings;
+  /// Its code may hold these, though none of its `SourceLocation`s does.
+  std::vector<std::shared_ptr<devices::SourceAliases>> aliases;
 };
+
+Result<const CompilerEntries *> openCompiler();
 
 /// Reads a name such as "cpu", "sim", "sm_90" or "gfx90a".
 Result<TargetDescription> parseTarget(std::string_view name);
@@ -46,14 +58,27 @@ public:
   std::atomic<uint64_t> kernelsCompiled = 0, cacheHits = 0;
 
 private:
-  class Phase;
-  struct ConvertedUnit;
+  friend class ProgramBuilder;
+
+  /// Tells the embedder of one piece of work, at its start and its end.
+  class Phase {
+  public:
+    Phase(const EngineOptions &options, std::string name);
+    ~Phase();
+
+  private:
+    using Clock = std::chrono::steady_clock;
+    const EngineOptions &options;
+    std::string name;
+    Clock::time_point start = Clock::now();
+  };
+
   template <typename T>
-  std::optional<T> find(const std::optional<std::string> &key);
-  /// Takes one unit as far as it can go without the others.
-  Result<ConvertedUnit> prepare(const Job &job, const JobKeys &keys, size_t index, const View &view,
-                                const Publish &publish);
-  Result<CompiledProgram> lower(const Job &job, const JobKeys &keys, bool withHost);
+  std::optional<T> find(const std::string &key) {
+    std::optional<T> value = cache->load<T>(key);
+    cacheHits += value.has_value();
+    return value;
+  }
 
   const EngineOptions &options;
   lowering::Options loweringOptions;

@@ -48,7 +48,8 @@ Status EngineState::finishCall(Status status) {
   flushProgramOutput();
   // A program that stops with success has still failed if a kernel of it has.
   bool onlyStopped = !status && status.error().kind == ErrorKind::Stopped;
-  return status || (onlyStopped && !drained) ? drained : status;
+  Status &failure = status || (onlyStopped && !drained) ? drained : status;
+  return devices::resolveAliases(std::move(failure.error()));
 }
 
 Modules EngineState::modules() {

@@ -1,5 +1,6 @@
 #include "devices/sim/Findings.h"
 
+#include "devices/support/Aliases.h"
 #include "support/Try.h"
 
 #include <cstdio>
@@ -47,8 +48,9 @@ void Warnings::print(const std::string &subject, const Error &warning) {
   if (!subjects.insert(subject).second)
     return;
   constexpr std::string_view label = "error: ";
-  std::string text = warning.str();
-  size_t start = text.find(concat(label, warning.cause));
+  Error shown = resolveAliases(warning);
+  std::string text = shown.str();
+  size_t start = text.find(concat(label, shown.cause));
   std::fprintf(stderr, "%s\n", text.replace(start, label.size(), "warning: ").c_str());
 }
 

@@ -1,5 +1,6 @@
 #include "devices/sim/RaceReport.h"
 
+#include "devices/support/Aliases.h"
 #include "support/Try.h"
 
 namespace ompjit::devices::sim {
@@ -78,8 +79,9 @@ Error describeRace(const Race &race, const RacedVariable &variable) {
 }
 
 Error describePrivatised(std::vector<const Check *> assignments, bool areAccumulated) {
+  auto lineOf = [](const Check *check) { return resolveAliases(locate(check)).line; };
   std::ranges::sort(assignments, {},
-                    [](const Check *check) { return std::pair(check->line, check->column); });
+                    [&](const Check *check) { return std::pair(lineOf(check), check->column); });
   const Check &first = *assignments.front();
   Error warning = makeError(ErrorKind::Fault, "'", first.variable,
                             "' is shared, but several threads assign it here");
@@ -90,7 +92,7 @@ Error describePrivatised(std::vector<const Check *> assignments, bool areAccumul
     if (named.insert(check->variable).second) {
       list += concat(", ", check->variable);
       others +=
-          concat(others.empty() ? "so is '" : ", '", check->variable, "' in line ", check->line);
+          concat(others.empty() ? "so is '" : ", '", check->variable, "' in line ", lineOf(check));
     }
   if (!others.empty())
     warning.notes.push_back(others);

@@ -4,7 +4,6 @@
 #include "engine/cache/DiskCache.h"
 
 #include "devices/support/Settings.h"
-#include "engine/cache/Serial.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MathExtras.h"

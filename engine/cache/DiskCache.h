@@ -1,6 +1,7 @@
 // A folder of compiled code that any number of threads and processes share, with no lock.
 #pragma once
 
+#include "engine/cache/Serial.h"
 #include "engine/support/Files.h"
 #include "ompjit/System.h"
 
@@ -17,6 +18,17 @@ public:
 
   std::optional<std::string> find(const std::string &key) const;
   void store(const std::string &key, std::string_view payload) const;
+
+  /// The same for plain data.
+  template <typename T>
+  std::optional<T> load(const std::string &key) const {
+    std::optional<std::string> bytes = find(key);
+    return bytes ? Decoder::decode<T>(*bytes) : std::nullopt;
+  }
+  template <typename T>
+  void save(const std::string &key, const T &value) const {
+    store(key, encodeAll(value));
+  }
 
   CacheDescription describe() const;
   /// Removes the entries, and leaves any other file alone.

@@ -3,6 +3,7 @@
 #include "engine/cache/Serial.h"
 #include "engine/compiler/Entries.h"
 #include "engine/flang/FrontEnd.h"
+#include "engine/flang/Mpi.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -58,32 +59,47 @@ private:
   llvm::BLAKE3 hash;
 };
 
-} // namespace
-
-JobKeys::JobKeys(const Job &job, const lowering::Options &options) : job(job), options(options) {
-  Key key("job", options);
-  key.add(job.folders, job.definitions, job.parallelLoops, job.givenFiles, job.foundModules);
-  surroundings = key.finish();
+void addUnit(Key &key, const Job &job, const Job::Unit &unit) {
+  key.add(unit.name(), unit.source->bytes, unit.source->isFile, unit.language);
+  if (unit.isFortran())
+    key.add(unit.path.filename(), unit.flags, job.definitions, job.parallelLoops);
 }
 
-std::optional<std::string> JobKeys::program() const {
+} // namespace
+
+std::string programKey(const Job &job, const lowering::Options &options) {
   Key key("program", options);
-  key.add(options.haltsOnExceptions, options.checksHost);
-  for (const Job::Unit &each : job.units)
-    if (std::optional<std::string> part = unit(each, {}))
-      key.add(*part);
-    else
-      return std::nullopt;
+  key.add(options.haltsOnExceptions, options.checksHost, job.givenFiles.contains(mpiModule));
+  for (const Job::Unit &unit : job.units)
+    addUnit(key, job, unit);
   return key.finish();
 }
 
-std::optional<std::string> JobKeys::unit(const Job::Unit &unit, const View &view) const {
-  if (!unit.scan.complete)
-    return std::nullopt;
+std::string surveyKey(const Job &job, const Job::Unit &unit) {
+  Key key("survey", {});
+  addUnit(key, job, unit);
+  return key.finish();
+}
+
+std::string unitKey(const Job &job, const Job::Unit &unit, const View &view,
+                    const lowering::Options &options) {
   Key key("unit", options);
-  key.add(*unit.source);
-  if (unit.isFortran())
-    key.add(surroundings, unit.path, unit.language, unit.flags, unit.scan.includes, view);
+  addUnit(key, job, unit);
+  key.add(view.modules.empty()); // That decides who has the tables of types.
+  return key.finish();
+}
+
+std::string keyWithInputs(const std::string &start, const Job::Unit &unit, const Searches &searches,
+                          std::span<const Input> inputs) {
+  Key key("inputs", {});
+  key.add(start, searches);
+  for (const Input &input : inputs)
+    key.add(input.origin, input.bytes);
+  if (searches.namesFiles || !unit.aliases) {
+    key.add(unit.source->name);
+    for (const Input &include : inputs.first(searches.includes.size()))
+      key.add(include.path);
+  }
   return key.finish();
 }
 
@@ -96,7 +112,14 @@ std::string pieceKey(std::string_view bitcode, const lowering::Options &options)
 std::string kernelKey(const Kernel &kernel, const TargetDescription &target, const Variant &variant,
                       const lowering::Options &options) {
   Key key("kernel", options);
-  key.add(kernel, target, variant);
+  // The bytecode has the name and location too, though perhaps as aliases.
+  forEachMember(kernel, [&](const auto &member) {
+    if (const void *place = &member; place != &kernel.name && place != &kernel.location)
+      key.add(member);
+  });
+  key.add(target, variant);
+  if (target.kind == TargetKind::Amdgpu)
+    key.add(kernel.name);
   return key.finish();
 }
 

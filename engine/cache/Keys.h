@@ -1,29 +1,26 @@
 // The names of cache entries. Each covers all that the entry depends on, this build of ompjit and
-// this machine's CPU included.
+// this machine's CPU included. None covers a folder's name unless the entry holds it.
 #pragma once
 
+#include "engine/flang/Inputs.h"
 #include "engine/flang/Order.h"
 #include "lowering/Lowering.h"
 
 namespace ompjit::engine {
 
-/// There is no key for what cannot be cached.
-class JobKeys {
-public:
-  JobKeys(const Job &job, const lowering::Options &options);
-
-  std::optional<std::string> program() const;
-  std::optional<std::string> unit(const Job::Unit &unit, const View &view) const;
-
-private:
-  const Job &job;
-  const lowering::Options &options;
-  std::string surroundings; ///< What all its Fortran depends on.
-};
+// These three leave out the files that the front end will seek.
+std::string programKey(const Job &job, const lowering::Options &options);
+std::string surveyKey(const Job &job, const Job::Unit &unit);
+std::string unitKey(const Job &job, const Job::Unit &unit, const View &view,
+                    const lowering::Options &options);
+/// Adds them for one unit.
+std::string keyWithInputs(const std::string &start, const Job::Unit &unit, const Searches &searches,
+                          std::span<const Input> inputs);
 
 /// For a piece of a large program's host code.
 std::string pieceKey(std::string_view bitcode, const lowering::Options &options);
 
+/// An image that is found may have been made for a kernel of another name, except for AMD's GPUs.
 std::string kernelKey(const Kernel &kernel, const TargetDescription &target, const Variant &variant,
                       const lowering::Options &options);
 

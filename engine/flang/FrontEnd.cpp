@@ -1,18 +1,17 @@
 #include "engine/flang/FrontEnd.h"
 
-#include "engine/Sources.h"
-#include "engine/flang/Messages.h"
-#include "engine/flang/TypeTables.h"
+#include "abi/FrontEndReport.h"
 #include "engine/support/Process.h"
-#include "support/TemporaryFolder.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/xxhash.h"
 
 using llvm::StringRef;
 
 namespace ompjit::engine {
 namespace {
+
+constexpr const char *inputFile = "input.F", *outputFile = "output.mlirbc", *reportFile = "report";
 
 /// Tests put a script of their own in its place.
 Path findFrontEnd() {
@@ -20,36 +19,92 @@ Path findFrontEnd() {
   return other.empty() ? ownLibrary(frontEndProgram) : Path(other);
 }
 
-void replaceAll(std::string &text, const std::string &from, const std::string &to) {
-  std::string result;
-  size_t done = 0;
-  for (size_t at; (at = text.find(from, done)) != std::string::npos; done = at + from.size())
-    result.append(text, done, at - done).append(to);
-  text = result.append(text, done);
-}
-
-std::string locationPrefix(llvm::StringRef file) {
-  std::string text = "loc(\"";
-  llvm::raw_string_ostream stream(text);
-  llvm::printEscapedString(file, stream);
-  return text + "\"";
-}
-
 /// The user can do nothing about a warning in one of these.
-bool isLibraryHeader(const Path &file) {
-  return file.filename() == "omp_lib.h" || file.filename().string().starts_with("mpif");
+bool isInLibraryHeader(const Message &warning) {
+  Path file = Path(devices::resolveAliases(warning.location).file).filename();
+  return file == "omp_lib.h" || file.string().starts_with("mpif");
 }
+
+void addOnce(std::vector<std::string> &names, StringRef name) {
+  if (!llvm::is_contained(names, name))
+    names.push_back(name.str());
+}
+
+/// Adds the hash of each file that was read to `hashes`.
+Reading parseReport(StringRef report, std::set<uint64_t> &hashes) {
+  Reading reading;
+  for (StringRef record : llvm::split(report, '\0')) {
+    auto [head, text] = record.split(' ');
+    uint64_t number = 0;
+    if (head.substr(1).getAsInteger(10, number))
+      continue;
+    switch (abi::Fact(head.front())) {
+      using enum abi::Fact;
+    case Defines:
+      addOnce(reading.modules.defines, text);
+      break;
+    case Uses:
+      addOnce(reading.modules.uses, text);
+      break;
+    case SeeksInclude:
+      reading.searches.includes.push_back({text.str(), unsigned(number)});
+      break;
+    case SeeksModule:
+      addOnce(reading.searches.modules, text);
+      break;
+    case Reads:
+      hashes.insert(number);
+      break;
+    case NamesFile:
+      reading.searches.namesFiles = true;
+      break;
+    case TellsTime:
+      reading.isRepeatable = false;
+      break;
+    case LacksTypeTable:
+      reading.lacksTypeTable = true;
+      break;
+    }
+  }
+  return reading;
+}
+
+/// Whether the front end has read just the bytes that a key for `inputs` would cover.
+bool areCovered(std::set<uint64_t> read, const Source &source, std::span<const Input> inputs) {
+  std::set<uint64_t> needed;
+  if (source.isFile)
+    needed.insert(llvm::xxh3_64bits(source.bytes));
+  for (const Input &input : inputs)
+    if (input.origin == Input::Found)
+      needed.insert(llvm::xxh3_64bits(StringRef(input.bytes)));
+  for (const Input &input : inputs)
+    if (input.origin == Input::Shadowed)
+      if (uint64_t hash = llvm::xxh3_64bits(StringRef(input.bytes)); !needed.contains(hash))
+        read.erase(hash);
+  return read == needed;
+}
+
+} // namespace
 
 /// One unit's runs of the front end, in a folder of their own. Flang looks there first for module
 /// files.
-class Translator {
+class FrontEnd::Session {
 public:
-  Translator(const Job &job, const Job::Unit &unit, const View &view, Path folder)
-      : job(job), unit(unit), view(view), folder(std::move(folder)),
-        input(unit.source->isFile ? unit.path : this->folder / "input.F"),
-        sharesTypeTables(!view.modules.empty()) {}
+  Session(FrontEnd &owner, const Job::Unit &unit, const ModuleFiles &visible, Path folder)
+      : job(owner.job), finder(owner.finder), unit(unit), visible(visible),
+        folder(std::move(folder)), sharesTypeTables(!visible.empty()) {}
+  ~Session() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
+  }
 
-  Result<Translation> run() {
+  Result<Reading> survey() {
+    OMPJIT_TRY(writeInputs());
+    OMPJIT_ASSIGN(process, runProcess(command("--survey"), folder));
+    return readReport(process);
+  }
+
+  Result<Translation> translate() {
     OMPJIT_TRY(writeInputs());
     Result<Translation> result = attempt();
     // Flang holds a file to one version of OpenMP, and programs keep to none.
@@ -57,10 +112,7 @@ public:
       version = *other;
       result = attempt();
     }
-    auto isOurs = [&](const std::string &file) {
-      return view.modules.contains(file) || result->modules.contains(file);
-    };
-    if (result && sharesTypeTables && !areTypeTablesAmong(result->mlir, isOurs)) {
+    if (result && result->reading.lacksTypeTable) {
       sharesTypeTables = false;
       result = attempt();
     }
@@ -68,23 +120,22 @@ public:
   }
 
 private:
-  Status writeInputs() {
-    given = view.modules;
+  Status writeInputs() const {
+    ModuleFiles given = visible;
     given.insert(job.givenFiles.begin(), job.givenFiles.end());
-    // An empty file hides a stale one of the user's from a `use` that the scan missed.
-    for (const auto &[path, bytes] : job.foundModules)
-      if (view.isPartial && job.defines(path))
-        given.try_emplace(path.filename());
+    // An empty file hides the user's from a cycle of uses, or from a library's module.
+    for (const std::string &name : job.staleModules)
+      given.try_emplace(name);
     for (const auto &[name, bytes] : given)
       OMPJIT_TRY(writeFile(folder / name, bytes));
-    if (unit.source->isFile)
-      return {};
-    StringRef bytes = withoutByteOrderMark(unit.source->bytes);
-    return writeFile(input, concat("#line 1 \"", unit.path.string(), "\"\n", bytes.str()));
+    return unit.source->isFile ? Status() : writeFile(folder / inputFile, unit.source->bytes);
   }
 
-  std::vector<std::string> command(const Path &output) const {
-    std::vector<std::string> words{findFrontEnd(), concat("--openmp=", version)};
+  std::vector<std::string> command(const char *mode) const {
+    std::vector<std::string> words{findFrontEnd(), mode, concat("--openmp=", version),
+                                   concat("--report=", reportFile), "--name=" + unit.source->name};
+    if (unit.aliases)
+      words.push_back("--alias=" + unit.aliases->stem());
     if (sharesTypeTables)
       words.emplace_back("--share-type-tables");
     if (unit.language == Language::FixedFortran)
@@ -97,13 +148,23 @@ private:
       words.insert(words.end(), {"-D", definition});
     for (const Path &include : job.folders)
       words.insert(words.end(), {"-I", include});
-    words.insert(words.end(), {"-o", output, input});
+    words.insert(words.end(), {"-o", outputFile, unit.source->isFile ? unit.path : inputFile});
     return words;
+  }
+
+  Reading readReport(const ProcessResult &process) const {
+    Result<std::string> report = readFile(folder / reportFile);
+    std::set<uint64_t> hashes;
+    Reading reading = parseReport(report ? StringRef(*report) : "", hashes);
+    reading.succeeded = process.status == 0;
+    std::vector<Input> inputs = finder.find(job, unit, reading.searches, visible);
+    reading.isRepeatable &= report && areCovered(std::move(hashes), *unit.source, inputs);
+    return reading;
   }
 
   /// Flang may print an error and still exit with 0, having dropped the construct.
   Result<std::vector<Message>> findWarnings(const ProcessResult &process) const {
-    Messages messages = readMessages(process.output, unit.path, unit.source->name);
+    Messages messages = readMessages(process.output, unit.name());
     if (!messages.errors.empty())
       return joinErrors(messages.errors);
     if (process.status != 0) {
@@ -117,7 +178,7 @@ private:
       return error;
     }
     std::erase_if(messages.warnings, [&](const Message &warning) {
-      return unit.flags.hidesWarnings || isLibraryHeader(warning.location.file);
+      return unit.flags.hidesWarnings || isInLibraryHeader(warning);
     });
     if (unit.flags.failsOnWarnings && !messages.warnings.empty())
       return joinErrors(messages.warnings);
@@ -125,45 +186,54 @@ private:
   }
 
   Result<Translation> attempt() const {
-    Path output = folder / "output.mlir";
-    OMPJIT_ASSIGN(process, runProcess(command(output), folder));
+    OMPJIT_ASSIGN(process, runProcess(command("--bytecode"), folder));
+    Translation translation{.reading = readReport(process)};
     OMPJIT_ASSIGN(warnings, findWarnings(process));
-
-    // Locations name the file as the user did.
-    OMPJIT_ASSIGN(mlir, readFile(output));
-    for (const Path &path : std::set{unit.path, input})
-      replaceAll(mlir, locationPrefix(path.string()), locationPrefix(unit.source->name));
-    Translation translation{.mlir = std::move(mlir), .warnings = std::move(warnings)};
-    for (const Path &path : listFolder(folder, ".mod")) {
-      OMPJIT_ASSIGN(bytes, readFile(path));
-      if (auto old = given.find(path.filename()); old == given.end() || old->second != bytes)
-        translation.modules.emplace(path.filename(), std::move(bytes));
+    translation.warnings = std::move(warnings);
+    OMPJIT_ASSIGN(mlir, readFile(folder / outputFile));
+    translation.mlir = std::move(mlir);
+    for (const std::string &name : translation.reading.modules.defines) {
+      OMPJIT_ASSIGN(bytes, readFile(folder / name));
+      translation.modules.emplace(name, std::move(bytes));
     }
     return translation;
   }
 
   const Job &job;
+  InputFinder &finder;
   const Job::Unit &unit;
-  const View &view;
-  const Path folder, input;
-  ModuleFiles given;
+  const ModuleFiles &visible;
+  const Path folder;
   int version = 52;
   /// Leaves a type's table to the file that defines the type. Flang would repeat it in every file
-  /// that uses the module, where it can be 96% of the text.
+  /// that uses the module, where it can be 96% of the code.
   bool sharesTypeTables;
 };
 
-} // namespace
+Result<Path> FrontEnd::makeFolder() {
+  std::call_once(once, [&] { root.emplace(TemporaryFolder::create()); });
+  if (!*root)
+    return root->error();
+  Path folder = (*root)->path / std::to_string(folders++);
+  if (std::error_code problem; !std::filesystem::create_directory(folder, problem))
+    return fileError("create the temporary folder", folder);
+  return folder;
+}
 
-Result<Translation> translateFortran(const Job &job, const Job::Unit &unit, const View &view) {
+Result<Reading> FrontEnd::survey(const Job::Unit &unit) {
+  OMPJIT_ASSIGN(folder, makeFolder());
+  return Session(*this, unit, {}, folder).survey();
+}
+
+Result<Translation> FrontEnd::translate(const Job::Unit &unit, const View &view) {
   // To flang this is one line, and most often a comment.
   if (StringRef text = StringRef(unit.source->bytes).trim();
       text.contains('\r') && !text.contains('\n'))
     return Error{ErrorKind::Input,
                  "the lines end in CR alone; save the file with LF or CRLF",
                  {unit.source->name}};
-  OMPJIT_ASSIGN(folder, TemporaryFolder::create());
-  return Translator(job, unit, view, folder.path).run();
+  OMPJIT_ASSIGN(folder, makeFolder());
+  return Session(*this, unit, view.modules, folder).translate();
 }
 
 } // namespace ompjit::engine

@@ -117,14 +117,14 @@ void mergeSyntaxErrors(std::vector<Message> &errors) {
 
 } // namespace
 
-Messages readMessages(std::string_view output, const std::string &path, const std::string &name) {
+Messages readMessages(std::string_view output, const std::string &name) {
   Messages messages;
   Message *latest = nullptr;
   for (StringRef text : llvm::split(output, '\n')) {
     Line line = parseLine(text);
     if (line.text.empty())
       continue;
-    if (line.location.file.empty() || line.location.file == path)
+    if (line.location.file.empty())
       line.location.file = name;
     if (line.kind != Line::Other && line.text != "included here")
       latest = &(line.kind == Line::Error ? messages.errors : messages.warnings)
@@ -155,6 +155,9 @@ Error joinErrors(std::span<const Message> errors) {
   const Message &first = errors.front();
   Error joined{missingOf(first.text).empty() ? ErrorKind::Input : ErrorKind::Unsupported,
                causeOf(first), first.location, first.notes};
+  if (lacksModule(joined) && StringRef(joined.cause).ends_with("was not found"))
+    joined.notes.emplace_back("give the source file that defines it, or with -I the folder of a "
+                              "module file that Flang 22 has written");
   for (const Message &error : errors.first(std::min(errors.size(), maxErrors)).subspan(1)) {
     joined.notes.push_back(concat("also at ", error.location.str(), ": ", causeOf(error)));
     llvm::append_range(joined.notes, error.notes);

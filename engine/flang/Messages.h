@@ -19,9 +19,9 @@ struct Messages {
   std::vector<Message> errors, warnings;
 };
 
-/// Gives each message once, and one syntax error for a place. A message about `path`, or about no
-/// file, names the file `name`.
-Messages readMessages(std::string_view output, const std::string &path, const std::string &name);
+/// Gives each message once, and one syntax error for a place. A message about no file names the
+/// file `name`.
+Messages readMessages(std::string_view output, const std::string &name);
 
 /// The first of `errors`. Each of the others is a note, "also at file:line:col: cause".
 Error joinErrors(std::span<const Message> errors);

@@ -1,9 +1,12 @@
 // Open MPI for programs that ask for it, with no flag.
 #pragma once
 
-#include "engine/flang/Scan.h"
+#include "engine/support/Files.h"
+#include "ompjit/Source.h"
 
 namespace ompjit::engine {
+
+constexpr const char *mpiHeader = "mpif.h", *mpiModule = "mpi.mod";
 
 /// The folder of `mpif.h` in the installation whose `mpirun` is on the path.
 std::optional<Path> findMpiHeaders();

@@ -17,10 +17,10 @@ public:
       : work(work), tasks(job.units.size()), published(tasks.size()) {
     std::multimap<std::string, size_t> definers;
     for (size_t i = 0; i < tasks.size(); ++i)
-      for (const std::string &name : job.units[i].scan.defines)
+      for (const std::string &name : job.units[i].modules.defines)
         definers.emplace(name, i);
     for (size_t i = 0; i < tasks.size(); ++i)
-      for (const std::string &name : job.units[i].scan.uses)
+      for (const std::string &name : job.units[i].modules.uses)
         for (auto [at, end] = definers.equal_range(name); at != end; ++at)
           if (at->second != i)
             tasks[i].after.push_back(at->second);
@@ -65,7 +65,8 @@ private:
            llvm::all_of(task.after, [&](size_t i) { return published[i]; });
   }
 
-  /// The scan's order first. Where that was wrong, whatever might now succeed.
+  /// The order of the uses first. Then whatever might now succeed: a unit of a cycle, which will
+  /// say what it lacks, or one that needs a module of the job through a library's.
   Task *choose() {
     if (hasFailed)
       return nullptr;
@@ -88,7 +89,7 @@ private:
     }
     task.state = State::Running;
     ++running;
-    return {modulesOf(task.sees), task.isPartial};
+    return {modulesOf(task.sees)};
   }
 
   void leave(Task &task, State state) {

@@ -9,9 +9,8 @@ namespace ompjit::engine {
 
 /// What a unit is shown of the others. It can depend on nothing else of theirs.
 struct View {
+  /// Those that it uses, and theirs. If that proves too few it is shown all.
   ModuleFiles modules;
-  /// Only the modules that its scan asked for, and theirs. If that proves too few it is shown all.
-  bool isPartial = false;
 };
 
 /// Hands over the modules that a unit defines. Their users start while its work goes on.

@@ -13,6 +13,11 @@ list(TRANSFORM roots REPLACE "(.+)" "${OMPJIT_LLVM_LIB}/lib\\1.a")
 list(JOIN roots "," roots)
 target_link_options(ompjit-front-end PRIVATE "LINKER:--whole-archive,${roots},--no-whole-archive"
   "$<FILTER:$<TARGET_PROPERTY:ompjit_llvm,INTERFACE_LINK_LIBRARIES>,INCLUDE,\\.a$>")
+# The functions of Flang's that Inputs.cpp intercepts.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Inputs.cpp)
+file(STRINGS Inputs.cpp intercepted REGEX "^INTERCEPT")
+list(TRANSFORM intercepted REPLACE ".*\"(_Z.*)\".*" "LINKER:--wrap=\\1")
+target_link_options(ompjit-front-end PRIVATE ${intercepted})
 # Not openmp-directive-sets.h: its static sets would be initialised out of order.
 target_precompile_headers(ompjit-front-end PRIVATE
   <flang/Parser/parse-tree.h> <flang/Parser/parsing.h> <flang/Parser/openmp-utils.h>

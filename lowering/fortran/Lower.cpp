@@ -1,6 +1,8 @@
 #include "lowering/fortran/Lower.h"
 
 #include "lowering/fortran/Bounds.h"
+#include "lowering/fortran/Inputs.h"
+#include "lowering/fortran/TypeTables.h"
 #include "lowering/fortran/Unit.h"
 #include "lowering/fortran/rewrites/Comparisons.h"
 #include "lowering/fortran/rewrites/Constants.h"
@@ -16,6 +18,7 @@
 #include "flang/Optimizer/Support/InitFIR.h"
 #include "flang/Optimizer/Support/Utils.h"
 #include "flang/Tools/CrossToolHelpers.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
 
 using namespace Fortran;
 
@@ -48,7 +51,8 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   mlir::DialectRegistry registry;
   fir::support::registerNonCodegenDialects(registry);
   fir::support::addFIRExtensions(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  // Neither this nor the bridge is freed, as the process is about to end.
+  auto &context = *new mlir::MLIRContext(registry, mlir::MLIRContext::Threading::DISABLED);
   fir::support::loadNonCodegenDialects(context);
 
   fir::KindMapping kinds(&context, llvm::ArrayRef<fir::KindTy>(fir::fromDefaultKinds(unit.kinds)));
@@ -59,11 +63,12 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   if (!unit.settings.byteOrder.empty())
     environment.push_back({"FORT_CONVERT", unit.settings.byteOrder});
   semantics::SemanticsContext &semantics = *unit.semantics;
-  auto bridge = lower::LoweringBridge::create(
+  auto &bridge = *new auto(lower::LoweringBridge::create(
       context, semantics, unit.kinds, semantics.intrinsics(), semantics.targetCharacteristics(),
       unit.texts, unit.machine->getTargetTriple().str(), kinds, options, environment,
-      unit.options.features, *unit.machine, {}, {});
+      unit.options.features, *unit.machine, {}, {}));
   mlir::ModuleOp module = bridge.getModule();
+  module->setLoc(mlir::FileLineColLoc::get(&context, unit.settings.shownName(), 0, 0));
   setOffloadModuleInterfaceAttributes(module, unit.language);
   setOpenMPVersionAttribute(module, unit.language.OpenMPVersion);
   bridge.lower(unit.tree(), semantics);
@@ -80,6 +85,10 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
     checkSubscripts(module, unit.settings.boundsChecks == BoundsChecks::Lenient);
   if (mlir::failed(rebuildHostTuples(module)) || !runOpenmpPasses(module))
     return false;
+  if (unit.settings.sharesTypeTables && !hasAllTypeTables(module))
+    reportFact(abi::Fact::LacksTypeTable);
+  if (unit.settings.writesBytecode)
+    return mlir::succeeded(mlir::writeBytecodeToFile(module, out));
   // Flang's custom syntax does not always parse back.
   module.print(out, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());
   return true;

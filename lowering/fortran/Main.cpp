@@ -1,6 +1,7 @@
 // Translates one Fortran file to HLFIR. Module files go to the working folder, and errors to
 // standard error, with status 1.
 
+#include "lowering/fortran/Inputs.h"
 #include "lowering/fortran/Lower.h"
 #include "lowering/fortran/Unit.h"
 
@@ -18,6 +19,11 @@ namespace {
 
 cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("FILE"));
 cl::opt<std::string> output("o", cl::init("-"), cl::desc("Where the HLFIR goes"));
+cl::opt<bool> bytecode("bytecode", cl::desc("Write it as bytecode, not text"));
+cl::opt<std::string> reportPath("report", cl::desc("List the files that are sought and read here"));
+cl::opt<bool> survey("survey", cl::desc("Stop once the file is parsed"));
+cl::opt<std::string> shownName("name", cl::desc("What to call the file"));
+cl::opt<std::string> aliasStem("alias", cl::desc("Put aliases with this stem in locations"));
 cl::opt<bool> fixedForm("fixed-form", cl::desc("The source is in fixed form"));
 cl::opt<int> version("openmp", cl::init(52), cl::desc("The version of OpenMP, times ten"));
 cl::list<std::string> definitions("D", cl::Prefix, cl::desc("Define a macro"));
@@ -48,7 +54,13 @@ cl::list<std::string> warnings("W", cl::Prefix, cl::desc("Turn a warning on, or 
 cl::opt<bool> printSource("print-source", cl::desc("Print the rewritten source, not HLFIR"));
 
 bool translate(const Settings &settings, llvm::raw_ostream &out) {
-  Unit unit(settings);
+  watchInputs(settings);
+  // Freeing it would only take time.
+  Unit &unit = *new Unit(settings);
+  if (!unit.read())
+    return false;
+  if (survey)
+    return true;
   if (!unit.analyse())
     return false;
   if (!printSource)
@@ -64,6 +76,10 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv);
   std::string self = llvm::sys::fs::getMainExecutable(argv[0], nullptr);
   Settings settings{.path = input,
+                    .name = shownName.empty() ? input : shownName,
+                    .aliasStem = aliasStem,
+                    .reportPath = reportPath,
+                    .writesBytecode = bytecode,
                     .isFixedForm = fixedForm,
                     .openmpVersion = version,
                     .definitions = {definitions.begin(), definitions.end()},

@@ -25,6 +25,7 @@ public:
 
   void Post(const Name &node) { outline.names.push_back(&node); }
   void Post(const Designator &node) { outline.designators.push_back(&node); }
+  void Post(const UseStmt &node) { outline.uses.push_back(&node); }
 
   void Post(const AssignmentStmt &node) { outline.lines.back().assignment = &node; }
   void Post(const Selector &) { outline.lines.back().associates = true; }

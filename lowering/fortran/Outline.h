@@ -51,6 +51,7 @@ struct Outline {
   /// Every name and designator, apart from those in directives.
   std::vector<const parser::Name *> names;
   std::vector<const parser::Designator *> designators;
+  std::vector<const parser::UseStmt *> uses;
 };
 
 } // namespace ompjit::fortran

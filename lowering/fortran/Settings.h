@@ -14,6 +14,12 @@ enum class BoundsChecks { None, Lenient, Strict };
 /// How one file is to be read.
 struct Settings {
   std::string path;
+  std::string name; ///< What `__FILE__` and locations call it.
+  /// If given, locations hold aliases in place of the user's files and this one's lines. That of a
+  /// file is this, a dot, and its number among the includes.
+  std::string aliasStem;
+  std::string reportPath; ///< Where the records of abi/FrontEndReport.h go, if anywhere.
+  bool writesBytecode = false;
   bool isFixedForm = false;
   int openmpVersion = 0;
   std::vector<std::string> definitions; ///< "NAME" or "NAME=VALUE"
@@ -32,6 +38,8 @@ struct Settings {
   bool contracts = true;             ///< A product may be fused with a sum.
   std::string byteOrder;             ///< Of unformatted files, as `FORT_CONVERT` names it.
   std::vector<std::string> warnings; ///< What follows each `-W`, in order.
+
+  std::string shownName() const { return aliasStem.empty() ? name : aliasStem + ".0"; }
 };
 
 } // namespace ompjit::fortran

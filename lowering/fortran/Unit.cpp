@@ -1,5 +1,6 @@
 #include "lowering/fortran/Unit.h"
 
+#include "lowering/fortran/Inputs.h"
 #include "lowering/fortran/Quad.h"
 #include "lowering/fortran/Rewrites.h"
 #include "lowering/fortran/Warnings.h"
@@ -83,7 +84,7 @@ void warnOfOpenacc(const Settings &settings) {
     bool isComment =
         text.starts_with("!") || (settings.isFixedForm && StringRef("cC*").contains(line->front()));
     if (isComment && text.substr(1).starts_with_insensitive("$acc")) {
-      llvm::errs() << settings.path << ":" << line.line_number() << ":"
+      llvm::errs() << settings.shownName() << ":" << line.line_number() << ":"
                    << line->size() - text.size() + 1
                    << ": warning: the OpenACC directives in this file are ignored\n";
       return;
@@ -224,11 +225,23 @@ bool Unit::rewriteConcurrentLoops() {
   return edits.empty() || (reparse(edits) && rewriteWithTypes());
 }
 
+bool Unit::read() {
+  parsing.Prescan(settings.path, options);
+  endPrescan();
+  if (!report(parsing.messages()) || !parse())
+    return false;
+  reportModules(tree());
+  return true;
+}
+
 bool Unit::analyse() {
   warnOfOpenacc(settings);
-  parsing.Prescan(settings.path, options);
-  if (!report(parsing.messages()) || !parse() || !dropEndlessPadding() || !rewriteSyntax() ||
-      !rewriteWithTypes() || !rewriteConcurrentLoops() || !report(semantics->messages()))
+  onUnreadableModule([this] {
+    if (semantics->AnyFatalError() && !report(semantics->messages()))
+      std::_Exit(1);
+  });
+  if (!dropEndlessPadding() || !rewriteSyntax() || !rewriteWithTypes() ||
+      !rewriteConcurrentLoops() || !report(semantics->messages()))
     return false;
   Outline outline(tree());
   for (SymbolRewrite rewrite : symbolRewrites)

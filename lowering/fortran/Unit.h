@@ -15,7 +15,9 @@ class Unit {
 public:
   explicit Unit(const Settings &settings);
 
-  /// Parses, rewrites and analyses the file. If that fails, the errors have been printed.
+  /// Parses the file, and reports its modules. If that fails, the errors have been printed.
+  bool read();
+  /// Then rewrites and analyses it, and fails in the same way.
   bool analyse();
 
   /// As it is after the rewrites.

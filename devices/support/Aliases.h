@@ -1,0 +1,38 @@
+// Cached code does not say where its source lies. It calls a file by an alias, such as
+// "@0123456789abcdef.0", and a line by one from support/LineAliases.h. So it holds when the file
+// moves, or code moves within the file. What the user is shown passes through `resolveAliases`.
+#pragma once
+
+#include "ompjit/Error.h"
+
+#include <memory>
+
+namespace ompjit::devices {
+
+/// The aliases of one source file, which resolve for as long as this lives.
+class SourceAliases {
+public:
+  /// The stem follows from the last part of `name`, unless that is in use for another `identity`.
+  /// `lines` has the alias of each line, if they have any.
+  static std::shared_ptr<SourceAliases> claim(const std::string &name, uint64_t identity,
+                                              const std::vector<unsigned> &lines);
+
+  /// This and ".0" is the alias of the source; with ".n" it is that of the n-th include.
+  const std::string &stem() const { return ownStem; }
+  void setIncludes(std::vector<std::string> paths);
+
+private:
+  friend SourceLocation resolveAliases(SourceLocation);
+
+  std::string ownStem;
+  uint64_t identity = 0;
+  std::vector<std::string> files;
+  std::vector<std::pair<unsigned, unsigned>> lines; ///< Each alias with its line, sorted.
+};
+
+SourceLocation resolveAliases(SourceLocation location);
+/// For each "file" or "file:line" within it.
+std::string resolveAliases(std::string text);
+Error resolveAliases(Error error);
+
+} // namespace ompjit::devices
