@@ -2,8 +2,8 @@
 
 #include "engine/ProgramBuilder.h"
 #include "engine/Sources.h"
+#include "engine/crash/Crashes.h"
 #include "engine/support/FloatingPoint.h"
-#include "support/LineAliases.h"
 #include "support/Try.h"
 
 #include <cstdio>
@@ -152,8 +152,11 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
   showWarnings(built.warnings, options.compile);
   resolveProgram(built.program);
   CompiledProgram compiled{std::move(built.program), std::move(built.modules)};
-  for (Job::Unit &unit : job.units)
-    compiled.aliases.push_back(std::move(unit.aliases));
+  std::vector<devices::AliasTable> tables;
+  for (const Job::Unit &unit : job.units)
+    if (unit.aliases)
+      tables.push_back(compiled.aliases.emplace_back(unit.aliases)->copyTable());
+  compiled.announcement = announceAliases(tables);
   return compiled;
 }
 

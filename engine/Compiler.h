@@ -25,6 +25,7 @@ struct CompiledProgram {
   ModuleFiles modules; ///< The Fortran modules that it defines.
   /// Its code may hold these, though none of its `SourceLocation`s does.
   std::vector<std::shared_ptr<devices::SourceAliases>> aliases;
+  std::shared_ptr<void> announcement; ///< Of the aliases, to backtraces.
 };
 
 Result<const CompilerEntries *> openCompiler();

@@ -1,7 +1,5 @@
 #include "devices/support/Aliases.h"
 
-#include "support/LineAliases.h"
-
 #include <charconv>
 #include <cstdio>
 #include <map>
@@ -49,15 +47,16 @@ std::shared_ptr<SourceAliases> SourceAliases::claim(const std::string &name, uin
                                                     const std::vector<unsigned> &lines) {
   auto fresh = std::make_shared<SourceAliases>();
   fresh->identity = identity;
-  fresh->files = {name};
+  AliasTable &table = fresh->table;
+  table.files = {name};
   for (unsigned alias : lines)
-    fresh->lines.emplace_back(alias, fresh->lines.size() + 1);
-  std::ranges::sort(fresh->lines);
+    table.lines.emplace_back(alias, table.lines.size() + 1);
+  std::ranges::sort(table.lines);
 
   std::lock_guard lock(registry().mutex);
   for (unsigned attempt = 0;; ++attempt) {
-    fresh->ownStem = stemOf(name, attempt);
-    std::weak_ptr<SourceAliases> &entry = registry().sources[fresh->ownStem];
+    table.stem = stemOf(name, attempt);
+    std::weak_ptr<SourceAliases> &entry = registry().sources[table.stem];
     std::shared_ptr<SourceAliases> holder = entry.lock();
     if (!holder)
       entry = holder = fresh;
@@ -68,26 +67,22 @@ std::shared_ptr<SourceAliases> SourceAliases::claim(const std::string &name, uin
 
 void SourceAliases::setIncludes(std::vector<std::string> paths) {
   std::lock_guard lock(registry().mutex);
-  paths.insert(paths.begin(), files.front());
-  files = std::move(paths);
+  paths.insert(paths.begin(), table.files.front());
+  table.files = std::move(paths);
+}
+
+AliasTable SourceAliases::copyTable() const {
+  std::lock_guard lock(registry().mutex);
+  return table;
 }
 
 SourceLocation resolveAliases(SourceLocation location) {
-  if (!location.file.starts_with(mark) || location.file.size() < stemLength)
+  if (!location.file.starts_with(mark))
     return location;
-  std::string_view rest = std::string_view(location.file).substr(stemLength);
-  std::optional<unsigned> index = takeNumber(rest, '.');
   std::lock_guard lock(registry().mutex);
   auto entry = registry().sources.find(location.file.substr(0, stemLength));
-  auto source = entry == registry().sources.end() ? nullptr : entry->second.lock();
-  if (!source || !index || *index >= source->files.size())
-    return location;
-
-  location.file = source->files[*index];
-  if (location.line >= firstLineAlias) {
-    auto line = std::ranges::lower_bound(source->lines, std::pair(location.line, 0U));
-    location.line = line != source->lines.end() && line->first == location.line ? line->second : 0;
-  }
+  if (auto source = entry == registry().sources.end() ? nullptr : entry->second.lock())
+    source->table.resolve(location);
   return location;
 }
 

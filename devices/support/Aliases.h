@@ -4,10 +4,33 @@
 #pragma once
 
 #include "ompjit/Error.h"
+#include "support/LineAliases.h"
 
 #include <memory>
 
 namespace ompjit::devices {
+
+/// What the aliases of one source stand for.
+struct AliasTable {
+  /// This and ".0" is the alias of the source; with ".n" it is that of the n-th include.
+  std::string stem;
+  std::vector<std::string> files;
+  std::vector<std::pair<unsigned, unsigned>> lines; ///< Each alias with its line, sorted.
+
+  /// Leaves a location in any other source as it is.
+  void resolve(SourceLocation &location) const {
+    if (!location.file.starts_with(stem + "."))
+      return;
+    size_t index = std::strtoul(&location.file[stem.size() + 1], nullptr, 10);
+    if (index >= files.size())
+      return;
+    location.file = files[index];
+    if (location.line < firstLineAlias)
+      return;
+    auto line = std::ranges::lower_bound(lines, std::pair(location.line, 0U));
+    location.line = line != lines.end() && line->first == location.line ? line->second : 0;
+  }
+};
 
 /// The aliases of one source file, which resolve for as long as this lives.
 class SourceAliases {
@@ -17,17 +40,15 @@ public:
   static std::shared_ptr<SourceAliases> claim(const std::string &name, uint64_t identity,
                                               const std::vector<unsigned> &lines);
 
-  /// This and ".0" is the alias of the source; with ".n" it is that of the n-th include.
-  const std::string &stem() const { return ownStem; }
+  const std::string &stem() const { return table.stem; }
   void setIncludes(std::vector<std::string> paths);
+  AliasTable copyTable() const;
 
 private:
   friend SourceLocation resolveAliases(SourceLocation);
 
-  std::string ownStem;
+  AliasTable table;
   uint64_t identity = 0;
-  std::vector<std::string> files;
-  std::vector<std::pair<unsigned, unsigned>> lines; ///< Each alias with its line, sorted.
 };
 
 SourceLocation resolveAliases(SourceLocation location);

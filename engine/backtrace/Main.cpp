@@ -1,6 +1,8 @@
 // Prints where its parent has crashed, if compiled code is on the stack: see crash/Record.h.
 
+#include "devices/support/Aliases.h"
 #include "engine/backtrace/Process.h"
+#include "engine/cache/Serial.h"
 #include "engine/crash/Record.h"
 #include "ompjit/Error.h"
 
@@ -180,12 +182,27 @@ std::vector<std::string> describe(ArrayRef<const Frame *> frames) {
   return lines;
 }
 
+void resolveAliases(const Process &process, uint64_t first, std::map<uint64_t, Code> &known) {
+  for (uint64_t address = first; address;) {
+    auto record = process.read<engine::AliasRecord>(address);
+    std::string bytes(record.bytes, '\0');
+    process.readInto(bytes.data(), bytes.size(), address + sizeof record);
+    if (auto tables = engine::Decoder::decode<std::vector<devices::AliasTable>>(bytes))
+      for (const devices::AliasTable &table : *tables)
+        for (Code &code : make_second_range(known))
+          for (Frame &frame : code.frames)
+            table.resolve(frame.location);
+    address = reinterpret_cast<uintptr_t>(record.next);
+  }
+}
+
 void report(Process &process, const CrashRecord &crash) {
   process.addCompiledObjects(crash.firstObject);
   std::map<uint64_t, Code> known;
   std::vector<const Frame *> frames = unwind(process, crash.context, known);
   if (frames.empty())
     return;
+  resolveAliases(process, crash.firstAliases, known);
   std::string place =
       (*find_if(frames, [](auto *frame) { return frame->library.empty(); }))->location.str();
   std::string text = place + ": error: " + causeOf(crash) + "\n";

@@ -34,12 +34,13 @@ public:
     return value;
   }
 
+  void readInto(void *buffer, size_t bytes, uint64_t address) const;
+
   void addCompiledObjects(uint64_t firstEntry);
   /// It has no binary if there is no code at `address`.
   Place find(uint64_t address);
 
 private:
-  void readInto(void *buffer, size_t bytes, uint64_t address) const;
   void add(std::unique_ptr<llvm::MemoryBuffer> bytes, llvm::StringRef library, uint64_t start);
   void addLibraryAt(uint64_t address);
   Place findAmongKnown(uint64_t address) const;

@@ -1,5 +1,6 @@
 #include "engine/crash/Crashes.h"
 
+#include "engine/cache/Serial.h"
 #include "engine/crash/Record.h"
 #include "engine/link/Debuggers.h"
 #include "engine/link/FortranRuntime.h"
@@ -10,6 +11,7 @@
 #include <csetjmp>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,13 +23,32 @@ constexpr unsigned secondsToReport = 30;
 
 char program[PATH_MAX];
 
+std::mutex aliasMutex;
+AliasRecord *firstAliases = nullptr;
+
+void withdrawAliases(AliasRecord *record) {
+  std::lock_guard lock(aliasMutex);
+  AliasRecord *before = nullptr;
+  for (AliasRecord *each = firstAliases; each != record; each = each->next)
+    before = each;
+  if (before) {
+    mprotect(before, sizeof *before, PROT_READ | PROT_WRITE);
+    before->next = record->next;
+    mprotect(before, sizeof *before, PROT_READ);
+  } else {
+    firstAliases = record->next;
+  }
+  munmap(record, sizeof *record + record->bytes);
+}
+
 struct Decimal {
   explicit Decimal(uint64_t value) { std::to_chars(digits, std::end(digits) - 1, value); }
   char digits[24] = {};
 };
 
 void printBacktrace(const siginfo_t &signal, const ucontext_t &thread) {
-  CrashRecord record{signal, thread.uc_mcontext, firstAnnouncedObject(), gettid() == getpid()};
+  CrashRecord record{signal, thread.uc_mcontext, firstAnnouncedObject(), gettid() == getpid(),
+                     reinterpret_cast<uintptr_t>(firstAliases)};
   // A descriptor that the process itself has opened needs no permission to trace it.
   int memory = open("/proc/self/mem", O_RDONLY);
   Decimal descriptor(memory), address(reinterpret_cast<uintptr_t>(&record));
@@ -61,6 +82,21 @@ void onCrash(int number, siginfo_t *signal, void *thread) {
 }
 
 } // namespace
+
+std::shared_ptr<void> announceAliases(std::span<const devices::AliasTable> tables) {
+  if (tables.empty())
+    return nullptr;
+  std::string bytes = encodeAll(tables);
+  size_t size = sizeof(AliasRecord) + bytes.size();
+  void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED)
+    return nullptr;
+  std::lock_guard lock(aliasMutex);
+  auto *record = new (pages) AliasRecord{firstAliases, bytes.size()};
+  bytes.copy(reinterpret_cast<char *>(record + 1), bytes.size());
+  mprotect(pages, size, PROT_READ);
+  return {firstAliases = record, withdrawAliases};
+}
 
 void reportCrashes() {
   static std::once_flag once;

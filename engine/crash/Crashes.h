@@ -1,5 +1,9 @@
 #pragma once
 
+#include "devices/support/Aliases.h"
+
+#include <span>
+
 namespace ompjit::engine {
 
 /// From now on, a crash in compiled code prints its source line and a backtrace, and then ends the
@@ -7,5 +11,8 @@ namespace ompjit::engine {
 ///
 /// The crash may have overwritten the heap, so another program reads the stack and prints.
 void reportCrashes();
+
+/// Backtraces resolve these aliases while the result lives. It holds a read-only copy of them.
+std::shared_ptr<void> announceAliases(std::span<const devices::AliasTable> tables);
 
 } // namespace ompjit::engine

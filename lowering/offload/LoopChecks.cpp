@@ -13,6 +13,7 @@ namespace ompjit::lowering {
 namespace {
 
 constexpr StringLiteral variableRequest = "ompjit_check_variable_";
+constexpr StringLiteral lineRequest = "ompjit_check_line_";
 constexpr StringLiteral calleesRequest = "ompjit_check_callees_";
 
 class Expander {
@@ -24,6 +25,8 @@ public:
     request = call;
     if (call.getCallee() == variableRequest)
       check(call.getOperand(2), 0, call.getOperand(3), call.getOperand(4));
+    else if (call.getCallee() == lineRequest)
+      loopLines.insert(constantOf(call.getOperand(0)).value_or(0));
     else
       for (LLVM::GlobalOp variable : variablesOfCallees())
         checkArraysIn(Builder(call).make<LLVM::AddressOfOp>(variable), variable.getType(),
@@ -34,13 +37,13 @@ public:
 private:
   SetVector<LLVM::GlobalOp> variablesOfCallees() {
     SourceLocation start = toSourceLocation(request.getLoc());
-    int64_t lines = constantOf(request.getOperand(2)).value_or(0);
+    DenseSet<int64_t> lines = std::exchange(loopLines, {});
     SetVector<LLVM::GlobalOp> variables;
     DenseSet<Operation *> seen;
     request->getParentOfType<LLVM::LLVMFuncOp>().walk([&](LLVM::CallOp call) {
       SourceLocation place = toSourceLocation(call.getLoc());
       auto callee = graph.table.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
-      if (!callee || place.file != start.file || place.line - start.line >= lines ||
+      if (!callee || place.file != start.file || !lines.contains(place.line) ||
           !seen.insert(callee).second)
         return;
       for (Operation *symbol : graph.closureOf(callee.getBody()).addressed)
@@ -91,6 +94,7 @@ private:
   const SymbolGraph &graph;
   DataLayout layout;
   llvm::StringMap<LLVM::GlobalOp> texts;
+  DenseSet<int64_t> loopLines;
   LLVM::CallOp request;
 };
 
@@ -99,7 +103,8 @@ private:
 void expandLoopChecks(ModuleOp module, const SymbolGraph &graph) {
   SmallVector<LLVM::CallOp> requests;
   module.walk([&](LLVM::CallOp call) {
-    if (call.getCallee() == variableRequest || call.getCallee() == calleesRequest)
+    if (llvm::is_contained({variableRequest, lineRequest, calleesRequest},
+                           call.getCallee().value_or("")))
       requests.push_back(call);
   });
   Expander expander(module, graph);

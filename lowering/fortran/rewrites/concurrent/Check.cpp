@@ -20,8 +20,11 @@ integer(8),value::program,offloads
 class(*),intent(in)::variable(..)
 character(*),intent(in)::name
 end subroutine
-pure subroutine ompjit_check_callees(program,offloads,lines)
-integer(8),value::program,offloads,lines
+pure subroutine ompjit_check_line(line)
+integer(8),value::line
+end subroutine
+pure subroutine ompjit_check_callees(program,offloads)
+integer(8),value::program,offloads
 end subroutine
 end interface
 )";
@@ -69,7 +72,8 @@ std::vector<Access> allAccesses(const Plan &plan) {
 
 } // namespace
 
-std::string checkOfMappedData(const Plan &plan, int sourceLines, ParallelLoops place) {
+std::string checkOfMappedData(const Plan &plan, const std::vector<int> &sourceLines,
+                              ParallelLoops place) {
   std::set<std::string> checked, inquiries;
   std::string calls;
   std::string first =
@@ -106,8 +110,11 @@ std::string checkOfMappedData(const Plan &plan, int sourceLines, ParallelLoops p
     for (size_t open = conditions.size(); open > 0; --open)
       calls += "end if\n";
   }
-  if (plan.calls)
-    calls += llvm::formatv("call ompjit_check_callees({0},{1}_8)\n", first, sourceLines);
+  if (plan.calls) {
+    for (int line : sourceLines)
+      calls += llvm::formatv("call ompjit_check_line({0}_8)\n", line);
+    calls += llvm::formatv("call ompjit_check_callees({0})\n", first);
+  }
   if (calls.empty())
     return "";
   return "block\n" + (inquiries.empty() ? "" : "intrinsic " + llvm::join(inquiries, ",") + "\n") +

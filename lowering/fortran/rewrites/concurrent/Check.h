@@ -8,6 +8,7 @@ namespace ompjit::fortran {
 /// Lines that stop the program if a variable of a loop on the host is present on a device with
 /// memory of its own. Scalars that the loop only reads are left out, as a kernel too would get the
 /// host's value. Empty if there is nothing to check.
-std::string checkOfMappedData(const Plan &plan, int sourceLines, ParallelLoops place);
+std::string checkOfMappedData(const Plan &plan, const std::vector<int> &sourceLines,
+                              ParallelLoops place);
 
 } // namespace ompjit::fortran

@@ -327,7 +327,12 @@ void spreadConcurrentLoops(const Outline &outline, semantics::SemanticsContext &
     else if (offloads && !isPure && !plan.staysSerial.empty())
       warn("on one thread of the device, because " + plan.staysSerial);
 
-    int lines = end ? end->first.line - position.line + 1 : 1;
+    // Aliases of lines have no order, so each is listed.
+    std::vector<int> lines{position.line};
+    const parser::SourceFile &file = *position.sourceFile;
+    if (end && &*end->first.sourceFile == &file)
+      for (int line = position.trueLineNumber + 1; line <= end->first.trueLineNumber; ++line)
+        lines.push_back(file.GetSourcePosition(file.GetLineStartOffset(line)).line);
     std::string check = where == ParallelLoops::Host ? "" : checkOfMappedData(plan, lines, where);
     Spreader spreader(loop, plan, start.begin(), edits);
     if (mayChange &&
