@@ -24,6 +24,7 @@ contains
   LOOPS(decimalLogarithm, log10(x))
   LOOPS(anyPower, x**y)
   LOOPS(halfPower, x**1.5_wp)
+  LOOPS(quarterPower, x**0.25_wp)
   LOOPS(cubeRoot, x**(1/3._wp))
   LOOPS(fixedBase, 1.7_wp**x)
   LOOPS(wholePower, x**power)
@@ -38,6 +39,7 @@ contains
   LOOPS(angle, atan2(x, y))
   LOOPS(arcCosine, acos(x))
   LOOPS(distance, hypot(x, y))
+  LOOPS(factorial, gamma(9*x))
 
   subroutine measure(label, loop)
     character(*) :: label
@@ -77,6 +79,7 @@ program math
   call measure('log10', decimalLogarithm)
   call measure('x**y', anyPower)
   call measure('x**1.5', halfPower)
+  call measure('x**0.25', quarterPower)
   call measure('x**(1/3)', cubeRoot)
   call measure('1.7**x', fixedBase)
   call measure('x**n', wholePower)
@@ -91,4 +94,5 @@ program math
   call measure('atan2', angle)
   call measure('acos', arcCosine)
   call measure('hypot', distance)
+  call measure('gamma', factorial)
 end program

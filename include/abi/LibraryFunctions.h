@@ -94,12 +94,13 @@ inline constexpr LibraryFunction math[] = {
   {"log2", Pure, none, vectorMath},  {"pow", Pure, none, vectorMath},
   {"sin", Pure, none, vectorMath},   {"sinh", Pure, none, vectorMath},
   {"tan", Pure, none, vectorMath},   {"tanh", Pure, none, vectorMath},
+  {"tgamma", Pure, none, vectorMath},
 
   {"fdim", Pure, none, OnGpus},   {"fmod", Pure, none, OnGpus},  {"ilogb", Pure, none, OnGpus},
   {"j0", Pure, none, OnGpus},     {"j1", Pure, none, OnGpus},    {"jn", Pure},
   {"y0", Pure, none, OnGpus},     {"y1", Pure, none, OnGpus},    {"yn", Pure},
   {"ldexp", Pure, none, OnGpus},  {"logb", Pure, none, OnGpus},  {"scalbn", Pure, none, OnGpus},
-  {"lgamma", Pure, none, OnGpus}, {"tgamma", Pure, none, OnGpus},
+  {"lgamma", Pure, none, OnGpus},
   {"nextafter", Pure, none, OnGpus}, {"remainder", Pure, none, OnGpus},
 
   {"ceil", Pure}, {"copysign", Pure}, {"fabs", Pure}, {"floor", Pure}, {"fma", Pure},

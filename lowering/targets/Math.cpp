@@ -175,8 +175,30 @@ Value *simplifyPower(CallInst &call) {
   return nullptr;
 }
 
+/// (-1)**n, which programs write for a sign.
+Value *alternate(IRBuilder<> &builder, Value *minusOne, Value *one, Value *exponent) {
+  return builder.CreateSelect(builder.CreateTrunc(exponent, builder.getInt1Ty()), minusOne, one);
+}
+
+/// MLIR raises an integer to a power in a function with a loop. Two bases need none.
+Value *simplifyIntegerPower(CallInst &call) {
+  auto *base = dyn_cast<ConstantInt>(call.getArgOperand(0));
+  Value *exponent = call.getArgOperand(1), *one = ConstantInt::get(call.getType(), 1);
+  IRBuilder<> builder(&call);
+  if (base && base->isMinusOne())
+    return alternate(builder, base, one, exponent);
+  if (!base || !base->equalsInt(2))
+    return nullptr;
+  Value *fits =
+      builder.CreateICmpULT(exponent, ConstantInt::get(call.getType(), base->getBitWidth()));
+  return builder.CreateSelect(fits, builder.CreateShl(one, exponent),
+                              Constant::getNullValue(call.getType()));
+}
+
 Value *pinCall(Instruction &instruction) {
   auto *call = dyn_cast<CallInst>(&instruction);
+  if (call && call->getCalledOperand()->getName().starts_with("__mlir_math_ipowi_"))
+    return simplifyIntegerPower(*call);
   Type *element = instruction.getType()->getScalarType();
   if (!call || !(element->isFloatTy() || element->isDoubleTy()))
     return nullptr;
@@ -185,6 +207,9 @@ Value *pinCall(Instruction &instruction) {
     Value *base = call->getArgOperand(0);
     if (auto *exponent = dyn_cast<ConstantInt>(call->getArgOperand(1)))
       return raiseToInteger(builder, base, exponent->getSExtValue());
+    if (auto *real = dyn_cast<ConstantFP>(base);
+        real && real->isExactlyValue(-1) && !base->getType()->isVectorTy())
+      return alternate(builder, base, ConstantFP::get(element, 1), call->getArgOperand(1));
     // Of two constants LLVM would take `pow`, which rounds once.
     call->setArgOperand(0, builder.CreateArithmeticFence(base, base->getType()));
     return nullptr;
@@ -202,16 +227,16 @@ Value *pinCall(Instruction &instruction) {
 }
 
 /// An attribute of a call, which keeps LLVM from merging it with one of another exponent.
-constexpr StringLiteral halvesAttribute = "exponent-in-halves";
+constexpr StringLiteral quartersAttribute = "exponent-in-quarters";
 
 void pinExponent(CallInst &power) {
   // Beyond this, the general routine is as fast.
-  constexpr double mostHalves = 16;
+  constexpr double mostQuarters = 32;
   auto *exponent = dyn_cast<ConstantFP>(power.getArgOperand(1));
-  double halves = exponent ? 2 * exponent->getValueAPF().convertToDouble() : 0;
-  if (halves != 0 && halves == std::trunc(halves) && std::abs(halves) <= mostHalves)
+  double quarters = exponent ? 4 * exponent->getValueAPF().convertToDouble() : 0;
+  if (quarters != 0 && quarters == std::trunc(quarters) && std::abs(quarters) <= mostQuarters)
     power.addFnAttr(
-        Attribute::get(power.getContext(), halvesAttribute, std::to_string(int(halves))));
+        Attribute::get(power.getContext(), quartersAttribute, std::to_string(int(quarters))));
 }
 
 void rewriteAll(Module &module, Value *(*rewrite)(Instruction &)) {
@@ -275,11 +300,11 @@ void pinMath(Module &module) {
     }
 }
 
-std::optional<int> pinnedHalves(const CallInst &call) {
-  int halves = 0;
-  if (call.getFnAttr(halvesAttribute).getValueAsString().getAsInteger(10, halves))
+std::optional<int> pinnedQuarters(const CallInst &call) {
+  int quarters = 0;
+  if (call.getFnAttr(quartersAttribute).getValueAsString().getAsInteger(10, quarters))
     return std::nullopt;
-  return halves;
+  return quarters;
 }
 
 void callMathByName(Module &module) { rewriteAll(module, rewriteMath); }

@@ -28,6 +28,7 @@ const abi::LibraryFunction &realFunctionOf(const llvm::CallInst &call);
 ///   llvm.exp(%x)          =>    call @exp(%x) nobuiltin
 ///   llvm.pow(%x, 2.0)     =>    fmul %x, %x
 ///   llvm.powi(%x, 3)      =>    fmul %x, (fmul %x, %x)
+///   llvm.powi(-1.0, %n)   =>    select (trunc %n), -1.0, 1.0
 ///
 /// LLVM would fold a call with the compiler's libm, or rewrite it, once an argument is a constant.
 /// Which arguments are differs between variants, and between host code and a kernel. This runs
@@ -35,9 +36,9 @@ const abi::LibraryFunction &realFunctionOf(const llvm::CallInst &call);
 /// have.
 void pinMath(llvm::Module &module);
 
-/// Twice the exponent of a call of `pow`, if `pinMath` saw that this is a small integer. All
+/// Four times the exponent of a call of `pow`, if `pinMath` saw that this is a small integer. All
 /// variants then know it, and so may all use a cheaper routine.
-std::optional<int> pinnedHalves(const llvm::CallInst &call);
+std::optional<int> pinnedQuarters(const llvm::CallInst &call);
 
 /// Replaces each math intrinsic that a GPU has no exact instruction for, and `frem`, by calls of
 /// libm on scalars; and each call of libm that it has one for by the intrinsic.

@@ -49,7 +49,7 @@ struct Case {
   std::optional<double> exponent;
 
   std::string name() const {
-    return function + (exponent ? "." + std::to_string(int(2 * *exponent)) : "");
+    return function + (exponent ? "." + std::to_string(int(4 * *exponent)) : "");
   }
   bool isBinary() const { return is_contained({"atan2", "hypot", "pow"}, function); }
 };
@@ -59,7 +59,7 @@ std::vector<Case> allCases() {
   for (const abi::LibraryFunction &function : abi::library::math)
     if (function.has(abi::LibraryFunction::HasVectorForm))
       cases.push_back({std::string(function.name), std::nullopt});
-  for (double exponent : {-8., -3., -2.5, -1.5, -0.5, 1.5, 2.5, 3., 4., 7.5})
+  for (double exponent : {-8., -3., -2.5, -0.5, -0.25, 0.25, 0.75, 1.5, 3., 7.25})
     cases.push_back({"pow", exponent});
   return cases;
 }
@@ -105,6 +105,8 @@ T sample(std::mt19937_64 &random) {
     return std::sqrt(-logOfTiny) * between(0.2, 1.1);
   case 8:
     return between(-70, 70);
+  case 9:
+    return between(0, 180);
   default:
     return scaled(-4, 3);
   }

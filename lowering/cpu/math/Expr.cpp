@@ -24,6 +24,10 @@ Expr emit(Build build, Operands... operands) {
   return {*typed.formula, build(typed.formula->builder, valueOf(operands)...)};
 }
 
+Expr constantIn(Formula &formula, double number) {
+  return {formula, ConstantFP::get(formula.type, number)};
+}
+
 bool isReal(Value *value) { return value->getType()->isFPOrFPVectorTy(); }
 
 Expr binary(Instruction::BinaryOps onIntegers, Instruction::BinaryOps onReals, Expr a, Expr b) {
@@ -154,7 +158,7 @@ Expr equal(Expr a, Expr b) { return compare(CmpInst::ICMP_EQ, CmpInst::FCMP_OEQ,
 
 Expr select(Expr condition, Expr chosen, Expr other) {
   if (!chosen.value && !other.value)
-    chosen = {*condition.formula, ConstantFP::get(condition.formula->type, chosen.literal)};
+    chosen = constantIn(*condition.formula, chosen.literal);
   return emit([&](IRBuilder<> &builder, Value *first,
                   Value *second) { return builder.CreateSelect(condition.value, first, second); },
               chosen, other);
@@ -184,6 +188,8 @@ Expr toReal(Expr integer) {
 }
 
 Expr flipSign(Expr real, Expr integer) {
+  if (!real.value)
+    real = constantIn(*integer.formula, real.literal);
   return fromBits(bitsOf(real) ^ (integer & std::ldexp(-1, real.width() - 1)));
 }
 
@@ -263,6 +269,11 @@ Pair exactSum(Expr large, Expr small) {
   return {sum, (large - sum) + small};
 }
 
+Pair anyExactSum(Expr a, Expr b) {
+  Expr sum = a + b, fromB = sum - a;
+  return {sum, (a - (sum - fromB)) + (b - fromB)};
+}
+
 Pair exactFma(Expr a, Expr b, Expr large) {
   Expr sum = fma(a, b, large);
   return {sum, fma(a, b, large - sum)};
@@ -278,6 +289,15 @@ Pair operator/(Pair a, Pair b) {
   Expr inverse = 1 / b.high, quotient = a.high * inverse;
   Expr rest = addProduct(-quotient, b.low, fma(-quotient, b.high, a.high));
   return {quotient, Pair{rest, a.low}.rounded() * inverse};
+}
+
+Pair root(Pair square) {
+  Expr high = sqrt(square.high);
+  // A real's bits are nearly its logarithm, so this is within 6% of 1 / (2 * high).
+  constexpr double centring = 0.1;
+  Expr slope = fromBits(std::ldexp(2 * high.maxExponent() - 1 - centring, high.fractionBits()) -
+                        bitsOf(high));
+  return {high, Pair{fma(-high, high, square.high), square.low}.rounded() * slope};
 }
 
 Pair select(Expr condition, Pair chosen, Pair other) {

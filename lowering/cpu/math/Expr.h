@@ -106,15 +106,19 @@ struct Pair {
   Expr high, low;
 };
 
-/// Exact, if `large` is zero or at least as large as `small`.
+/// Exact, if `large` is a multiple of the last bit of `small`: if it is the larger, for one.
 Pair exactSum(Expr large, Expr small);
+Pair anyExactSum(Expr a, Expr b);
 /// a * b + large, all but exact if the result is near `large`, or that is zero.
 Pair exactFma(Expr a, Expr b, Expr large);
 /// The same value, with a low part that is under an ulp of the high one.
 inline Pair normalised(Pair a) { return exactSum(a.high, a.low); }
+inline Pair addLow(Pair a, Expr low) { return {a.high, a.low + low}; }
 /// These take the low parts to be small.
 Pair operator*(Pair a, Pair b);
 Pair operator/(Pair a, Pair b);
+/// Of zero or a normal number. The low part has only four good bits.
+Pair root(Pair square);
 Pair select(Expr condition, Pair chosen, Pair other);
 
 /// Applies `operation` to vectors of `lanes` at a time, repeating lanes to fill the last of them.

@@ -77,8 +77,6 @@ struct Exponential {
   Expr exponent;
 };
 
-Pair addLow(Pair a, Expr low) { return {a.high, a.low + low}; }
-
 /// (e^|x| + sign * e^-|x|) / 2
 Outcome hyperbolic(Expr x, double sign) {
   Expr size = abs(x);
@@ -226,6 +224,18 @@ Outcome erfc(Expr x, Expr) {
   return {select(x < 0, 2 - tail, tail)};
 }
 
+/// With u = x + 1/2, gamma(x + 1) = e^(u * (log u - 1) + s), where s varies little.
+Outcome tgamma(Expr x, Expr) {
+  Pair u = exactSum(0.5, x), log = normalised(logarithm(u.high));
+  Pair leading = Pair{u.high} * addLow(exactSum(-1, log.high), log.low);
+  Pair s = evaluateEvenPieces(gammaPieces, gammaStep, {1 / u.high});
+  Exponential next(
+      addLow(anyExactSum(leading.high, s.high), fma(u.low, log.high, leading.low + s.low)));
+  constexpr int overflowsBefore = 8;
+  return {scale((next.fraction / Pair{x}).rounded(), next.exponent),
+          isOutside(x, -x.fractionBits(), overflowsBefore)};
+}
+
 /// quarters * pi/2 + factor * angle, where the product is exact, and is the smaller term.
 Expr addRightAngles(Expr quarters, Expr factor, Pair angle) {
   Pair right = pairOf(halfPi, factor);
@@ -260,13 +270,6 @@ Outcome atan2(Expr y, Expr x) {
           areExtreme(up, across, x.maxExponent() - x.fractionBits())};
 }
 
-/// The root of a normal number or of zero.
-Pair root(Pair square) {
-  Expr high = sqrt(square.high);
-  Expr rest = Pair{fma(-high, high, square.high), square.low}.rounded();
-  return {high, rest / fma(high, 2, std::ldexp(1, 1 - high.maxExponent()))};
-}
-
 /// asin(size), or for a size over 1/2 asin(sqrt((1 - size) / 2)), which is half of acos(size).
 Pair reducedArcSine(Expr size, Expr isLarge) {
   Expr square = select(isLarge, fma(size, -0.5, 0.5), size * size);
@@ -282,9 +285,8 @@ Outcome asin(Expr x, Expr) {
 }
 
 Outcome acos(Expr x, Expr) {
-  Expr size = abs(x), isLarge = size > 0.5;
-  return {addRightAngles(select(isLarge, select(x < 0, 2, 0), 1),
-                         flipSign(select(isLarge, 2, -1), bitsOf(x)),
+  Expr size = abs(x), isLarge = size > 0.5, sign = flipSign(1, bitsOf(x));
+  return {addRightAngles(select(isLarge, 1 - sign, 1), select(isLarge, 2, -1) * sign,
                          reducedArcSine(size, isLarge))};
 }
 
@@ -319,6 +321,7 @@ constexpr MathFormula formulas[] = {
     {"sinh", sinh, "sinhl"},
     {"tan", tan, "tan"},
     {"tanh", tanh},
+    {"tgamma", tgamma, "tgammal"},
 };
 
 } // namespace
@@ -328,19 +331,12 @@ const MathFormula *findFormula(StringRef name) {
   return found == std::end(formulas) ? nullptr : found;
 }
 
-Outcome raiseToHalves(Expr x, int halves) {
-  unsigned count = std::abs(halves), whole = count / 2;
+Outcome raiseToQuarters(Expr x, int quarters) {
+  unsigned count = std::abs(quarters), whole = count / 4;
   std::optional<Pair> power;
-  if (count % 2) {
-    // The root falls short by rest / (2 * root).
-    Expr high = sqrt(x), rest = fma(-high, high, x);
-    if (whole == 0) {
-      power = {high, rest * (1 / high) * 0.5};
-    } else {
-      power = Pair{x} * Pair{high};
-      power->low = fma(rest, high * 0.5, power->low);
-      --whole;
-    }
+  if (count % 4) {
+    Pair half = root({x});
+    power = count % 4 == 2 ? half : count % 4 == 1 ? root(half) : half * root(half);
   }
   for (Pair square{x}; whole; whole /= 2) {
     if (whole % 2)
@@ -350,9 +346,9 @@ Outcome raiseToHalves(Expr x, int halves) {
   }
   // The low parts must not underflow by much.
   constexpr int margin = 8;
-  int limit = (x.maxExponent() - margin) * 2 / int(std::max(count, 2U));
-  Expr isUncovered = isOutside(count % 2 ? x : abs(x), -limit, limit);
-  if (halves < 0)
+  int limit = (x.maxExponent() - margin) * 4 / int(std::max(count, 4U));
+  Expr isUncovered = isOutside(count % 4 ? x : abs(x), -limit, limit);
+  if (quarters < 0)
     return {(Pair{1} / *power).rounded(), isUncovered};
   return {power->rounded(), isUncovered & ~equal(bitsOf(x), 0)};
 }

@@ -22,7 +22,7 @@ struct MathFormula {
 /// Null if the function has no formula.
 const MathFormula *findFormula(llvm::StringRef name);
 
-/// x^(halves / 2), by products and at most one root and one division.
-Outcome raiseToHalves(Expr x, int halves);
+/// x^(quarters / 4), by products, at most two roots, and a division if the exponent is negative.
+Outcome raiseToQuarters(Expr x, int quarters);
 
 } // namespace ompjit::lowering::cpu

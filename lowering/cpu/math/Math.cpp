@@ -43,6 +43,14 @@ void expandRounding(Function &function) {
   }
 }
 
+bool isPureOnNumbers(const CallInst &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->isDeclaration() && call.getType()->isFloatingPointTy() &&
+         abi::findLibraryFunction(callee->getName()).effect == abi::Effect::Pure &&
+         none_of(call.args(),
+                 [](const Use &argument) { return argument->getType()->isPointerTy(); });
+}
+
 SmallVector<CallInst *> mathCallsOf(Function &function) {
   SmallVector<CallInst *> calls;
   for (Instruction &instruction : instructions(function))
@@ -93,12 +101,12 @@ void claimMathCalls(Function &function) {
     const abi::LibraryFunction &math = realFunctionOf(*call);
     if (math.has(abi::LibraryFunction::HasVectorForm)) {
       IRBuilder<> builder(call);
-      std::optional<int> halves = pinnedHalves(*call);
+      std::optional<int> quarters = pinnedQuarters(*call);
       call->replaceAllUsesWith(
-          halves ? createMathCall(builder, halfPowerName(*halves), call->getArgOperand(0))
-                 : createMathCall(builder, math.name, SmallVector<Value *>(call->args())));
+          quarters ? createMathCall(builder, quarterPowerName(*quarters), call->getArgOperand(0))
+                   : createMathCall(builder, math.name, SmallVector<Value *>(call->args())));
       call->eraseFromParent();
-    } else if (math.has(abi::LibraryFunction::OnGpus)) {
+    } else if (isPureOnNumbers(*call)) {
       // It runs lane by lane, but `errno` need not keep a loop from having lanes.
       call->setDoesNotAccessMemory();
     }

@@ -12,20 +12,20 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-constexpr StringLiteral halfPowerPrefix = "halves";
+constexpr StringLiteral quarterPowerPrefix = "quarters";
 
-std::optional<int> halvesOf(StringRef name) {
-  int halves = 0;
-  if (!name.consume_front(halfPowerPrefix) || name.getAsInteger(10, halves))
+std::optional<int> quartersOf(StringRef name) {
+  int quarters = 0;
+  if (!name.consume_front(quarterPowerPrefix) || name.getAsInteger(10, quarters))
     return std::nullopt;
-  return halves;
+  return quarters;
 }
 
-/// Adds the exponent that the name of a half power stands for.
+/// Adds the exponent that the name of such a power stands for.
 SmallVector<Value *> withExponent(StringRef name, ArrayRef<Value *> arguments) {
   SmallVector<Value *> all(arguments);
-  if (std::optional<int> halves = halvesOf(name))
-    all.push_back(ConstantFP::get(all.front()->getType(), *halves / 2.0));
+  if (std::optional<int> quarters = quartersOf(name))
+    all.push_back(ConstantFP::get(all.front()->getType(), *quarters / 4.0));
   return all;
 }
 
@@ -38,9 +38,9 @@ Value *writeFormula(Instruction &at, StringRef name, ArrayRef<Value *> arguments
                                                       : formula.builder.CreateFreeze(argument);
   });
   Expr x(formula, frozen.front()), y(formula, frozen.back());
-  std::optional<int> halves = halvesOf(name);
-  const MathFormula &function = *findFormula(halves ? "pow" : name);
-  Outcome outcome = halves ? raiseToHalves(x, *halves) : function.write(x, y);
+  std::optional<int> quarters = quartersOf(name);
+  const MathFormula &function = *findFormula(quarters ? "pow" : name);
+  Outcome outcome = quarters ? raiseToQuarters(x, *quarters) : function.write(x, y);
   if (!outcome.isUncovered.value)
     return outcome.value.value;
   return recomputeWithLibm(at, outcome.isUncovered.value, outcome.value.value, function.otherwise,
@@ -65,17 +65,17 @@ Value *callFormula(Instruction &at, StringRef name, ArrayRef<Value *> arguments,
 
 } // namespace
 
-std::string halfPowerName(int halves) { return (halfPowerPrefix + Twine(halves)).str(); }
+std::string quarterPowerName(int quarters) { return (quarterPowerPrefix + Twine(quarters)).str(); }
 
 bool hasFormula(StringRef name, const Processor &processor) {
-  return fuses(processor) && (findFormula(name) || halvesOf(name));
+  return fuses(processor) && (findFormula(name) || quartersOf(name));
 }
 
 Value *computeMath(Instruction &at, StringRef name, ArrayRef<Value *> arguments,
                    const Processor &processor, Placement placement) {
   Type *type = arguments.front()->getType();
   if (!hasFormula(name, processor))
-    return callSleef(at, halvesOf(name) ? "pow" : name, withExponent(name, arguments), processor);
+    return callSleef(at, quartersOf(name) ? "pow" : name, withExponent(name, arguments), processor);
   if (placement == Placement::InPlace)
     return writeFormula(at, name, arguments, processor);
   unsigned lanes = type->isVectorTy() ? lanesInPart(type, processor.registerBytes) : 1;

@@ -8,8 +8,8 @@
 
 namespace ompjit::lowering::cpu {
 
-/// The name of the function x^(halves / 2).
-std::string halfPowerName(int halves);
+/// The name of the function x^(quarters / 4).
+std::string quarterPowerName(int quarters);
 
 bool hasFormula(llvm::StringRef name, const Processor &processor);
 

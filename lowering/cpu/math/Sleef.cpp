@@ -22,6 +22,7 @@ enum class Doubt : uint8_t {
   None,
   Infinite,      ///< It overflows before the true result does.
   NearUnderflow, ///< The low half of its intermediate values underflows.
+  Vanishing,     ///< The same, and a zero may have the wrong sign.
   NotANumber,    ///< The formula does not cover the arguments.
 };
 
@@ -51,7 +52,8 @@ constexpr Quirks allQuirks[] = {{"acosh", NearZero::Unneeded, Doubt::Infinite, "
                                 {"pow", NearZero::Unneeded, Doubt::Infinite, "pow"},
                                 {"sinh", NearZero::Cubic, Doubt::Infinite, "sinhl"},
                                 {"tan", NearZero::Cubic},
-                                {"tanh", NearZero::Cubic}};
+                                {"tanh", NearZero::Cubic},
+                                {"tgamma", NearZero::Unneeded, Doubt::Vanishing, "tgammal"}};
 
 Quirks quirksOf(StringRef name, Type *element) {
   const auto *found = find_if(allQuirks, [&](const Quirks &quirks) { return quirks.name == name; });
@@ -79,8 +81,10 @@ Value *isDoubtful(IRBuilderBase &builder, Doubt doubt, Value *result) {
   constexpr int margin = 8;
   APFloat limit = scalbn(APFloat::getSmallestNormalized(type->getScalarType()->getFltSemantics()),
                          margin, APFloat::rmNearestTiesToEven);
-  return builder.CreateAnd(builder.CreateFCmpOLT(size, ConstantFP::get(type, limit)),
-                           builder.CreateFCmpOGT(size, ConstantFP::getZero(type)));
+  Value *isSmall = builder.CreateFCmpOLT(size, ConstantFP::get(type, limit));
+  return doubt == Doubt::Vanishing
+             ? isSmall
+             : builder.CreateAnd(isSmall, builder.CreateFCmpOGT(size, ConstantFP::getZero(type)));
 }
 
 Value *mend(Instruction &at, const Quirks &quirks, Value *result, ArrayRef<Value *> arguments) {

@@ -110,6 +110,43 @@ Value *divideLanes(IRBuilderBase &builder, BinaryOperator &division, Value *divi
                        : negateIf(dividend, rest);
 }
 
+Value *raiseLanes(Emitter &emitter, Value *base, Value *exponent, Value *mask) {
+  Type *integer = exponent->getType();
+  auto any = [&](Value *holds) {
+    return integer->isVectorTy() ? emitter.CreateOrReduce(holds) : holds;
+  };
+  exponent = emitter.CreateFreeze(exponent);
+  if (mask && integer->isVectorTy())
+    exponent = emitter.CreateSelect(mask, exponent, Constant::getNullValue(integer));
+  auto startWith = [&](Value *first) {
+    AllocaInst *variable = emitter.variable(first->getType());
+    emitter.CreateStore(first, variable);
+    return variable;
+  };
+  Constant *one = ConstantFP::get(base->getType(), 1);
+  AllocaInst *power = startWith(one), *square = startWith(base);
+  AllocaInst *bits =
+      startWith(emitter.CreateBinaryIntrinsic(Intrinsic::abs, exponent, emitter.getFalse()));
+  emitter.repeat("each.bit", [&] {
+    Value *factor = emitter.read(square), *product = emitter.read(power),
+          *left = emitter.read(bits);
+    Value *isOdd = emitter.CreateTrunc(left, integer->getWithNewBitWidth(1));
+    emitter.CreateStore(emitter.CreateSelect(isOdd, emitter.CreateFMul(product, factor), product),
+                        power);
+    emitter.CreateStore(emitter.CreateFMul(factor, factor), square);
+    left = emitter.CreateLShr(left, 1);
+    emitter.CreateStore(left, bits);
+    return any(emitter.CreateIsNotNull(left));
+  });
+  Value *isNegative = emitter.CreateIsNeg(exponent);
+  emitter.ifThen(any(isNegative), [&] {
+    Value *product = emitter.read(power);
+    emitter.CreateStore(emitter.CreateSelect(isNegative, emitter.CreateFDiv(one, product), product),
+                        power);
+  });
+  return emitter.read(power);
+}
+
 void speedUpConversions(Function &function) {
   SmallVector<IntrinsicInst *> conversions;
   for (Instruction &instruction : instructions(function))

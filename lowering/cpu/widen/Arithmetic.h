@@ -2,8 +2,7 @@
 #pragma once
 
 #include "lowering/cpu/analysis/Processor.h"
-
-#include "llvm/IR/IRBuilder.h"
+#include "lowering/cpu/widen/Emitter.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -13,6 +12,11 @@ bool isSignedDivision(const llvm::Instruction &instruction);
 llvm::Value *divideLanes(llvm::IRBuilderBase &builder, llvm::BinaryOperator &division,
                          llvm::Value *dividend, llvm::Value *divisor, llvm::Value *mask,
                          const Processor &processor);
+
+/// `llvm.powi`, with the products in the order of the scalar routine. The exponent is a vector, or
+/// one integer for all lanes.
+llvm::Value *raiseLanes(Emitter &emitter, llvm::Value *base, llvm::Value *exponent,
+                        llvm::Value *mask);
 
 /// Moves the clamps of Fortran's INT, which is `llvm.fptosi.sat`, behind a branch that is seldom
 /// taken. Runs on scalars and vectors alike, once the loops have their lanes.

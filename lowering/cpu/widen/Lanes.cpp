@@ -245,6 +245,11 @@ Value *Lanes::widen(Instruction &instruction) {
 Value *Lanes::widenCall(CallInst &call) {
   if (!hasVectorForm(call))
     return laneByLane(call);
+  if (call.getIntrinsicID() == Intrinsic::powi && !isa<Constant>(call.getArgOperand(1))) {
+    Value *reals = vector(call.getArgOperand(0)), *exponent = call.getArgOperand(1);
+    return raiseLanes(emitter, reals,
+                      shapes.of(exponent).isUniform() ? base(exponent) : vector(exponent), mask);
+  }
   bool isMath = isMathCall(call);
   SmallVector<Value *> arguments;
   for (auto [position, argument] : enumerate(call.args())) {

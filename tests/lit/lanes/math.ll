@@ -93,6 +93,31 @@ body:
   br label %body
 }
 
+; A Bessel function is called for each lane, and the rest of the loop keeps its vectors.
+; CHECK-LABEL: @bessel(
+; CHECK-DAG: call double @jn(
+; CHECK-DAG: call <{{[0-9]+}} x double> @llvm.fma
+define void @bessel(ptr %a, i32 %order, i64 %n) {
+entry:
+  br label %i.test
+i.test:
+  %i = phi i64 [0, %entry], [%i.next, %i.body]
+  %i.more = icmp slt i64 %i, %n
+  br i1 %i.more, label %i.body, label %exit
+i.body:
+  %at = getelementptr inbounds double, ptr %a, i64 %i
+  %x = load double, ptr %at
+  %wave = call double @jn(i32 %order, double %x)
+  %decay = call double @llvm.exp.f64(double %wave)
+  %y = call double @llvm.sin.f64(double %decay)
+  store double %y, ptr %at
+  %i.next = add nsw i64 %i, 1
+  br label %i.test, !llvm.loop !1
+exit:
+  ret void
+}
+
+declare double @jn(i32, double)
 declare double @atanh(double)
 declare double @erf(double)
 declare void @unknown(double)

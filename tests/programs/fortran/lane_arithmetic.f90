@@ -52,5 +52,36 @@ program lane_arithmetic
       end associate
     end do
   end do
+  call powers(-3)
+  call powers(13)
   print '(a)', 'ok'
+contains
+  subroutine powers(k)
+    integer, value :: k
+    real(8) :: raised(n, n, 3)
+    integer :: two, minusOne
+    two = int(edges(3)) - 1
+    minusOne = -int(edges(1))
+    x = spread([(0.3d0*i - 2, i=1, n)], 2, n)
+    whole = reshape([(mod(7*i, 61) - 30, i=1, n*n)], [n, n])
+    !$omp target teams distribute parallel do collapse(2) map(from: raised, got)
+    do j = 1, n
+      do i = 1, n
+        raised(i, j, 1) = x(i, j)**k
+        raised(i, j, 2) = 0
+        if (i /= j) raised(i, j, 2) = x(i, j)**whole(i, j)
+        raised(i, j, 3) = (-1d0)**whole(i, j)
+        got(i, j, 1) = (-1)**whole(i, j)
+        got(i, j, 2) = 2**whole(i, j)
+      end do
+    end do
+    do j = 1, n
+      do i = 1, n
+        if (raised(i, j, 1) /= x(i, j)**k) stop 8
+        if (raised(i, j, 2) /= merge(x(i, j)**whole(i, j), 0d0, i /= j)) stop 9
+        if (got(i, j, 1) /= minusOne**whole(i, j) .or. raised(i, j, 3) /= got(i, j, 1)) stop 10
+        if (got(i, j, 2) /= two**whole(i, j)) stop 11
+      end do
+    end do
+  end subroutine
 end program
