@@ -2,7 +2,6 @@
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicsX86.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -59,16 +58,6 @@ Expr intrinsic(Intrinsic::ID id, Operands... operands) {
       operands...);
 }
 
-unsigned lanesInRegister(const Expr &x) {
-  return 8 * x.formula->processor.registerBytes / x.width();
-}
-
-Value *inRegisters(const Expr &like, ArrayRef<Value *> operands,
-                   function_ref<Value *(ArrayRef<Value *>)> operation) {
-  return inParts(*like.formula->builder.GetInsertPoint(), operands, lanesInRegister(like),
-                 operation);
-}
-
 /// AVX-512's `vscalef`.
 Expr scaleInOneStep(Expr real, Expr exponent) {
   IRBuilder<> &builder = real.formula->builder;
@@ -95,40 +84,6 @@ Expr scaleInOneStep(Expr real, Expr exponent) {
       call(isDouble ? Intrinsic::x86_avx512_mask_scalef_sd : Intrinsic::x86_avx512_mask_scalef_ss,
            {inFirstLane(real), inFirstLane(exponent)});
   return {*real.formula, builder.CreateExtractElement(result, uint64_t(0))};
-}
-
-SmallVector<Constant *> asConstants(ArrayRef<double> numbers, Type *element) {
-  return map_to_vector<6>(numbers, [&](double number) { return ConstantFP::get(element, number); });
-}
-
-Expr permute(ArrayRef<double> row, Expr index) {
-  IRBuilder<> &builder = index.formula->builder;
-  SmallVector<Constant *> entries = asConstants(row, index.formula->type->getScalarType());
-  return {*index.formula, inRegisters(index, index.value, [&](ArrayRef<Value *> part) {
-            if (index.width() == 32)
-              return builder.CreateIntrinsic(Intrinsic::x86_avx512_permvar_sf_512, {},
-                                             {ConstantVector::get(entries), part[0]});
-            constexpr unsigned half = tableColumns / 2;
-            return builder.CreateIntrinsic(
-                Intrinsic::x86_avx512_vpermi2var_pd_512, {},
-                {ConstantVector::get(ArrayRef(entries).take_front(half)), part[0],
-                 ConstantVector::get(ArrayRef(entries).drop_front(half))});
-          })};
-}
-
-/// The module's copy of a table, column after column, so that a lane's entries are neighbours.
-GlobalVariable *inMemory(ArrayRef<double> table, Type *element, Module &module) {
-  SmallVector<double> columns;
-  for (size_t column = 0; column < tableColumns; ++column)
-    for (size_t at = column; at < table.size(); at += tableColumns)
-      columns.push_back(table[at]);
-  Constant *entries =
-      ConstantArray::get(ArrayType::get(element, table.size()), asConstants(columns, element));
-  for (GlobalVariable &global : module.globals())
-    if (global.isConstant() && global.hasPrivateLinkage() && global.getInitializer() == entries)
-      return &global;
-  return new GlobalVariable(module, entries->getType(), true, GlobalValue::PrivateLinkage, entries,
-                            "math.table");
 }
 
 /// a * b + c, where any of them may be a literal zero.
@@ -199,41 +154,11 @@ Expr scale(Expr real, Expr exponent) {
   // In two halves, which are both in range. Only the second product can round.
   double limit = 1.5 * real.maxExponent();
   Expr whole = intrinsic(Intrinsic::floor, atMost(atLeast(exponent, -limit), limit));
-  Rounded half(whole, 0.5);
-  auto powerOfTwo = [&](Expr count) {
-    return fromBits((count + real.maxExponent()) << real.fractionBits());
-  };
-  return real * powerOfTwo(half.count) * powerOfTwo(Rounded(whole - half.real, 1).count);
-}
-
-SmallVector<Expr> lookUp(const Constants &table, Expr index) {
-  Formula &formula = *index.formula;
-  IRBuilder<> &builder = formula.builder;
-  ArrayRef<double> entries = index[table];
-  unsigned rows = entries.size() / tableColumns;
-  SmallVector<Expr> found;
-  if (formula.type->isVectorTy() && formula.processor.hasMaskRegisters) {
-    for (size_t row = 0; row < rows; ++row)
-      found.push_back(permute(entries.slice(row * tableColumns, tableColumns), index));
-    return found;
-  }
-
-  // Gathers are no faster than loading lane by lane.
-  Type *element = formula.type->getScalarType();
-  Value *memory = inMemory(entries, element, *builder.GetInsertBlock()->getModule());
-  Value *starts = ((index & (tableColumns - 1)) * rows).value;
-  bool isVector = formula.type->isVectorTy();
-  found.assign(rows, Expr(formula, PoisonValue::get(formula.type)));
-  for (unsigned lane = 0; lane < lanesOf(formula.type); ++lane) {
-    Value *column = builder.CreateInBoundsGEP(
-        element, memory, isVector ? builder.CreateExtractElement(starts, lane) : starts);
-    for (auto [row, all] : enumerate(found)) {
-      Value *entry =
-          builder.CreateLoad(element, builder.CreateConstInBoundsGEP1_64(element, column, row));
-      all.value = isVector ? builder.CreateInsertElement(all.value, entry, lane) : entry;
-    }
-  }
-  return found;
+  // The low bits of this sum are those of the two exponent fields together.
+  int digits = real.fractionBits();
+  Expr both = bitsOf(whole + (std::ldexp(1, digits) + 2 * real.maxExponent()));
+  Expr first = (both << (digits - 1)) & std::ldexp(-1, digits);
+  return real * fromBits(first) * fromBits((both << digits) - first);
 }
 
 Rounded::Rounded(Expr x, Expr factor, int fractionBits) {
@@ -323,6 +248,13 @@ Value *inParts(Instruction &at, ArrayRef<Value *> operands, unsigned lanes,
   return lanesOf(all->getType()) == count
              ? all
              : builder.CreateShuffleVector(all, createSequentialMask(0, count, 0));
+}
+
+Value *inRegisters(const Expr &like, ArrayRef<Value *> operands,
+                   function_ref<Value *(ArrayRef<Value *>)> operation) {
+  Formula &formula = *like.formula;
+  return inParts(*formula.builder.GetInsertPoint(), operands,
+                 8 * formula.processor.registerBytes / like.width(), operation);
 }
 
 unsigned lanesOf(Type *type) {

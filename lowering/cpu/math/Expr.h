@@ -13,9 +13,6 @@
 
 namespace ompjit::lowering::cpu {
 
-/// With AVX-512, one instruction picks from this many doubles for every lane.
-constexpr unsigned tableColumns = 16;
-
 struct Constants {
   std::initializer_list<double> forFloats, forDoubles;
 };
@@ -84,8 +81,6 @@ Expr flipSign(Expr real, Expr integer);
 
 /// real * 2^floor(exponent), rounded once, for a real that is far from the ends of the range.
 Expr scale(Expr real, Expr exponent);
-/// The entry of each row of `table` in the column that the low bits of `index` give.
-llvm::SmallVector<Expr> lookUp(const Constants &table, Expr index);
 
 /// A product, rounded to a multiple of 2^-fractionBits.
 struct Rounded {
@@ -124,6 +119,11 @@ Pair select(Expr condition, Pair chosen, Pair other);
 /// Applies `operation` to vectors of `lanes` at a time, repeating lanes to fill the last of them.
 llvm::Value *inParts(llvm::Instruction &at, llvm::ArrayRef<llvm::Value *> operands, unsigned lanes,
                      llvm::function_ref<llvm::Value *(llvm::ArrayRef<llvm::Value *>)> operation);
+
+/// The same in whole registers, for the reals of the formula that `like` is in.
+llvm::Value *
+inRegisters(const Expr &like, llvm::ArrayRef<llvm::Value *> operands,
+            llvm::function_ref<llvm::Value *(llvm::ArrayRef<llvm::Value *>)> operation);
 
 /// 1 for a scalar.
 unsigned lanesOf(llvm::Type *type);

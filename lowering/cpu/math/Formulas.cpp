@@ -1,6 +1,7 @@
 #include "lowering/cpu/math/Formulas.h"
 
 #include "lowering/cpu/math/Coefficients.h"
+#include "lowering/cpu/math/Tables.h"
 
 using namespace llvm;
 
