@@ -29,6 +29,7 @@ add_library(ompjit_compiler MODULE compiler/Entries.cpp)
 target_link_libraries(ompjit_compiler PRIVATE ompjit_lowering)
 target_link_options(ompjit_compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/compiler/exports.map
+  LINKER:--wrap=__cxa_atexit
   LINKER:--build-id,-z,defs,-z,pack-relative-relocs)
 
 # Prints the backtrace of a crash.

@@ -94,13 +94,14 @@ void rename(Image &image, const std::string &name) {
 } // namespace
 
 Result<const CompilerEntries *> openCompiler() {
-  static const auto entries = []() -> Result<const CompilerEntries *> {
+  // It is never destroyed, since a background job may ask for it while the process exits.
+  static const auto &entries = *new auto([]() -> Result<const CompilerEntries *> {
     void *library = dlopen(ownLibrary(compilerLibrary).c_str(), RTLD_LAZY | RTLD_LOCAL);
     void *table = library ? dlsym(library, "ompjitCompilerEntries") : nullptr;
     if (!table)
       return makeError(ErrorKind::Environment, "cannot open the compiler: ", dlerror());
     return static_cast<const CompilerEntries *>(table);
-  }();
+  }());
   return entries;
 }
 
@@ -158,6 +159,13 @@ Result<CompiledProgram> Compiler::compileProgram(std::span<const Source> sources
       tables.push_back(compiled.aliases.emplace_back(unit.aliases)->copyTable());
   compiled.announcement = announceAliases(tables);
   return compiled;
+}
+
+void Compiler::announceTo(std::function<void(const Program &)> listener) {
+  loweringOptions.outlined = [listener = std::move(listener)](Program program) {
+    resolveProgram(program);
+    listener(program);
+  };
 }
 
 Result<Image> Compiler::compileKernel(const Kernel &kernel, const TargetDescription &target,

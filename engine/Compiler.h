@@ -52,6 +52,10 @@ public:
   }
   /// From now on, host code tells `sim` of its accesses.
   void checkHost() { loweringOptions.checksHost = true; }
+  /// From now on, tells `listener` of a program whose host code is about to be compiled.
+  void announceTo(std::function<void(const Program &)> listener);
+  const lowering::Options &kernelOptions() const { return loweringOptions; }
+  const std::optional<DiskCache> &diskCache() const { return cache; }
   /// A variant that needs no compilation, if there is one.
   std::optional<Image> findKernel(const Kernel &kernel, const TargetDescription &target,
                                   const Variant &variant);

@@ -29,12 +29,12 @@ Status EngineState::start() {
                           .specialise = options.specialise,
                           .tuning = tuning};
   settings.loader = std::bind_front(&EngineState::linkKernel, this);
-  settings.compile = [this](const auto &...what) { return compiler.compileKernel(what...); };
-  settings.findCached = std::bind_front(&Compiler::findKernel, &compiler);
+  settings.compiler = &kernelCompiler;
   if (options.observer)
     settings.observer = [this](auto... fields) { options.observer({fields...}); };
   OMPJIT_ASSIGN(created, Runtime::create(std::move(settings)));
   offloadRuntime = std::move(created);
+  compiler.announceTo(std::bind_front(&Runtime::expect, offloadRuntime.get()));
   if (offloadRuntime->checksHost())
     compiler.checkHost();
   return {};

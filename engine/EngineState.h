@@ -5,6 +5,7 @@
 #include "engine/link/HostSymbols.h"
 #include "engine/offload/Runtime.h"
 #include "engine/support/JobQueue.h"
+#include "engine/tuning/KernelCompiler.h"
 
 namespace ompjit::engine {
 
@@ -34,6 +35,7 @@ private:
   Result<std::unique_ptr<devices::LinkedObject>>
   linkKernel(const Image &image, std::span<const devices::Symbol> provided);
 
+  KernelCompiler kernelCompiler{compiler, options};
   std::mutex mutex;
   std::vector<std::weak_ptr<ModuleState>> loaded;
   std::unique_ptr<Runtime> offloadRuntime;

@@ -2,6 +2,7 @@
 
 #include "lowering/KernelSteps.h"
 #include "lowering/cpu/Explain.h"
+#include "lowering/cpu/Shares.h"
 #include "lowering/cpu/Vectorise.h"
 #include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/math/Math.h"
@@ -48,8 +49,10 @@ constexpr StringLiteral finishing =
     "function(instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,loop-unroll<O2>,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg),globaldce";
 
-bool wantsLanes(const KernelJob &job) { return job.target.optLevel >= 2; }
-bool wantsNoLanes(const KernelJob &job) { return !wantsLanes(job); }
+bool isOptimised(const KernelJob &job) { return job.target.optLevel >= 2; }
+bool isPlain(const KernelJob &job) { return !isOptimised(job); }
+bool isQuick(const KernelJob &job) { return isOptimised(job) && job.variant.tuning.quick == 1U; }
+bool wantsLanes(const KernelJob &job) { return isOptimised(job) && !isQuick(job); }
 
 /// Runs a pass on each function, with the processor or the choices if it takes them. Tells whether
 /// any said that it had changed something.
@@ -83,6 +86,14 @@ template <void (*action)(KernelJob &)>
 constexpr KernelStep forLanes(StringLiteral name) {
   return KernelStep::onLlvm<action>(name).when(wantsLanes);
 }
+
+/// A quick variant has these steps too, so that it gives the same bits.
+template <void (*action)(KernelJob &)>
+constexpr KernelStep forArithmetic(StringLiteral name) {
+  return KernelStep::onLlvm<action>(name).when(isOptimised);
+}
+
+void offerShares(KernelJob &job) { cpu::offerShares(*job.source, job.variant, job.choices()); }
 
 bool watchesFloatingPoint(const KernelJob &job) { return job.kernel.watchesFloatingPoint; }
 
@@ -151,6 +162,13 @@ void runLlvmVectoriser(KernelJob &job) {
 void finish(KernelJob &job) { runPasses(*job.module, job.host, finishing); }
 void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 
+/// The back end takes a third of the time if it optimises.
+void finishQuickly(KernelJob &job) {
+  job.image.tuning.quick = 1;
+  job.target.machine->setOptLevel(CodeGenOptLevel::None);
+  runPasses(*job.module, job.host, "globaldce");
+}
+
 } // namespace
 
 ArrayRef<KernelStep> cpuSteps() {
@@ -158,6 +176,7 @@ ArrayRef<KernelStep> cpuSteps() {
       steps::readKernel,
       steps::complexSums,
       steps::loopFacts,
+      KernelStep::onMlir<offerShares>("shares").when(wantsLanes),
       steps::constructs,
       steps::translate,
       steps::callAliases,
@@ -179,11 +198,11 @@ ArrayRef<KernelStep> cpuSteps() {
       steps::target,
 
       // These come first, as they fix the arithmetic for every variant of the kernel.
-      forLanes<eachFunction<cpu::outlineReports>>("reports").optional(),
+      forArithmetic<eachFunction<cpu::outlineReports>>("reports").optional(),
       KernelStep::onLlvm<claimMath>("math"),
-      forLanes<eachFunction<cpu::expandCopies>>("copies").optional(),
-      forLanes<eachFunction<cpu::spreadReductions>>("accumulators").optional(),
-      forLanes<endReductions>("end-reductions"),
+      forArithmetic<eachFunction<cpu::expandCopies>>("copies").optional(),
+      forArithmetic<eachFunction<cpu::spreadReductions>>("accumulators").optional(),
+      forArithmetic<endReductions>("end-reductions"),
 
       // Remove what would keep a loop from having lanes, or slow them.
       forLanes<emptyHeap>("heap-to-stack").optional(),
@@ -204,7 +223,8 @@ ArrayRef<KernelStep> cpuSteps() {
       KernelStep::onLlvm<lowerMarkers>("lower-markers"),
       forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),
       forLanes<finish>("optimise"),
-      KernelStep::onLlvm<optimise>("optimise-plainly").when(wantsNoLanes),
+      KernelStep::onLlvm<optimise>("optimise-plainly").when(isPlain),
+      KernelStep::onLlvm<finishQuickly>("finish-quickly").when(isQuick),
       KernelStep::onLlvm<lowerMath>("math-routines"),
   };
   return table;

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 
 # Tests keep out of the user's cache, check the IR after each step, and share the cores politely.
-set(OMPJIT_TEST_ENVIRONMENT
+# Their kernels have little work, and would mostly get quick code in place of what they are to test.
+set(OMPJIT_TEST_ENVIRONMENT OMPJIT_TUNING=off
   OMPJIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OMPJIT_VERIFY=1 OMP_WAIT_POLICY=passive)
 if(OMPJIT_SANITIZE STREQUAL address)
   # LLVM's inline allocator would poison memory that its uninstrumented archives then hand out.

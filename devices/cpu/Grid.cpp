@@ -34,15 +34,17 @@ struct alignas(cacheLine) Barrier {
   std::atomic<uint32_t> round = 0;
 };
 
-/// One launch. Workers form groups, and each group runs a block of teams, one after another.
+/// One launch. Workers form groups, and each group runs a block of teams, one after another, or
+/// else those that it is dealt.
 struct alignas(cacheLine) Job {
   abi::HostEntry entry;
   const uint64_t *slots;
   uint32_t teams, threads;
   uint32_t groups;
-  uint32_t spins;     ///< Before a waiting thread yields its processor.
-  char *groupMemory;  ///< For each group a `Barrier`, then its team memory.
-  uint64_t groupSize; ///< In bytes.
+  uint32_t spins;               ///< Before a waiting thread yields its processor.
+  char *groupMemory;            ///< For each group a `Barrier`, then its team memory.
+  uint64_t groupSize;           ///< In bytes.
+  std::atomic<uint32_t> *dealt; ///< If set, it counts the teams that threads have come back for.
 };
 
 struct Place : abi::ThreadPlace {
@@ -92,6 +94,12 @@ void work(const Job &job, uint32_t worker, uint32_t workers) {
               reinterpret_cast<Barrier *>(memory),
               job.spins};
 
+  if (job.dealt) {
+    for (place.team = group; place.team < job.teams;
+         place.team = groups + job.dealt->fetch_add(1, std::memory_order_relaxed))
+      job.entry(&place, job.slots);
+    return;
+  }
   uint32_t first = group, end = group + 1;
   if (groups != job.teams) {
     first = uint64_t(job.teams) * group / groups;
@@ -227,6 +235,9 @@ Status runGrid(abi::HostEntry entry, const Launch &launch, unsigned workers) {
     static const unsigned processors = countProcessors();
     job.spins = job.threads * job.groups <= processors ? 2000 : 0;
   }
+  alignas(cacheLine) std::atomic<uint32_t> dealt = 0;
+  if (launch.dealsTeams && job.threads == 1)
+    job.dealt = &dealt;
   static abi::DeviceState state = {}; // Only its locks are used.
   if (kernel.usesState)
     launch.slots[abi::StateSlot] = uint64_t(&state);

@@ -131,7 +131,7 @@ private:
   Status start(const Launch &launch, std::span<uint64_t> slots, Handle stream) {
     auto &kernel = *static_cast<GpuKernel *>(launch.kernel);
     return pool.withRoom([&]() -> Status {
-      if (!activity.listener)
+      if (!activity.listener && !launch.seconds)
         return kernel.start(launch, slots, stream);
       OMPJIT_HOLD(context.enter());
       return stopwatch.time(launch, stream, [&] { return kernel.start(launch, slots, stream); });

@@ -26,8 +26,22 @@ Status Stopwatch::time(const Launch &launch, Handle stream, const std::function<
   OMPJIT_ASSIGN(begin, record(stream));
   OMPJIT_TRY(start());
   OMPJIT_ASSIGN(end, record(stream));
-  laps.push_back({launch.kernel->name, launch.tag, begin, end});
+  if (activity.listener)
+    laps.push_back({launch.kernel->name, launch.tag, begin, end});
+  else
+    used = 0;
+  if (!launch.seconds)
+    return {};
+  OMPJIT_TRY(context.wait());
+  OMPJIT_ASSIGN(duration, interval(begin, end));
+  *launch.seconds = std::chrono::duration<double>(duration).count();
   return {};
+}
+
+Result<Event::Clock::duration> Stopwatch::interval(Handle from, Handle to) {
+  float milliseconds = 0;
+  OMPJIT_TRY(context.check(context.driver.eventInterval(&milliseconds, from, to), "time a kernel"));
+  return std::chrono::nanoseconds(int64_t(double(milliseconds) * 1e6));
 }
 
 Status Stopwatch::report() {
@@ -37,11 +51,6 @@ Status Stopwatch::report() {
 
 Status Stopwatch::reportLocked() {
   auto check = [&](Code code) { return context.check(code, "time a kernel"); };
-  auto interval = [&](Handle from, Handle to) -> Result<Event::Clock::duration> {
-    float milliseconds = 0;
-    OMPJIT_TRY(check(context.driver.eventInterval(&milliseconds, from, to)));
-    return std::chrono::nanoseconds(int64_t(double(milliseconds) * 1e6));
-  };
   OMPJIT_HOLD(context.enter());
   std::vector<Lap> finished = std::exchange(laps, {});
   for (const Lap &lap : finished)

@@ -11,7 +11,8 @@ public:
   Stopwatch(Context &context, Activity &activity) : context(context), activity(activity) {}
   ~Stopwatch();
 
-  /// Puts an event in `stream` on each side of the kernel that `start` puts there.
+  /// Puts an event in `stream` on each side of the kernel that `start` puts there. It waits only if
+  /// the launch asks for its `seconds`, which needs the device's own stream.
   Status time(const Launch &launch, Handle stream, const std::function<Status()> &start);
   /// Waits for the timed kernels, and tells the listener.
   Status report();
@@ -25,6 +26,7 @@ private:
 
   Status reportLocked();
   Result<Handle> record(Handle stream);
+  Result<Event::Clock::duration> interval(Handle from, Handle to);
 
   Context &context;
   Activity &activity;

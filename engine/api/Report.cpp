@@ -2,6 +2,7 @@
 
 #include "support/Try.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
 
@@ -57,6 +58,19 @@ std::string place(const SourceLocation &location) {
   return location.file.empty() ? "-" : location.str();
 }
 
+/// "[lanes=16; 0.82 times the time; chosen] a candidate"
+std::string describe(const VariantReport &variant) {
+  std::vector<std::string> items;
+  if (!variant.tuning.empty())
+    items.push_back(variant.tuning);
+  if (variant.relativeTime > 0)
+    items.push_back(llvm::formatv("{0:F2} times the time", variant.relativeTime));
+  if (variant.isChosen)
+    items.emplace_back("chosen");
+  return items.empty() ? variant.reason
+                       : concat("[", llvm::join(items, "; "), "] ", variant.reason);
+}
+
 } // namespace
 
 std::string Report::str() const {
@@ -70,7 +84,7 @@ std::string Report::str() const {
                           variant.lanes ? concat(variant.lanes) : "-",
                           variant.registers ? concat(variant.registers) : "-",
                           amount(variant.teamMemory), duration(variant.compileSeconds),
-                          variant.reason});
+                          describe(variant)});
   std::string text = kernels.empty() ? "No kernel ran.\n" : tabulate(launches, "llllrrrrrrrl");
 
   std::vector<Row> copies{

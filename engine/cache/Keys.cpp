@@ -123,4 +123,11 @@ std::string kernelKey(const Kernel &kernel, const TargetDescription &target, con
   return key.finish();
 }
 
+std::string findingsKey(std::string_view variant, std::string_view device,
+                        const lowering::Options &options) {
+  Key key("findings", options);
+  key.add(variant, device);
+  return key.finish();
+}
+
 } // namespace ompjit::engine

@@ -24,4 +24,8 @@ std::string pieceKey(std::string_view bitcode, const lowering::Options &options)
 std::string kernelKey(const Kernel &kernel, const TargetDescription &target, const Variant &variant,
                       const lowering::Options &options);
 
+/// For what launches on `device` have found out about the variant whose key is `variant`.
+std::string findingsKey(std::string_view variant, std::string_view device,
+                        const lowering::Options &options);
+
 } // namespace ompjit::engine

@@ -7,3 +7,8 @@ const CompilerEntries ompjitCompilerEntries{lowering::convertSource, lowering::l
                                             lowering::parseTarget};
 
 } // namespace ompjit::engine
+
+/// The process may exit while a kernel is compiled in the background, so nothing in this library is
+/// ever destroyed.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int __wrap___cxa_atexit(void (*)(void *), void *, void *) { return 0; }

@@ -4,6 +4,7 @@
 #include "engine/offload/Profile.h"
 #include "engine/offload/Runtime.h"
 #include "engine/offload/Transfers.h"
+#include "engine/tuning/Budget.h"
 
 #include <deque>
 #include <mutex>
@@ -71,6 +72,7 @@ public:
 
   RuntimeOptions options;
   GridSettings grid;
+  Budget budget;
   Runtime::Progress *progress = nullptr;
   std::unique_ptr<Profile> profile;                 ///< Null unless the options ask for it.
   devices::sim::StaleCopies *staleCopies = nullptr; ///< Null unless host code is to be checked.

@@ -224,8 +224,11 @@ uint64_t Grid::teamsFor(const NoLoopGrid &noLoop) const {
 
 void Grid::fitTo(const devices::LoadedKernel &kernel, const Tuning &tuning) {
   threads = std::min(tuning.threads.value_or(threads), kernel.maxThreads);
-  if (policy.hostThreads)
+  if (policy.hostThreads) {
+    if (tuning.shares && teams > 1)
+      teams = std::clamp<uint64_t>(iterations, teams, uint64_t{teams} * *tuning.shares);
     return;
+  }
   if (wantedTeams) {
     teams = wantedTeams;
     return;

@@ -39,15 +39,20 @@ auto notingByReference(const int *argument) {
 
 } // namespace
 
+HostThreads guessHostThreads(unsigned usual) {
+  static const bool isInEnvironment = std::getenv("OMP_NUM_THREADS") != nullptr;
+  return {.wanted = usual,
+          .limit = INT32_MAX,
+          .isKnown = isInEnvironment || programKnowsCount.load(std::memory_order_relaxed)};
+}
+
 HostThreads askHostThreads(unsigned usual) {
   auto wanted = static_cast<unsigned>(omp_get_max_threads());
-  static const bool isInEnvironment = std::getenv("OMP_NUM_THREADS") != nullptr;
   bool mayFork = omp_get_active_level() < omp_get_max_active_levels();
   // An embedder or a library calls libomp directly, which shows only in an unusual count.
   return {.wanted = wanted,
           .limit = mayFork ? static_cast<unsigned>(omp_get_thread_limit()) : 1,
-          .isKnown = isInEnvironment || wanted != usual ||
-                     programKnowsCount.load(std::memory_order_relaxed)};
+          .isKnown = wanted != usual || guessHostThreads(usual).isKnown};
 }
 
 void *findThreadRoutine(std::string_view name) {

@@ -15,6 +15,8 @@ struct HostThreads {
 
 /// `usual` is what libomp wants if nobody tells it otherwise. This starts libomp.
 HostThreads askHostThreads(unsigned usual);
+/// What that is likely to give the program's main thread. Any thread may call it.
+HostThreads guessHostThreads(unsigned usual);
 
 /// The replacement for a routine through which host code sets or learns the number of threads,
 /// which notes that it has; null for any other name.

@@ -46,7 +46,8 @@ public:
     if (grid.shape.manyWaves)
       grid.shape.alignedSlots = findAlignedArrays(own);
     grid.ownMemory = slot.info->target.kind == TargetKind::Amdgpu && writesOwnMemory(kernel, own);
-    OMPJIT_ASSIGN(variant, program.variantsOf(site, slot).find(own, grid, disjoint));
+    OMPJIT_ASSIGN(turn, program.variantsOf(site, slot).find(own, grid, disjoint));
+    CompiledVariant *variant = turn.variant;
     grid.fitTo(*variant->kernel, variant->tuning);
     variant->launches.fetch_add(1, std::memory_order_relaxed);
     variant->teams.store(grid.teams, std::memory_order_relaxed);
@@ -58,11 +59,17 @@ public:
                            .slots = {slots.data(), slots.size()},
                            .location = &site.location,
                            .reachesHost = site.unifiedMemory,
-                           .tag = reinterpret_cast<uint64_t>(variant)};
+                           .tag = reinterpret_cast<uint64_t>(variant),
+                           .dealsTeams = variant->tuning.shares > 1U};
+    double seconds = 0;
+    // Timing a GPU's kernel waits for it, which `nowait` is there to avoid.
+    if (turn.tuner && (slot.info->isHost() || !site.nowait))
+      launch.seconds = &seconds;
     NoUnwind guard;
-    if (slot.info->target.kind == TargetKind::Cpu)
-      return runOnHost(launch, *variant, grid);
-    OMPJIT_TRY(runOnDevice(launch, *variant));
+    OMPJIT_TRY(slot.info->isHost() ? runOnHost(launch, *variant, grid)
+                                   : runOnDevice(launch, *variant));
+    if (turn.tuner)
+      turn.tuner->record(*variant, grid.iterations, seconds);
     for (auto [map, buffer] : results) {
       char *host = baseOf(*map, values);
       devices::Activity::Scope scope(device.activity, {devices::Event::CopyOut, map->name.c_str(),
@@ -229,13 +236,15 @@ private:
       omp_in_parallel(); // Starts libomp, which raises `inexact`, while that is still hidden.
       return hidden.except(run);
     };
-    if (!plan.timed)
+    if (!plan.timed && !launch.seconds)
       return runVisibly();
     auto start = std::chrono::steady_clock::now();
     Status status = runVisibly();
-    variant.threading.record(
-        grid.iterations, plan,
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    if (plan.timed)
+      variant.threading.record(grid.iterations, plan, elapsed.count());
+    if (launch.seconds)
+      *launch.seconds = elapsed.count();
     return status;
   }
 

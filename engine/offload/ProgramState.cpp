@@ -1,5 +1,6 @@
 #include "engine/offload/ProgramState.h"
 
+#include "engine/offload/Lookahead.h"
 #include "support/Try.h"
 
 #include <algorithm>
@@ -35,11 +36,19 @@ Variants &ProgramState::addVariants(const Site &site, DeviceSlot &device) {
   std::atomic<Variants *> &entry = index[site.kernel * slotsPerKernel + device.number];
   if (!entry) {
     launched.emplace_back(&site,
-                          std::make_unique<Variants>(program.kernels[site.kernel], site, device,
-                                                     devices.options, choicesFor(site)));
+                          std::make_unique<Variants>(
+                              program.kernels[site.kernel], site, device, devices, choicesFor(site),
+                              std::bind_front(&ProgramState::lookBeyond, this, std::cref(site))));
     entry = launched.back().second.get();
   }
   return *entry;
+}
+
+void ProgramState::lookBeyond(const Site &site, bool hasLittleWork) {
+  auto hasRun = [&](const Site &other) {
+    return index[other.kernel * slotsPerKernel + devices.initial().number] != nullptr;
+  };
+  compileAhead(devices, program, {size_t(&site - program.sites.data()) + 1, hasLittleWork, hasRun});
 }
 
 Status ProgramState::setSpecialisation(std::string_view name, Specialisation choice) {

@@ -32,6 +32,8 @@ public:
 
 private:
   Variants &addVariants(const Site &site, DeviceSlot &device);
+  /// The kernel of `site` was not in the cache, so neither may those after it be.
+  void lookBeyond(const Site &site, bool hasLittleWork);
   std::vector<OffloadProgram::Specialisation> choicesFor(const Site &site) const;
 
   size_t slotsPerKernel;

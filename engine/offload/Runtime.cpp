@@ -3,6 +3,7 @@
 #include "abi/HostAbi.h"
 #include "engine/offload/EntryPoints.h"
 #include "engine/offload/HostChecks.h"
+#include "engine/offload/Lookahead.h"
 #include "engine/offload/LoopChecks.h"
 #include "support/Try.h"
 
@@ -33,6 +34,11 @@ Status Runtime::waitForDevices() { return table->drain(); }
 void Runtime::recover() { abandonDataRegions(); }
 Statistics Runtime::statistics() const { return table->statistics(); }
 Report Runtime::report() const { return table->report(); }
+
+void Runtime::expect(const Program &program) {
+  table->options.compiler->forgetGuesses();
+  compileAhead(*table, program, {});
+}
 
 void Runtime::setGrid(unsigned teams, unsigned threads) {
   table->grid.teams = teams;

@@ -11,15 +11,8 @@
 namespace ompjit::engine {
 
 class DeviceTable;
+class KernelCompiler;
 class ProgramState;
-
-/// Gives the image of one variant, from the compiler or from a cache.
-using KernelCompiler =
-    std::function<Result<Image>(const Kernel &, const TargetDescription &, const Variant &)>;
-
-/// Gives the image of one variant if that takes no compilation.
-using KernelFinder =
-    std::function<std::optional<Image>(const Kernel &, const TargetDescription &, const Variant &)>;
 
 struct RuntimeOptions {
   std::string device = "auto"; ///< As `--device` takes it.
@@ -28,8 +21,7 @@ struct RuntimeOptions {
   bool specialise = true;      ///< Build variants for exact values when they pay.
   TuningSetting tuning;
   devices::ObjectLoader loader;
-  KernelCompiler compile;
-  KernelFinder findCached; ///< Optional. With it, a warm run takes exact variants sooner.
+  KernelCompiler *compiler = nullptr;
   /// Optional, and used with `profile`: told of each finished kernel ("kernel") or copy
   /// ("copy to device", "copy from device"), with its duration in seconds and its end.
   std::function<void(std::string_view category, std::string_view name, std::string_view device,
@@ -64,10 +56,13 @@ public:
   /// Call on the same thread after a call has failed: ends the `target data` regions that it left.
   static void recover();
 
-  /// Leaves `kernelsCompiled` and `cacheHits` to whoever supplied `compile`.
+  /// Leaves `kernelsCompiled` and `cacheHits` to whoever supplied the compiler.
   Statistics statistics() const;
   /// Covers the programs that are loaded.
   Report report() const;
+
+  /// Starts on the first kernels of a program that is about to be loaded.
+  void expect(const Program &program);
 
   /// Overrides the default grid of later launches; 0 gives the choice back. Clauses still rule.
   void setGrid(unsigned teams, unsigned threads);

@@ -16,6 +16,11 @@ public:
     bool onCaller = false, timed = false;
   };
 
+  static constexpr uint32_t magnitudes = 32;
+  static uint32_t magnitude(uint64_t iterations) {
+    return std::min<uint32_t>(std::bit_width(iterations), magnitudes - 1);
+  }
+
   /// `splits` says that the launch has several teams, which could as well run in turn.
   Plan plan(uint64_t iterations, bool splits);
   void record(uint64_t iterations, Plan plan, double seconds);
@@ -27,11 +32,8 @@ private:
     std::atomic<uint32_t> launches = 0;
     std::atomic<float> spread = 0, alone = 0;
   };
-  static size_t magnitude(uint64_t iterations) {
-    return std::min<size_t>(std::bit_width(iterations), 31);
-  }
 
-  std::array<Samples, 32> byMagnitude;
+  std::array<Samples, magnitudes> byMagnitude;
 };
 
 } // namespace ompjit::engine

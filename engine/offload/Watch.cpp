@@ -4,6 +4,21 @@
 
 namespace ompjit::engine {
 
+bool Watch::covers(std::span<const Constant> constants) const {
+  return std::ranges::all_of(constants, [&](const Constant &constant) {
+    return std::ranges::count(watched, constant.slot, &Watched::slot) > 0;
+  });
+}
+
+void Watch::noteVariant(std::span<const Constant> constants) {
+  for (Watched &entry : watched)
+    if (auto same = std::ranges::find(constants, entry.slot, &Constant::slot);
+        same != constants.end()) {
+      entry.wasConstant = true;
+      entry.constant = same->value;
+    }
+}
+
 std::vector<Constant> Watch::observe(const uint64_t *slots, uint64_t repeats,
                                      std::span<const Constant> current) {
   size_t settled = 0;

@@ -11,7 +11,16 @@ namespace ompjit::engine {
 struct Constant {
   uint32_t slot;
   uint64_t value;
+
+  bool operator==(const Constant &) const = default;
 };
+
+inline bool holds(std::span<const Constant> constants, const uint64_t *slots) {
+  uint64_t difference = 0;
+  for (const Constant &constant : constants)
+    difference |= slots[constant.slot] ^ constant.value;
+  return !difference;
+}
 
 /// Follows the values of some slots from launch to launch. Not thread-safe.
 class Watch {
@@ -19,6 +28,10 @@ public:
   /// A shape is an extent, stride or loop bound; the other slots are plain scalars.
   void add(uint32_t slot, bool isShape) { watched.push_back({.slot = slot, .isShape = isShape}); }
   size_t size() const { return watched.size(); }
+  /// Whether it follows the slots of all these.
+  bool covers(std::span<const Constant> constants) const;
+  /// Takes note of a variant that it has not proposed itself.
+  void noteVariant(std::span<const Constant> constants);
 
   /// Takes note of a launch. A value has settled once it has recurred `repeats` times. Gives the
   /// constants for a new variant if more have settled than `current` has, and the rest never do.

@@ -59,6 +59,13 @@ Result<TuningSetting> parseTuning(std::string_view text) {
   return setting;
 }
 
+Tuning::Field differenceOf(const Tuning &one, const Tuning &other) {
+  for (const Choice &choice : choices)
+    if (one.*choice.field != other.*choice.field)
+      return choice.field;
+  return nullptr;
+}
+
 std::string describe(const Tuning &tuning) {
   std::vector<std::string> items;
   for (const Choice &choice : choices)

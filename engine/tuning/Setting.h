@@ -16,6 +16,9 @@ struct TuningSetting {
 /// Reads `EngineOptions::tuning`.
 Result<TuningSetting> parseTuning(std::string_view text);
 
+/// The first field in which two tunings differ, or null.
+Tuning::Field differenceOf(const Tuning &one, const Tuning &other);
+
 /// Empty if all choices are the cost model's.
 std::string describe(const Tuning &tuning);
 

@@ -11,7 +11,6 @@
 #include "lowering/kernel/constructs/Constructs.h"
 #include "lowering/kernel/constructs/LoopPlan.h"
 #include "lowering/kernel/constructs/Regions.h"
-#include "lowering/kernel/facts/LoopFacts.h"
 #include "lowering/support/Remarks.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -124,8 +123,7 @@ void tune(LoopPlan &plan, const Traffic &traffic, LoopNestOp nest, const Variant
   }
   unsigned usual = variant.shape.threads, largest = std::max(variant.maxThreads, usual);
   auto fits = [&](unsigned threads) { return threads >= smallestTeam && threads <= largest; };
-  if (!variant.knownThreads && LoopFacts::of(nest).anonymous &&
-      fits(choices[&Tuning::threads].value_or(usual)))
+  if (hidesItsGrid(nest, variant) && fits(choices[&Tuning::threads].value_or(usual)))
     choices.take(&Tuning::threads, usual, filter_to_vector(std::array{2 * usual, usual / 2}, fits));
 }
 

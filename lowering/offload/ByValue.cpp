@@ -49,8 +49,10 @@ void rebuild(Entry &entry, Value variable, Type type, ValueRange words, Value pr
 
 Slot descriptorSlot(unsigned word, unsigned rank, uint64_t elementSize) {
   using namespace abi::descriptor;
+  if (word == elementBytesWord)
+    return {SlotRole::Type, elementSize, "element length"};
   if (word < headerWords)
-    return {SlotRole::Type, 0, word == elementBytesWord ? "element length" : "type"};
+    return {SlotRole::Type, 0, "type"};
   unsigned dimension = (word - headerWords) / dimensionWords;
   if (dimension >= rank)
     return {SlotRole::Data, 0, "type information"};
@@ -85,7 +87,7 @@ void passCopy(Entry &entry, Value variable, Value address, Type type, const std:
   if (optional) {
     Builder &host = site.builder;
     Value given = host.compare(LLVM::ICmpPredicate::ne, address, host.null());
-    presence = entry.addValue({SlotRole::Type, 0, "presence of " + name}, site.add(given));
+    presence = entry.addValue({SlotRole::Type, 1, "presence of " + name}, site.add(given));
     address = host.make<LLVM::SelectOp>(given, address, host.allocate(type));
   }
 

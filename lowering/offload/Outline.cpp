@@ -4,6 +4,7 @@
 #include "lowering/offload/Capture.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/Grid.h"
+#include "lowering/offload/Work.h"
 #include "lowering/support/Unsupported.h"
 #include "support/Try.h"
 
@@ -152,6 +153,7 @@ LogicalResult outlineKernel(SiteBuilder &site, omp::TargetOp target) {
 
   OwningOpRef<ModuleOp> module =
       buildModule(offloading, target, kernel.name, closure, passSymbols(entry, closure, kernel));
+  kernel.work = measureWork(*module);
   llvm::raw_string_ostream stream(kernel.bytecode);
   if (failed(writeBytecodeToFile(*module, stream)))
     return failure();

@@ -55,6 +55,9 @@ public:
   /// Gives kernels of this name a body in place of their code. It returns 0 or the code of its
   /// fault.
   virtual void define(const std::string &kernel, std::function<int(const Grid &)> body) = 0;
+  /// Advances a clock that stands still otherwise, and that events then read in place of the real
+  /// one. For a kernel's body to call.
+  virtual void pass(double milliseconds) = 0;
 
   /// Allocations, streams, events, modules and context references that are not yet given back.
   virtual size_t liveResources() = 0;

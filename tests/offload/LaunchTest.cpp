@@ -46,7 +46,8 @@ using Vector = std::span<double>;
 class Launch : public testing::Test {
 protected:
   void open(const std::string &device, bool profile = false) {
-    Result<Engine> created = Engine::create({.device = device, .profile = profile, .cache = false});
+    Result<Engine> created =
+        Engine::create({.device = device, .profile = profile, .cache = false, .background = false});
     ASSERT_TRUE(created) << created.error().str();
     engine = *created;
     Result<Module> loaded = engine->loadString(source, "work.f90");
@@ -124,7 +125,9 @@ TEST_F(Launch, AllVariantsOfAReductionGiveTheSameBits) {
   open("cpu");
   ASSERT_TRUE(total(a));
   double first = sum[0];
-  for (int launch = 0; launch < 30; ++launch) {
+  // How soon the exact variant comes depends on how long a launch takes.
+  for (int launch = 0; launch < 30 || variants().size() < 2; ++launch) {
+    ASSERT_LE(launch, 100'000);
     ASSERT_TRUE(total(a));
     ASSERT_EQ(sum[0], first) << "launch " << launch;
   }

@@ -1,7 +1,8 @@
 # Every program here checks itself and exits with 0. A program is a file, or a folder of files.
 # Each runs in each of these settings, as the test SETTING.FOLDER.NAME, unless skips.txt lists it.
-set(settings cpu cpu-O0 sim sim-O0 omptarget sm_90 gfx90a gfx1100)
+set(settings cpu cpu-quick cpu-O0 sim sim-O0 omptarget sm_90 gfx90a gfx1100)
 set(cpu_flags --device cpu)
+set(cpu-quick_flags --device cpu --tuning quick=1)
 set(cpu-O0_flags --device cpu -O0)
 set(cpu-O0_environment OMP_NUM_THREADS=3)
 set(sim_flags --device sim -fcheck=no-bounds) # So that its kernels are those of a GPU.

@@ -1,5 +1,6 @@
 #include "lowering/kernel/constructs/LoopPlan.h"
 
+#include "abi/LibraryFunctions.h"
 #include "lowering/ir/Markers.h"
 #include "lowering/kernel/facts/LoopFacts.h"
 
@@ -47,6 +48,14 @@ bool hasNoLoopGrid(omp::LoopNestOp nest, const Variant &variant) {
     return isPlain(dyn_cast<omp::TeamsOp>(around));
   return isPlain(dyn_cast<omp::ParallelOp>(around)) &&
          isPlain(dyn_cast<omp::TeamsOp>(around->getParentOp()));
+}
+
+bool hidesItsGrid(omp::LoopNestOp nest, const Variant &variant) {
+  auto countsThreads = [](LLVM::LLVMFuncOp function) {
+    return abi::findLibraryFunction(function.getName()).effect == abi::Effect::CountsThreads;
+  };
+  return !variant.knownThreads && LoopFacts::of(nest).anonymous &&
+         llvm::none_of(nest->getParentOfType<ModuleOp>().getOps<LLVM::LLVMFuncOp>(), countsThreads);
 }
 
 void setProbed(omp::LoopNestOp nest, unsigned id) {

@@ -22,6 +22,9 @@ struct LoopPlan {
 /// shares the loop, and no reduction wants few teams.
 bool hasNoLoopGrid(mlir::omp::LoopNestOp nest, const Variant &variant);
 
+/// Whether nothing that the kernel of `nest` computes could show its number of teams or threads.
+bool hidesItsGrid(mlir::omp::LoopNestOp nest, const Variant &variant);
+
 /// Asks construct lowering for the form of `nest` that planning reads.
 void setProbed(mlir::omp::LoopNestOp nest, unsigned id);
 std::optional<unsigned> probedAs(mlir::omp::LoopNestOp nest);

@@ -60,6 +60,7 @@ void Gpu::reset() {
   for (auto &[number, device] : devices)
     device = {.references = device.references, .used = device.used};
   bodies.clear();
+  ownClock = 0;
 }
 
 uint64_t Gpu::calls(const std::string &wanted) {

@@ -4,6 +4,7 @@
 #include "tests/mock/Control.h"
 #include "tests/mock/core/Launch.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -82,6 +83,7 @@ public:
   void fail(const std::string &function, int code, uint64_t skipped) override;
   void bypass(const std::string &name, bool on) override { function(name).bypassed = on; }
   void define(const std::string &kernel, std::function<int(const Grid &)> body) override;
+  void pass(double milliseconds) override { ownClock += milliseconds; }
   size_t liveResources() override;
   size_t stackSize(int device) override;
   std::vector<std::string> takeViolations() override;
@@ -193,6 +195,7 @@ private:
   static thread_local const DriverFunction *running;
   std::map<std::string, DriverFunction> functions;
   std::map<std::string, std::function<int(const Grid &)>> bodies;
+  std::atomic<double> ownClock = 0; ///< In milliseconds.
   std::map<void *, std::shared_ptr<Resource>> resources;
   std::map<int, std::shared_ptr<Stream>> defaultStreams;
   std::map<void *, LoadedKernel> kernels;

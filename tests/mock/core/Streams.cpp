@@ -78,10 +78,10 @@ int Gpu::record(void *eventHandle, void *streamHandle) {
   if (!event || !stream || event->device != stream->device)
     return violate(invalidHandle, "an event and a stream of different contexts");
   event->milliseconds = std::make_shared<double>();
-  enqueue(*stream, [time = event->milliseconds] {
+  enqueue(*stream, [this, time = event->milliseconds] {
     std::chrono::duration<double, std::milli> now =
         std::chrono::steady_clock::now().time_since_epoch();
-    *time = now.count();
+    *time = ownClock > 0 ? ownClock.load() : now.count();
   });
   event->stream = stream->shared_from_this();
   event->position = stream->queued;
