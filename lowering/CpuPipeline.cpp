@@ -222,6 +222,7 @@ ArrayRef<KernelStep> cpuSteps() {
       forLanes<eachFunction<cpu::speedUpConversions>>("conversions").optional(),
       KernelStep::onLlvm<lowerMarkers>("lower-markers"),
       forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),
+      forLanes<eachFunction<cpu::spareSmallAllocations>>("small-blocks").optional(),
       forLanes<finish>("optimise"),
       KernelStep::onLlvm<optimise>("optimise-plainly").when(isPlain),
       KernelStep::onLlvm<finishQuickly>("finish-quickly").when(isQuick),

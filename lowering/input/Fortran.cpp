@@ -13,6 +13,7 @@
 #include "lowering/input/arrays/Intrinsics.h"
 #include "lowering/input/arrays/Masked.h"
 #include "lowering/input/arrays/Places.h"
+#include "lowering/input/arrays/Records.h"
 #include "lowering/input/arrays/RuntimeCalls.h"
 
 #include "flang/Optimizer/Passes/Pipelines.h"
@@ -31,9 +32,9 @@ void simplifyIntrinsics(PassManager &passes) {
   passes.nestAny().addPass(hlfir::createSimplifyHLFIRIntrinsics());
 }
 
-/// The rest of Flang's own pipeline. It has no further inlining of expressions, which could move a
-/// read into loops whose dependences have been checked without it.
-void lowerRemainingHlfir(PassManager &passes) {
+/// With the next, the rest of Flang's own pipeline. It has no further inlining of expressions,
+/// which could move a read into loops whose dependences have been checked without it.
+void giveExpressionsMemory(PassManager &passes) {
   fir::addCanonicalizerPassWithoutRegionSimplification(passes);
   passes.addPass(createCSEPass());
   OpPassManager &procedures = passes.nestAny();
@@ -44,6 +45,9 @@ void lowerRemainingHlfir(PassManager &passes) {
   passes.addPass(hlfir::createLowerHLFIROrderedAssignments());
   passes.addPass(hlfir::createLowerHLFIRIntrinsics());
   passes.addPass(hlfir::createBufferizeHLFIR({.optimizeEmptyElementals = true}));
+}
+
+void convertToFir(PassManager &passes) {
   passes.nestAny().addPass(hlfir::createInlineHLFIRAssign());
   passes.addPass(hlfir::createConvertHLFIRtoFIR());
   passes.addPass(flangomp::createLowerWorkshare());
@@ -59,7 +63,10 @@ LogicalResult lowerHlfir(ModuleOp module) {
   arrays::lowerMaskedAssignments(module);
   arrays::lowerAssignments(module);
   arrays::lowerCopiesIn(module);
-  return runPasses(module, lowerRemainingHlfir);
+  if (failed(runPasses(module, giveExpressionsMemory)))
+    return failure();
+  arrays::splitRecordAssignments(module);
+  return runPasses(module, convertToFir);
 }
 
 } // namespace

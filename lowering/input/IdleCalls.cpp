@@ -1,6 +1,6 @@
 #include "lowering/input/IdleCalls.h"
 
-#include "lowering/input/arrays/Elements.h"
+#include "flang/Optimizer/HLFIR/HLFIROps.h"
 
 using namespace mlir;
 
@@ -12,7 +12,7 @@ bool isFilledByConstructor(Value descriptor) {
   auto box = descriptor.getDefiningOp<fir::EmboxOp>();
   auto variable = box ? box.getMemref().getDefiningOp<hlfir::DeclareOp>() : nullptr;
   return variable && variable.getUniqName() == "ctor.temp" &&
-         arrays::isRecordOfNumbers(fir::unwrapRefType(box.getMemref().getType()));
+         !fir::isRecordWithDescriptorMember(fir::unwrapRefType(box.getMemref().getType()));
 }
 
 } // namespace

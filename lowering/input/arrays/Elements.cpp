@@ -14,6 +14,26 @@ bool isUsedOnlyBy(Value value) {
   return llvm::all_of(value.getUsers(), llvm::IsaPred<Ops...>);
 }
 
+/// Only a subroutine of two arguments can be a defined assignment.
+bool mayDefineAssignment(fir::TypeInfoOp type, const SymbolTable &symbols) {
+  return llvm::any_of(type.getDispatchTable().getOps<fir::DTEntryOp>(), [&](fir::DTEntryOp entry) {
+    auto procedure = symbols.lookup<func::FuncOp>(entry.getProc().getRootReference());
+    return !procedure || (procedure.getNumArguments() == 2 && procedure.getNumResults() == 0);
+  });
+}
+
+bool isPlain(Type type, const SymbolTable &symbols, bool isComponent) {
+  auto record = dyn_cast<fir::RecordType>(type);
+  if (!record)
+    return fir::isa_trivial(type);
+  auto about = symbols.lookup<fir::TypeInfoOp>(record.getName());
+  return about && about.getNoFinal() && record.getNumLenParams() == 0 &&
+         !(isComponent && mayDefineAssignment(about, symbols)) &&
+         llvm::all_of(record.getTypeList(), [&](const auto &component) {
+           return isPlain(fir::unwrapSequenceType(component.second), symbols, /*isComponent=*/true);
+         });
+}
+
 } // namespace
 
 ArrayBuilder::ArrayBuilder(Operation *statement)
@@ -124,10 +144,7 @@ bool hasPlainElements(Value value, const SymbolTable &symbols) {
   Type element = entity.getFortranElementType();
   if (entity.isPolymorphic() || entity.isAssumedRank() || fir::isa_volatile_type(value.getType()))
     return false;
-  if (!isRecordOfNumbers(element))
-    return fir::isa_trivial(element);
-  auto type = symbols.lookup<fir::TypeInfoOp>(cast<fir::RecordType>(element).getName());
-  return type && type.getNoFinal();
+  return isPlain(element, symbols, /*isComponent=*/false);
 }
 
 bool isSharedWork(Operation *op) {

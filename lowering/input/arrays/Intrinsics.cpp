@@ -13,6 +13,9 @@ using Predicate = arith::CmpIPredicate;
 /// LLVM unrolls sums of so many terms. Longer ones are better made a column at a time.
 constexpr int64_t maxProductTerms = 16;
 
+/// So few elements are compared one by one.
+constexpr int64_t maxShortExtremum = 8;
+
 /// The dimension that a shift is along, counted from 0, if all its lines are shifted alike.
 template <typename Shift>
 std::optional<int64_t> dimensionOf(Shift shift) {
@@ -141,6 +144,46 @@ void expand(hlfir::MatmulOp product) {
   });
 }
 
+template <typename Op>
+void expandExtremum(Op extremum) {
+  constexpr bool isGreatest = std::is_same_v<Op, hlfir::MaxvalOp>;
+  Type type = extremum.getType();
+  if (!(type.isF32() || type.isF64()) || extremum.getMask() || isSharedWork(extremum))
+    return;
+  ArrayBuilder builder(extremum);
+  Location location = builder.location;
+  Value array = builder.resolve(extremum.getArray());
+  SmallVector<Value> extents = builder.extentsOf(array);
+  if (countUpTo(maxShortExtremum, extents))
+    return;
+
+  Value worst = builder.createRealConstant(
+      location, type, APFloat::getInf(cast<FloatType>(type).getFloatSemantics(), isGreatest));
+  auto compare = [&](arith::CmpFPredicate predicate, Value a, Value b) -> Value {
+    return builder.make<arith::CmpFOp>(predicate, a, b);
+  };
+  auto keepBetter = [&](Location, fir::FirOpBuilder &, ValueRange indices, ValueRange best) {
+    Value element = builder.readElement(array, indices);
+    Value counts =
+        compare(isGreatest ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OLT, element, worst);
+    auto better = builder.make<std::conditional_t<isGreatest, arith::MaxNumFOp, arith::MinNumFOp>>(
+        best[0], builder.make<arith::SelectOp>(counts, element, worst));
+    better.setFastmath(arith::FastMathFlags::nnan | arith::FastMathFlags::nsz);
+    return SmallVector<Value>{better};
+  };
+  Value best = hlfir::genLoopNestWithReductions(location, builder, extents, worst, keepBetter)[0];
+  Value isInDoubt = builder.make<arith::OrIOp>(
+      compare(arith::CmpFPredicate::OEQ, best, worst),
+      compare(arith::CmpFPredicate::OEQ, best, builder.createRealZeroConstant(location, type)));
+  Value result =
+      builder.genIfOp(location, type, isInDoubt, /*withElseRegion=*/true)
+          .genThen([&] { builder.make<fir::ResultOp>(builder.clone(*extremum)->getResults()); })
+          .genElse([&] { builder.make<fir::ResultOp>(best); })
+          .getResults()[0];
+  extremum.getResult().replaceAllUsesWith(result);
+  extremum.erase();
+}
+
 } // namespace
 
 void expandIntrinsics(ModuleOp module) {
@@ -151,6 +194,10 @@ void expandIntrinsics(ModuleOp module) {
       expand(endOff);
     else if (auto product = dyn_cast<hlfir::MatmulOp>(op))
       expand(product);
+    else if (auto greatest = dyn_cast<hlfir::MaxvalOp>(op))
+      expandExtremum(greatest);
+    else if (auto least = dyn_cast<hlfir::MinvalOp>(op))
+      expandExtremum(least);
   });
 }
 

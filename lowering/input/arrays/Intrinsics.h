@@ -8,6 +8,10 @@ namespace ompjit::lowering::arrays {
 /// temporary in a larger expression. A product adds its terms in the order that Flang's does.
 ///
 ///   hlfir.cshift %a, %s     =>     hlfir.elemental { a(i + s > n ? i + s - n : i + s) }
+///
+/// `MAXVAL` and `MINVAL` of reals first look for the best number in any order, which a vector can
+/// do. Only a zero's sign, a NaN or an empty array could make that wrong, and those get the plain
+/// loop.
 void expandIntrinsics(mlir::ModuleOp module);
 
 } // namespace ompjit::lowering::arrays

@@ -131,8 +131,7 @@ struct Span {
 bool holdsAddresses(Type type) {
   return fir::isPolymorphicType(type) || fir::isPointerType(type) ||
          isa<TupleType, fir::BoxProcType>(fir::unwrapRefType(type)) ||
-         (isa<fir::RecordType>(hlfir::getFortranElementType(type)) &&
-          !isRecordOfNumbers(hlfir::getFortranElementType(type)));
+         fir::isRecordWithDescriptorMember(hlfir::getFortranElementType(type));
 }
 
 } // namespace

@@ -202,23 +202,35 @@ public:
   Distance distance;
 
 private:
-  /// Solves `factor * i + a == factor * j + b` for `j - i`. Any other form tells nothing.
+  /// Solves `factor * i + a == factor * j + b` for `j - i`, or for the index if only one side has
+  /// it. Any other form tells nothing.
   bool canBeEqual(const Sum &a, const Sum &b) {
     SmallVector<int64_t> factors(indices.size()), otherFactors(indices.size());
     Sum rest;
     if (!split(a, 1, factors, rest) || !split(b, -1, otherFactors, rest) ||
-        factors != otherFactors || llvm::any_of(llvm::make_second_range(rest.terms), isNonzero) ||
+        llvm::any_of(llvm::make_second_range(rest.terms), isNonzero) ||
         llvm::count_if(factors, isNonzero) > 1)
       return true;
     int64_t gap = a.constant - b.constant;
     int64_t *factor = llvm::find_if(factors, isNonzero);
-    if (factor == factors.end())
-      return gap == 0;
+    if (llvm::none_of(otherFactors, isNonzero))
+      return factor == factors.end()
+                 ? gap == 0
+                 : gap % *factor == 0 &&
+                       mayReach(indices[factor - factors.begin()], -gap / *factor);
+    if (factors != otherFactors)
+      return true;
     std::optional<int64_t> &known = distance[factor - factors.begin()];
     if (gap % *factor != 0 || (known && *known != gap / *factor))
       return false;
     known = gap / *factor;
     return true;
+  }
+
+  static bool mayReach(Value index, int64_t value) {
+    auto loop = cast<fir::DoLoopOp>(index.getParentBlock()->getParentOp());
+    return constantOf(loop.getStep()) != 1 ||
+           value >= constantOf(loop.getLowerBound()).value_or(value);
   }
 
   static bool isNonzero(int64_t factor) { return factor != 0; }

@@ -103,6 +103,32 @@ void expandSpread(fir::CallOp call) {
   eraseWithOperands(call);
 }
 
+/// The descriptor that a routine is to allocate its result in.
+Value resultOf(fir::CallOp call) { return withoutCasts(call.getArgs()[0]); }
+
+bool isAbsent(Value descriptor) { return withoutCasts(descriptor).getDefiningOp<fir::AbsentOp>(); }
+
+/// Ends the call with a scalar or vector on the heap. Flang frees that, and so LLVM can remove it.
+void giveResult(ArrayBuilder &builder, fir::CallOp call, Value memory, Value extent) {
+  Value result = resultOf(call);
+  Value shape = extent ? builder.make<fir::ShapeOp>(ValueRange(extent)) : Value();
+  builder.make<fir::StoreOp>(
+      builder.make<fir::EmboxOp>(fir::unwrapRefType(result.getType()), memory, shape), result);
+  eraseWithOperands(call);
+}
+
+void giveNumber(ArrayBuilder &builder, fir::CallOp call, Value number) {
+  Location location = builder.location;
+  hlfir::Entity result(resultOf(call));
+  Type type = result.getFortranElementType();
+  Value extent = result.isArray() ? builder.index(1) : nullptr;
+  Value memory =
+      extent ? builder.allocate(type, extent) : builder.createHeapTemporary(location, type);
+  builder.make<fir::StoreOp>(builder.createConvert(location, type, number),
+                             builder.createConvert(location, builder.getRefType(type), memory));
+  giveResult(builder, call, memory, extent);
+}
+
 Value areEqual(ArrayBuilder &builder, Value a, Value b) {
   if (isa<FloatType>(a.getType()))
     return builder.make<arith::CmpFOp>(arith::CmpFPredicate::OEQ, a, b);
@@ -116,12 +142,11 @@ Value areEqual(ArrayBuilder &builder, Value a, Value b) {
 /// The arguments are the result, the array and the value; and at the end, the mask and `BACK`.
 void expandFindloc(fir::CallOp call) {
   ValueRange arguments = call.getArgs();
-  Value result = withoutCasts(arguments[0]), maskBox = arguments.drop_back().back();
+  Value maskBox = arguments.drop_back().back();
   Value array = argumentOf(arguments[1]), wanted = argumentOf(arguments[2]);
   Value mask = argumentOf(maskBox);
   // A mask that is a variable may be an absent argument.
-  bool knowsMask = mask ? asElemental(mask) != nullptr
-                        : withoutCasts(maskBox).getDefiningOp<fir::AbsentOp>() != nullptr;
+  bool knowsMask = mask ? asElemental(mask) != nullptr : isAbsent(maskBox);
   if (!array || !wanted || !knowsMask || hlfir::Entity(array).getRank() != 1)
     return;
   Type type = hlfir::getFortranElementType(array.getType());
@@ -148,18 +173,50 @@ void expandFindloc(fir::CallOp call) {
   builder.make<fir::ResultOp>(ValueRange{builder.make<arith::XOrIOp>(isFound, yes),
                                          builder.make<arith::SelectOp>(isFound, index, zero)});
 
-  // Flang frees the result, and LLVM then sees that it needs no memory.
   builder.setInsertionPoint(call);
-  Type boxType = fir::unwrapRefType(result.getType());
-  Type integer = hlfir::getFortranElementType(boxType);
-  bool isVector = hlfir::Entity(result).isArray();
-  Value memory =
-      isVector ? builder.allocate(integer, one) : builder.createHeapTemporary(location, integer);
-  builder.make<fir::StoreOp>(builder.createConvert(location, integer, search.getResults().back()),
-                             builder.createConvert(location, builder.getRefType(integer), memory));
-  Value shape = isVector ? builder.make<fir::ShapeOp>(ValueRange(one)) : Value();
-  builder.make<fir::StoreOp>(builder.make<fir::EmboxOp>(boxType, memory, shape), result);
-  eraseWithOperands(call);
+  giveNumber(builder, call, search.getResults().back());
+}
+
+/// The arguments are the result, the source and the mold.
+void expandTransfer(fir::CallOp call) {
+  Value source = argumentOf(call.getArgs()[1]);
+  hlfir::Entity result(resultOf(call));
+  if (!source || hlfir::Entity(source).isArray() || result.isArray())
+    return;
+  Type from = hlfir::getFortranElementType(source.getType()), to = result.getFortranElementType();
+  if (!from.isSignlessIntOrFloat() || !to.isSignlessIntOrFloat() ||
+      from.getIntOrFloatBitWidth() != to.getIntOrFloatBitWidth())
+    return;
+  ArrayBuilder builder(call);
+  giveNumber(builder, call, builder.make<arith::BitcastOp>(to, builder.resolve(source)));
+}
+
+/// The arguments are the result, the array, the mask and `VECTOR`. The result gets room for the
+/// whole array, as that size is the same in each iteration of a loop.
+void expandPack(fir::CallOp call) {
+  Value array = argumentOf(call.getArgs()[1]), mask = argumentOf(call.getArgs()[2]);
+  if (!array || !mask || !isAbsent(call.getArgs()[3]))
+    return;
+  ArrayBuilder builder(call);
+  Location location = builder.location;
+  SmallVector<Value> extents = builder.extentsOf(array);
+  Value one = builder.index(1), room = one;
+  for (Value extent : extents)
+    room = builder.make<arith::MulIOp>(room, extent);
+  Value memory = builder.allocate(hlfir::getFortranElementType(array.getType()), room);
+  Value packed = builder.declare(memory, room);
+  // Each element is stored, and the next takes its place unless it is chosen.
+  auto append = [&](Location, fir::FirOpBuilder &, ValueRange indices, ValueRange count) {
+    Value next = builder.make<arith::AddIOp>(count[0], one);
+    Value isChosen =
+        builder.createConvert(location, builder.getI1Type(), builder.readElement(mask, indices));
+    Value element = builder.readElement(array, indices);
+    builder.make<fir::StoreOp>(element, builder.addressOf(packed, next));
+    return SmallVector<Value>{builder.make<arith::SelectOp>(isChosen, next, count[0])};
+  };
+  Value none = builder.index(0);
+  giveResult(builder, call, memory,
+             hlfir::genLoopNestWithReductions(location, builder, extents, none, append)[0]);
 }
 
 /// The array that a constructor fills, if Flang knew its size and so has allocated it.
@@ -226,6 +283,10 @@ void expandRuntimeCalls(ModuleOp module) {
       calls.emplace_back(call, expandSpread);
     else if (name == "_FortranAFindloc" || name == "_FortranAFindlocDim")
       calls.emplace_back(call, expandFindloc);
+    else if (name == "_FortranAPack")
+      calls.emplace_back(call, expandPack);
+    else if (name == "_FortranATransfer")
+      calls.emplace_back(call, expandTransfer);
     else if (name == "_FortranAInitArrayConstructorVector")
       calls.emplace_back(call, expandConstructor);
   });

@@ -4,8 +4,9 @@
 
 namespace ompjit::lowering::arrays {
 
-/// Replaces the calls of the runtime that Flang makes, for arrays of numbers, for `SPREAD`, for
-/// `FINDLOC` in a vector, and for a constructor of known size that has arrays among its items.
+/// Replaces the calls of the runtime that Flang makes, for arrays of numbers, for `SPREAD`, `PACK`,
+/// `FINDLOC` in a vector, `TRANSFER` of a scalar, and for a constructor of known size that has
+/// arrays among its items.
 ///
 ///   call Spread(%result, %a, 2, %n)     =>     hlfir.elemental (i, j) { a(i) }
 void expandRuntimeCalls(mlir::ModuleOp module);

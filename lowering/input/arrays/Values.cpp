@@ -16,15 +16,13 @@ bool isTemporary(Value address) {
          !isa<fir::SequenceType>(variable.getInType());
 }
 
-/// Whether a call is of a pure function, or is given no address but that of the source's name.
+/// Whether a call is of a pure function or of `MOD`, or reports a subscript that is out of bounds.
 bool onlyComputes(fir::CallOp call) {
-  if (call.getNumResults() == 0)
-    return false;
-  if (bitEnumContainsAny(call.getProcedureAttrs().value_or(fir::FortranProcedureFlagsEnum::none),
-                         fir::FortranProcedureFlagsEnum::pure))
-    return true;
-  return call.getCallee() &&
-         call.getCallee()->getRootReference().strref().starts_with("_FortranAMod");
+  using Flags = fir::FortranProcedureFlagsEnum;
+  StringRef name = call.getCallee() ? call.getCallee()->getRootReference().strref() : "";
+  return name.starts_with("_FortranAMod") || name == "_FortranAReportFatalUserError" ||
+         (call.getNumResults() != 0 &&
+          bitEnumContainsAny(call.getProcedureAttrs().value_or(Flags::none), Flags::pure));
 }
 
 bool writes(Operation *op) {

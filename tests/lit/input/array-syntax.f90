@@ -7,6 +7,9 @@ module statements
   type point
     real :: x = 0, y = 1
   end type
+  type segment
+    type(point) :: ends(2)
+  end type
   type state
     real, allocatable :: u(:, :), v(:, :)
   end type
@@ -17,11 +20,12 @@ contains
   end function
 
   ! CHECK: llvm.func @assignments
-  subroutine assignments(n, j, k, a, c, s, p)
+  subroutine assignments(n, j, k, a, c, s, p, lines)
     integer :: n, j, k, i
     real :: a(n, n), c(:, :, :)
     type(state) :: s
     type(point) :: p(4, n)
+    type(segment) :: lines(2, n)
     !$omp target teams distribute parallel do
     do i = 1, n
       a(2:n, i) = a(1:n - 1, i)
@@ -32,6 +36,8 @@ contains
       s%u(:, i) = s%u(:, i) + s%v(n:1:-1, i)
       p(1:2, i) = p(3:4, i)
       p(:, i) = point(x=a(1, i))
+      lines(:, i) = segment(p(1:2, i))
+      c(k + 1:, k + 1:, i) = c(k + 1:, k + 1:, i) - spread(c(k + 1:, k, i), 2, n - k)
     end do
   end subroutine
 
