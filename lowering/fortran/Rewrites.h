@@ -18,6 +18,8 @@ void respellDirectives(CharBlock text, Edits &);
 using SyntaxRewrite = void (*)(const Outline &, Edits &);
 void expandMetadirectives(const Outline &, Edits &);
 void reshapeCombinedConstructs(const Outline &, Edits &);
+void expandScopes(const Outline &, Edits &);
+void postponeAccess(const Outline &, Edits &);
 void simplifyUnrolling(const Outline &, Edits &);
 void simplifyDependences(const Outline &, Edits &);
 void simplifyTaskReductions(const Outline &, Edits &);
@@ -31,15 +33,27 @@ void nameUpdatedItems(const Outline &, Edits &);
 
 inline constexpr SyntaxRewrite syntaxRewrites[] = {
     // The directives that a metadirective chooses may need any of the others.
-    expandMetadirectives,   reshapeCombinedConstructs, dropHints,
-    simplifyUnrolling,      simplifyDependences,       simplifyTaskReductions,
-    expandIterators,        dropRepeatedRequirements,  replaceMinusReductions,
-    guardForallInWorkshare, separateMotionClauses,     nameUpdatedItems,
+    expandMetadirectives,
+    reshapeCombinedConstructs,
+    dropHints,
+    simplifyUnrolling,
+    simplifyDependences,
+    simplifyTaskReductions,
+    expandIterators,
+    dropRepeatedRequirements,
+    replaceMinusReductions,
+    guardForallInWorkshare,
+    separateMotionClauses,
+    nameUpdatedItems,
+    expandScopes,
+    postponeAccess,
 };
 
 /// Changes the tree, but not the text, before each semantic analysis, which could crash on the
 /// clause. `spellOutImplicitMaps` makes its check.
 void hideDefaultmapNone(const Outline &);
+/// Also before each analysis, which finds no symbol for the `max` of `task_reduction(max: x)`.
+void resolveTaskOperators(const Outline &, semantics::SemanticsContext &);
 
 /// The same, with names and types resolved. The file may still have semantic errors.
 using TypedRewrite = void (*)(const Outline &, semantics::SemanticsContext &, Edits &);
@@ -47,6 +61,7 @@ void nameCycledLoops(const Outline &, semantics::SemanticsContext &, Edits &);
 void writeOutTiles(const Outline &, semantics::SemanticsContext &, Edits &);
 void collapseRectangles(const Outline &, semantics::SemanticsContext &, Edits &);
 void passDeviceAddresses(const Outline &, semantics::SemanticsContext &, Edits &);
+void pointToDummyProcedures(const Outline &, semantics::SemanticsContext &, Edits &);
 void recordVariants(const Outline &, semantics::SemanticsContext &, Edits &);
 void expandAtomicComparisons(const Outline &, semantics::SemanticsContext &, Edits &);
 void nameReducedElements(const Outline &, semantics::SemanticsContext &, Edits &);
@@ -59,10 +74,10 @@ void forgetEarlierMaps(const Outline &, semantics::SemanticsContext &, Edits &);
 
 inline constexpr TypedRewrite typedRewrites[] = {
     // Data sharing comes last, as it depends on which loops a directive has.
-    nameCycledLoops,    writeOutTiles,           collapseRectangles,  passDeviceAddresses,
-    recordVariants,     expandAtomicComparisons, nameReducedElements, copyUserReductions,
-    dropSerialLocality, storeLastValues,         privatiseIndices,    spellOutImplicitMaps,
-    forgetEarlierMaps,
+    nameCycledLoops,        writeOutTiles,      collapseRectangles,      passDeviceAddresses,
+    pointToDummyProcedures, recordVariants,     expandAtomicComparisons, nameReducedElements,
+    copyUserReductions,     dropSerialLocality, storeLastValues,         privatiseIndices,
+    spellOutImplicitMaps,   forgetEarlierMaps,
 };
 
 /// Corrects what semantic analysis has recorded of symbols.

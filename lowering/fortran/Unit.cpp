@@ -191,7 +191,9 @@ void Unit::runSemantics() {
       .set_intrinsicModuleDirectories(options.intrinsicModuleDirectories);
   tools::setUpTargetCharacteristics(semantics->targetCharacteristics(), *machine, {},
                                     common::getFlangFullVersion(), "");
-  hideDefaultmapNone(Outline(tree()));
+  Outline outline(tree());
+  hideDefaultmapNone(outline);
+  resolveTaskOperators(outline, *semantics);
   enableQuadPrecision(*semantics);
   semantics::Semantics(*semantics, tree()).Perform();
 }

@@ -47,8 +47,11 @@ bool isNoise(const parser::Message &message, const Settings &settings,
   if (message.IsFatal() || asksFor(settings, "pedantic") ||
       asksFor(settings, nameOf(message, features)))
     return false;
-  // Programs keep to no one version of OpenMP, and all of them are taken.
   std::string text = message.ToString();
+  // MPI's routines take buffers of any type.
+  if (StringRef(text).contains("procedure 'mpi_") && StringRef(text).contains("implicit interface"))
+    return true;
+  // Programs keep to no one version of OpenMP, and all of them are taken.
   return message.severity() != parser::Severity::Warning ||
          StringRef(text).contains("deprecated") || StringRef(text).contains("-fopenmp-version");
 }

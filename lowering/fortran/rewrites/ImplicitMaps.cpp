@@ -7,8 +7,8 @@
 // `defaultmap`, and only one that maps. That one stays, since an implicit map may find just a part
 // of its array present.
 
+#include "lowering/fortran/rewrites/Directives.h"
 #include "lowering/fortran/rewrites/Sharing.h"
-#include "lowering/fortran/rewrites/Text.h"
 
 #include "flang/Parser/tools.h"
 #include "flang/Semantics/openmp-directive-sets.h"
@@ -128,6 +128,11 @@ void makeExplicit(const Construct &target, const Outline &outline, const Scope &
     auto add = [&](const std::string &start) {
       edits.insert(target.begin->source.end(), " " + start + name + ")");
     };
+    // The index of a loop is private with no clause.
+    if (behaviour == "none" && llvm::any_of(outline.loops, [&](const Loop &loop) {
+          return loop.construct == &target && indexOf(*loop.node) == name;
+        }))
+      continue;
     if (behaviour == "none") {
       edits.refuse(use->source, "with 'defaultmap(none)', a clause must name '" + name + "'");
     } else if (behaviour == "firstprivate") {
@@ -178,19 +183,22 @@ void spellOutImplicitMaps(const Outline &outline, semantics::SemanticsContext &c
 // Flang keeps a variable's marks from other directives, and then takes it for mapped and private at
 // once. The attribute, which only limits optimisation, gives the block an unmarked symbol for it.
 void forgetEarlierMaps(const Outline &outline, semantics::SemanticsContext &context, Edits &edits) {
-  const Symbol::Flags copied{Symbol::Flag::OmpPrivate, Symbol::Flag::OmpFirstPrivate};
+  const Symbol::Flags copied{Symbol::Flag::OmpPrivate, Symbol::Flag::OmpFirstPrivate,
+                             Symbol::Flag::OmpLastPrivate, Symbol::Flag::OmpLinear};
   const Symbol::Flags mapped{Symbol::Flag::OmpMapTo, Symbol::Flag::OmpMapFrom,
                              Symbol::Flag::OmpMapToFrom, Symbol::Flag::OmpMapStorage,
                              Symbol::Flag::OmpMapDelete};
   for (const Construct &construct : outline.constructs) {
-    if (construct.id() != OMPD_target)
+    if (construct.id() != OMPD_target && construct.id() != OMPD_target_simd)
       continue;
     const Scope &outside = context.FindScope(construct.begin->source).parent();
     std::string lines;
     std::set<CharBlock> names;
     for (const parser::OmpClause &clause : construct.clauses()) {
       bool isMap = clause.Id() == OMPC_map;
-      if (!isMap && clause.Id() != OMPC_private && clause.Id() != OMPC_firstprivate)
+      if (!llvm::is_contained(
+              {OMPC_map, OMPC_private, OMPC_firstprivate, OMPC_lastprivate, OMPC_linear},
+              clause.Id()))
         continue;
       for (const parser::Designator *item : itemsOf(clause))
         if (const Symbol *variable = outside.FindSymbol(parser::GetFirstName(*item).source);

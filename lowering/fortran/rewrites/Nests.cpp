@@ -38,7 +38,7 @@ bool hasBoundsFrom(const parser::DoConstruct &loop,
   CharBlock statement = std::get<0>(loop.t).source;
   return llvm::any_of(outline.names, [&](const parser::Name *name) {
     return statement.Contains(name->source) && llvm::any_of(outer, [&](const auto *other) {
-             return indexOf(*other) == textOf(name->source);
+             return other != &loop && indexOf(*other) == textOf(name->source);
            });
   });
 }
@@ -64,9 +64,13 @@ size_t rectangularDepth(const Nest &nest, const Outline &outline) {
 /// The clause that an index needs once its loop is no longer one of the directive's own.
 std::string privatise(const parser::DoConstruct &loop, const Construct &construct) {
   bool isListed = lists(construct, {OMPC_private, OMPC_lastprivate}, indexOf(loop));
-  return isListed || loopTransformationSet.test(construct.id())
-             ? ""
-             : " private(" + indexOf(loop).str() + ")";
+  Directive id = construct.id();
+  if (isListed || loopTransformationSet.test(id))
+    return "";
+  // `simd` and `loop` leave the last values in their indices.
+  bool keepsLast = (allSimdSet.test(id) || allLoopSet.test(id)) && !allTargetSet.test(id) &&
+                   !allDistributeSet.test(id);
+  return (keepsLast ? " lastprivate(" : " private(") + indexOf(loop).str() + ")";
 }
 
 /// Keeps `loop` within one tile, and gives the DO statement of a loop over the tiles.
@@ -145,9 +149,13 @@ void collapseRectangles(const Outline &outline, semantics::SemanticsContext &, E
     size_t kept = rectangularDepth(nest, outline);
     if (nest.size() != depth || kept >= depth)
       continue;
-    // These count the iterations of the whole nest.
+    // These count the iterations of the whole nest. Its last is in the last of the outer loops,
+    // unless a triangle leaves that one empty.
+    bool isTriangular =
+        llvm::any_of(nest, [&](const auto *loop) { return hasBoundsFrom(*loop, nest, outline); });
     for (Clause kind : {OMPC_lastprivate, OMPC_linear, OMPC_ordered})
-      if (const parser::OmpClause *clause = findClause(construct, kind))
+      if (const parser::OmpClause *clause = findClause(construct, kind);
+          clause && (isTriangular || kind != OMPC_lastprivate))
         edits.refuse(clause->source,
                      "this clause is not supported on a triangular or imperfect loop nest");
     std::string clauses = "collapse(" + std::to_string(kept) + ")";

@@ -32,13 +32,8 @@ llvm::SmallVector<StringRef> splitClauses(StringRef text) {
   llvm::SmallVector<StringRef> clauses;
   while (!(text = text.ltrim(" ,")).empty()) {
     size_t end = std::min(text.find_first_of(" ,("), text.size());
-    if (text.substr(end).ltrim().starts_with("(")) {
-      end = text.find('(');
-      int depth = 0;
-      do
-        depth += (text[end] == '(') - (text[end] == ')');
-      while (++end < text.size() && depth > 0);
-    }
+    if (StringRef rest = text.substr(end).ltrim(); rest.consume_front("("))
+      end = takeOutsideBrackets(rest, ")").end() - text.begin() + 1;
     clauses.push_back(text.take_front(end));
     text = text.substr(end);
   }

@@ -4,6 +4,7 @@
 
 #include "flang/Parser/tools.h"
 #include "flang/Semantics/openmp-directive-sets.h"
+#include "flang/Semantics/openmp-modifiers.h"
 
 using namespace llvm::omp;
 
@@ -114,6 +115,24 @@ void simplifyDependences(const Outline &outline, Edits &edits) {
     else if (construct.id() == OMPD_taskwait && findClause(construct, OMPC_depend))
       waitInTask(construct, edits);
   }
+}
+
+void resolveTaskOperators(const Outline &outline, semantics::SemanticsContext &context) {
+  auto resolve = [&](const auto *clause) {
+    const auto *identifier = clause
+                                 ? semantics::OmpGetUniqueModifier<parser::OmpReductionIdentifier>(
+                                       semantics::OmpGetModifiers(clause->v))
+                                 : nullptr;
+    const auto *name = identifier ? parser::Unwrap<parser::Name>(identifier->u) : nullptr;
+    if (name && llvm::is_contained({"max", "min", "iand", "ior", "ieor"}, textOf(name->source)))
+      name->symbol = &context.globalScope().MakeSymbol(name->source, {semantics::Attr::INTRINSIC},
+                                                       semantics::ProcEntityDetails());
+  };
+  for (const Construct &construct : outline.constructs)
+    for (const parser::OmpClause &clause : construct.clauses()) {
+      resolve(std::get_if<parser::OmpClause::TaskReduction>(&clause.u));
+      resolve(std::get_if<parser::OmpClause::InReduction>(&clause.u));
+    }
 }
 
 void simplifyTaskReductions(const Outline &outline, Edits &edits) {
