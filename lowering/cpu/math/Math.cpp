@@ -64,7 +64,7 @@ SmallVector<CallInst *> mathCallsOf(Function &function) {
 SmallPtrSet<CallInst *, 16> chooseForInlining(Function &function, SmallVector<CallInst *> calls,
                                               const Processor &processor) {
   // Counts each register of a result. One takes about a millisecond to compile.
-  int budget = 24;
+  int budget = 16;
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   erase_if(calls, [&](CallInst *call) {

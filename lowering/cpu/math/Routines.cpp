@@ -78,7 +78,10 @@ Value *computeMath(Instruction &at, StringRef name, ArrayRef<Value *> arguments,
     return callSleef(at, quartersOf(name) ? "pow" : name, withExponent(name, arguments), processor);
   if (placement == Placement::InPlace)
     return writeFormula(at, name, arguments, processor);
-  unsigned lanes = type->isVectorTy() ? lanesInPart(type, processor.registerBytes) : 1;
+  // As many as a function can return. Their chains hide each other's latency.
+  constexpr unsigned mostRegisters = 4;
+  unsigned lanes =
+      type->isVectorTy() ? lanesInPart(type, mostRegisters * processor.registerBytes) : 1;
   return inParts(at, arguments, lanes,
                  [&](ArrayRef<Value *> part) { return callFormula(at, name, part, processor); });
 }
