@@ -11,8 +11,7 @@ using namespace mlir;
 namespace ompjit::lowering {
 namespace {
 
-/// Outside device code, where a recursion may be deep.
-constexpr int64_t maxHostElements = 64;
+constexpr int64_t maxElements = 1024;
 
 bool isInKernel(Operation *op) {
   return isa<omp::TargetOp>(op) || op->getParentOfType<omp::TargetOp>();
@@ -35,7 +34,7 @@ fir::SequenceType asSmallArray(Type type, ValueRange extents = {}) {
       extent = getConstantIntValue(extents.front()).value_or(-1);
       extents = extents.drop_front();
     }
-    if (extent <= 0 || extent > maxStackElements / count)
+    if (extent <= 0 || extent > maxElements / count)
       return {};
     count *= extent;
   }

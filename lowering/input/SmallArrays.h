@@ -6,7 +6,8 @@
 
 namespace ompjit::lowering {
 
-constexpr int64_t maxStackElements = 1024;
+/// A temporary of up to so many elements is on the stack even where a recursion may be deep.
+constexpr int64_t maxHostElements = 64;
 
 /// In a kernel, makes the `firstprivate` copy of an array of numbers a loop instead of a call, as
 /// the two sides cannot overlap. That of a record of numbers becomes a copy of its bits, which the

@@ -36,7 +36,7 @@ void lower(hlfir::CopyInOp in, hlfir::CopyOutOp out) {
   Value isCopied = hasGaps(builder, array, extents);
 
   // Memory that is taken either way can move to the stack.
-  Value small = countUpTo(maxStackElements, extents) ? builder.allocate(element, extents) : nullptr;
+  Value small = countUpTo(maxHostElements, extents) ? builder.allocate(element, extents) : nullptr;
   auto give = [&](Value memory) {
     builder.make<fir::ResultOp>(builder.createConvert(location, address, memory));
   };

@@ -1,6 +1,7 @@
 #include "lowering/input/arrays/Values.h"
 
 #include "flang/Optimizer/HLFIR/HLFIROps.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -8,12 +9,12 @@ using namespace mlir;
 namespace ompjit::lowering::arrays {
 namespace {
 
+/// A scalar or descriptor that Flang made for one statement. The names of variables are mangled.
 bool isTemporary(Value address) {
-  while (auto declare = address.getDefiningOp<hlfir::DeclareOp>())
-    address = declare.getMemref();
+  if (auto declare = address.getDefiningOp<hlfir::DeclareOp>())
+    return !declare.getUniqName().strref().starts_with("_Q") && isTemporary(declare.getMemref());
   auto variable = address.getDefiningOp<fir::AllocaOp>();
-  return variable && !variable.getBindcName() && variable.getUniqName().value_or("").empty() &&
-         !isa<fir::SequenceType>(variable.getInType());
+  return variable && !variable.getBindcName() && !isa<fir::SequenceType>(variable.getInType());
 }
 
 /// Whether a call is of a pure function or of `MOD`, or reports a subscript that is out of bounds.
@@ -28,6 +29,9 @@ bool onlyComputes(fir::CallOp call) {
 bool writes(Operation *op) {
   if (auto call = dyn_cast<fir::CallOp>(op))
     return !onlyComputes(call);
+  // Other threads may write meanwhile.
+  if (isa_and_present<omp::OpenMPDialect>(op->getDialect()))
+    return true;
   if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() || op->hasTrait<OpTrait::IsTerminator>())
     return false;
   auto interface = dyn_cast<MemoryEffectOpInterface>(op);

@@ -141,6 +141,32 @@ contains
     call expect(b(2:), x(:n - 1), 28)
   end subroutine
 
+  ! Each element reads `k`, so the two statements cannot share a loop.
+  subroutine count_up(n, k, a)
+    !$omp declare target
+    integer, value :: n, k
+    integer :: a(n, 3)
+    a(:, 2) = plus(a(:, 2), k)
+    k = k + 1
+    a(:, 3) = k
+  end subroutine
+
+  subroutine changed_between(n, x)
+    integer, intent(in) :: n, x(n)
+    integer :: a(n, 3), k
+    a = spread(x, 2, 3)
+    !$omp target
+    k = 1
+    call count_up(n, k, a)
+    associate (earlier => a(k:n - 1, 1))
+      k = 2
+      a(k:n, 1) = earlier
+    end associate
+    !$omp end target
+    call expect(a(2:, 1), x(:n - 1), 60)
+    call expect(a(:, 2), x + 1, 61)
+  end subroutine
+
   subroutine shared_storage(x)
     integer, intent(in) :: x(size_)
     integer :: whole(size_), tail(size_ - 1)
@@ -217,7 +243,9 @@ contains
     t = [7, t(2:)]
     a(:, 4) = t
     t = x(5:4)
-    facts(5:6) = [size(t), merge(1, 0, allocated(t))]
+    facts(5) = merge(size(t), -1, allocated(t))
+    t = [(size(t) + i, i = 1, n)]
+    facts(6) = t(1)
   end subroutine
 
   subroutine temporaries(n, x)
@@ -250,6 +278,7 @@ program array_overlap
   x = [(1 + mod(37 * i, 211), i = 1, size_)]
   call sections(size_, 3, x)
   call other_names(size_, x)
+  call changed_between(size_, x)
   call shared_storage(x)
   call masks(size_, x)
   call temporaries(size_, x)
