@@ -35,8 +35,9 @@ private:
     Command command =
         Command{"env", "OMP_NUM_THREADS=" + std::to_string(threads)} + program.command;
     if (!benchmark.isUsers())
-      command = command + Command{benchmark.hasFixedSize ? "odd" : size, kernel,
-                                  seconds > 0 ? "3" : "1", std::to_string(seconds)};
+      command =
+          command + Command{benchmark.hasFixedSize ? "odd" : size, kernel,
+                            &program == &programs.reference ? "1" : "3", std::to_string(seconds)};
     auto began = std::chrono::steady_clock::now();
     Result<std::string> output = capture(command, scratch);
     std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - began;
