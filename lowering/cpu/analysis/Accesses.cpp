@@ -11,21 +11,28 @@ constexpr int64_t maxInterleaving = 8;
 /// In one block. Bounds the pairs that are compared.
 constexpr size_t mostScattered = 128;
 
-/// Whether anything between `access` and `anchor` keeps the one from moving to the other.
-bool isPinned(Instruction &access, Instruction &anchor, Analyses &analyses) {
+/// For the anchor of each group of loads, the loads that move up to it.
+using Hoisted = DenseMap<const Instruction *, SmallVector<Instruction *>>;
+
+/// Whether anything between `access` and `anchor` keeps the one from moving to the other. That
+/// includes a load from further down, which a store would pass as the two move towards each other.
+bool isPinned(Instruction &access, Instruction &anchor, const Hoisted &hoisted,
+              Analyses &analyses) {
   bool isLoad = isa<LoadInst>(access);
   Instruction *first = isLoad ? &anchor : &access, *last = isLoad ? &access : &anchor;
   MemoryLocation location = MemoryLocation::get(&access);
-  return any_of(
-      make_range(std::next(first->getIterator()), last->getIterator()), [&](Instruction &between) {
-        ModRefInfo effect = analyses.aliases.getModRefInfo(&between, location);
-        if (isLoad ? !isModSet(effect) : !isModOrRefSet(effect))
-          return false;
-        std::optional<int64_t> distance = isa<LoadInst, StoreInst>(between)
-                                              ? bytesBetween(access, between, analyses)
-                                              : std::nullopt;
-        return !distance || (*distance < accessSize(access) && -*distance < accessSize(between));
-      });
+  auto conflicts = [&](Instruction *other) {
+    ModRefInfo effect = analyses.aliases.getModRefInfo(other, location);
+    if (isLoad ? !isModSet(effect) : !isModOrRefSet(effect))
+      return false;
+    std::optional<int64_t> distance =
+        isa<LoadInst, StoreInst>(other) ? bytesBetween(access, *other, analyses) : std::nullopt;
+    return !distance || (*distance < accessSize(access) && -*distance < accessSize(*other));
+  };
+  return any_of(make_range(std::next(first->getIterator()), last->getIterator()),
+                [&](Instruction &between) {
+                  return conflicts(&between) || any_of(hoisted.lookup(&between), conflicts);
+                });
 }
 
 /// How many elements `access` lies beyond `origin` in every lane, if that is known.
@@ -42,8 +49,8 @@ std::optional<int64_t> elementsBetween(Instruction &origin, Instruction &access,
 }
 
 /// Removes from `pending` its first access, the anchor, and all that can join it.
-AccessGroup takeGroup(SmallVectorImpl<Instruction *> &pending, const Shapes &shapes,
-                      Analyses &analyses) {
+AccessGroup takeGroup(SmallVectorImpl<Instruction *> &pending, const Hoisted &hoisted,
+                      const Shapes &shapes, Analyses &analyses) {
   Instruction *anchor = pending.front();
   bool isRun = layoutOf(*anchor, shapes) == Layout::Scattered;
   int64_t fields = isRun ? longestRunBytes / accessSize(*anchor) : interleaving(*anchor, shapes);
@@ -51,7 +58,7 @@ AccessGroup takeGroup(SmallVectorImpl<Instruction *> &pending, const Shapes &sha
   for (Instruction *access : drop_begin(pending))
     if (std::optional<int64_t> field = elementsBetween(*anchor, *access, shapes, analyses);
         field && *field < byField.begin()->first + fields &&
-        *field > byField.rbegin()->first - fields && !isPinned(*access, *anchor, analyses))
+        *field > byField.rbegin()->first - fields && !isPinned(*access, *anchor, hoisted, analyses))
       byField.emplace(*field, access);
 
   int64_t first = byField.begin()->first;
@@ -111,10 +118,16 @@ SmallVector<AccessGroup> groupAccesses(const Shapes &shapes, Analyses &analyses)
             loads.size() + stores.size() < mostScattered)))
         (isa<LoadInst>(access) ? loads : stores).push_back(&access);
     std::ranges::reverse(stores);
+    Hoisted hoisted;
     for (auto *pending : {&loads, &stores})
-      while (!pending->empty())
-        if (AccessGroup group = takeGroup(*pending, shapes, analyses); group.members.size() > 1)
-          groups.push_back(std::move(group));
+      while (!pending->empty()) {
+        AccessGroup group = takeGroup(*pending, hoisted, shapes, analyses);
+        if (group.members.size() == 1)
+          continue;
+        if (pending == &loads)
+          copy_if(group.members, std::back_inserter(hoisted[group.anchor]), identity());
+        groups.push_back(std::move(group));
+      }
   }
   return groups;
 }
