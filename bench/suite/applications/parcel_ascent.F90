@@ -67,6 +67,8 @@ program main
     call fill(q(:, k, :), 0.006*0.88**k, 0.017*0.88**k)
     p(:, k, :) = reference*0.962**k
   end do
+  ! No two levels may nearly tie as the origin, where rounding would decide.
+  t = anint(8*t)/8; q(:, :8, :) = anint(8*latent*q(:, :8, :))/(8*latent)
   TARGET_ONLY(target data map(to:t, q, p, dz) map(from:energy, cloud_top))
   do while (timing())
     call lift(t, q, p, dz, energy, cloud_top)
