@@ -14,6 +14,7 @@
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/cpu/prepare/Reports.h"
 #include "lowering/cpu/prepare/Scratch.h"
+#include "lowering/cpu/prepare/SmallLoops.h"
 #include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/prepare/Updates.h"
 #include "lowering/cpu/widen/Arithmetic.h"
@@ -79,7 +80,7 @@ template <auto pass>
 void eachFunction(KernelJob &job) {
   // A pass that says so has left variables on the stack, or moved loops.
   if (runOnFunctions<pass>(job))
-    runPasses(*job.module, job.host, "function(mem2reg,loop-mssa(licm),loop-simplify,lcssa)");
+    runPasses(*job.module, job.host, "function(mem2reg,adce,loop-mssa(licm),loop-simplify,lcssa)");
 }
 
 template <void (*action)(KernelJob &)>
@@ -131,16 +132,23 @@ void canonicalise(KernelJob &job) {
   cpu::explainUnrolling(*job.module, [&] { runPasses(*job.module, job.host, beforeLanes); });
 }
 
+void unrollSmallLoops(KernelJob &job) {
+  if (runOnFunctions<cpu::markSmallLoops>(job))
+    canonicalise(job);
+}
+
 void expectStrides(KernelJob &job) {
   eachFunction<extend>(job);
   eachFunction<cpu::expectUnitStrides>(job);
 }
 
 void giveLanes(KernelJob &job) {
+  cpu::Processor processor(job.host);
+  processor.movesLargeVariables = job.target.movesLargeVariables();
   for (Function &function : *job.module)
     if (!function.isDeclaration())
-      job.image.lanes = std::max(job.image.lanes,
-                                 cpu::vectorise(function, cpu::Processor(job.host), job.choices()));
+      job.image.lanes =
+          std::max(job.image.lanes, cpu::vectorise(function, processor, job.choices()));
 }
 
 void lowerMarkers(KernelJob &job) {
@@ -208,6 +216,9 @@ ArrayRef<KernelStep> cpuSteps() {
       forLanes<emptyHeap>("heap-to-stack").optional(),
       forLanes<eachFunction<cpu::resetScratchScalars>>("scratch").optional(),
       forLanes<canonicalise>("canonicalise"),
+      forLanes<unrollSmallLoops>("unroll-small").optional(),
+      // Unrolling has made scalars of small arrays.
+      forLanes<eachFunction<cpu::resetScratchScalars>>("scratch-elements").optional(),
       forLanes<eachFunction<cpu::keepElementsInRegisters>>("elements").optional(),
       forLanes<eachFunction<cpu::sinkUpdatingLoops>>("sink-updates").optional(),
       forLanes<expectStrides>("strides").optional(),

@@ -1,6 +1,7 @@
 #include "lowering/cpu/Explain.h"
 
 #include "lowering/cpu/prepare/Independence.h"
+#include "lowering/cpu/prepare/Reports.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/SourceNames.h"
 #include "lowering/support/Remarks.h"
@@ -12,6 +13,7 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -126,8 +128,17 @@ void explainLanes(const Loop &loop, const LaneNeeds &needs, const LanePlan &plan
     text += ", as its iterations are proved independent";
   if (needs.accumulators)
     text += formatv(", with {0} accumulators for each reduction", needs.accumulators);
+  std::set<std::string> names;
   for (const PrivateArray &array : needs.privateArrays)
-    text += ", each with a copy of " + describeVariable(*array.memory, "a temporary array");
+    names.insert(describeVariable(*array.memory, "a temporary array"));
+  if (!names.empty())
+    text += ", each with a copy of " + join(names, ", ");
+  for (Instruction *call : instructionsOf(loop))
+    if (isa<CallInst>(call) && runsPerLane(*call) && !isReport(*call) && !calls(*call, "malloc") &&
+        !calls(*call, "free"))
+      Remarks::missed(locationOf(*call), "each lane calls '" +
+                                             cast<CallInst>(call)->getCalledOperand()->getName() +
+                                             "' in turn");
   if (plan.streamedBytes)
     text += ", and streaming stores if it is long";
   Remarks::withdraw(locationOf(loop));

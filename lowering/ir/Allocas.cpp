@@ -1,5 +1,6 @@
 #include "lowering/ir/Allocas.h"
 
+#include "lowering/ir/OwnMemory.h"
 #include "support/Try.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -62,10 +63,8 @@ void dropStackMarks(Function &function) {
     if (auto *variable = dyn_cast<AllocaInst>(&instruction);
         variable && !variable->isStaticAlloca())
       return;
-    if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
-        call &&
-        is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID()))
-      marks.push_back(call);
+    if (isStackMark(instruction))
+      marks.push_back(&instruction);
   }
   for (Instruction *mark : marks) {
     if (!mark->use_empty())

@@ -24,6 +24,12 @@ bool isHint(const Instruction &instruction) {
   return isa<AssumeInst, LifetimeIntrinsic, NoAliasScopeDeclInst>(instruction);
 }
 
+bool isStackMark(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call &&
+         is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, call->getIntrinsicID());
+}
+
 MemoryUses::MemoryUses(Instruction &memory) {
   SmallVector<Instruction *> addresses{&memory};
   while (!addresses.empty())
@@ -40,18 +46,27 @@ MemoryUses::MemoryUses(Instruction &memory) {
     }
 }
 
-void interleaveAccess(Instruction &access, const Value &memory, Value *copies, unsigned count,
-                      Value *copy) {
-  IRBuilder<> builder(&access);
-  const DataLayout &layout = access.getDataLayout();
+Value *offsetInto(const Value &memory, Instruction &access, IRBuilderBase &builder) {
   Value *offset = builder.getInt64(0);
   for (Value *step = getLoadStorePointerOperand(&access); step != &memory;
        step = cast<User>(step)->getOperand(0))
-    offset = builder.CreateAdd(offset, emitGEPOffset(&builder, layout, cast<User>(step)));
-  Type *element = getLoadStoreType(&access);
+    offset = builder.CreateAdd(offset,
+                               emitGEPOffset(&builder, access.getDataLayout(), cast<User>(step)));
+  return offset;
+}
+
+void interleaveAccess(Instruction &access, Value *offset, uint64_t elementSize, Value *copies,
+                      unsigned count, Value *copy) {
+  IRBuilder<> builder(&access);
+  uint64_t size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+  if (size < elementSize) {
+    copies = builder.CreatePtrAdd(copies, builder.CreateAnd(offset, elementSize - 1));
+    offset = builder.CreateAnd(offset, -elementSize);
+  }
   Value *first = builder.CreatePtrAdd(copies, builder.CreateMul(offset, builder.getInt64(count)));
-  access.setOperand(isa<StoreInst>(access), builder.CreateGEP(element, first, copy));
-  setLoadStoreAlignment(&access, Align(layout.getTypeStoreSize(element)));
+  access.setOperand(isa<StoreInst>(access),
+                    builder.CreateGEP(builder.getIntNTy(8 * elementSize), first, copy));
+  setLoadStoreAlignment(&access, Align(size));
 }
 
 } // namespace ompjit::lowering

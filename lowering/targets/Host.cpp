@@ -90,6 +90,8 @@ class CpuTarget : public HostTarget {
 public:
   using HostTarget::HostTarget;
 
+  bool movesLargeVariables() const override { return true; }
+
   Status emit(Module &module, Stage stage, Image &image) override {
     guardStacks(module);
     return HostTarget::emit(module, stage, image);

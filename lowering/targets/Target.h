@@ -27,6 +27,9 @@ public:
   static Result<std::unique_ptr<Target>> create(const TargetDescription &description, int optLevel);
   virtual ~Target() = default;
 
+  /// Whether `emit` takes large variables off the stack.
+  virtual bool movesLargeVariables() const { return false; }
+
   virtual Grid readGrid(llvm::IRBuilder<> &builder, llvm::Value *place) = 0;
   /// A generic pointer to new memory that the team shares.
   virtual llvm::Value *reserveTeamMemory(llvm::IRBuilder<> &builder, llvm::Value *place,

@@ -25,6 +25,8 @@ struct Processor {
   bool hasFusedMultiplyAdd;
   unsigned registerBytes;
   unsigned registers;
+  /// Whether large variables leave the stack, so that the lanes' copies cannot overflow it.
+  bool movesLargeVariables = true;
   /// The sizes of this machine's caches, in bytes.
   uint64_t firstCache = cacheSize(_SC_LEVEL1_DCACHE_SIZE, 32 << 10);
   uint64_t secondCache = cacheSize(_SC_LEVEL2_CACHE_SIZE, 1 << 20);

@@ -42,10 +42,14 @@ Shape likely(Shape operand, int64_t stride) {
 
 } // namespace
 
-Shapes::Shapes(Loop &loop, Analyses &analyses, ArrayRef<std::pair<Value *, int64_t>> perLane)
+Shapes::Shapes(Loop &loop, Analyses &analyses, ArrayRef<PrivateArray> privates)
     : loop(loop), tree(loop, analyses), loops(analyses.loops) {
-  for (auto [address, stride] : perLane)
-    shapes[address] = {Shape::Strided, stride};
+  SmallPtrSet<const Instruction *, 8> given;
+  for (const PrivateArray &array : privates) {
+    given.insert(array.memory);
+    spreadAddress(*array.memory,
+                  array.elementSize ? Shape{Shape::Strided, array.elementSize} : Shape::varying());
+  }
   BasicBlock *header = loop.getHeader();
   owners[header] = header;
   shapes[&header->front()] = {Shape::Strided, 1};
@@ -57,7 +61,7 @@ Shapes::Shapes(Loop &loop, Analyses &analyses, ArrayRef<std::pair<Value *, int64
       if (block != header)
         findOwner(block);
       for (Instruction &instruction : drop_begin(*block, block == header)) {
-        Shape shape = derive(instruction);
+        Shape shape = given.contains(&instruction) ? of(&instruction) : derive(instruction);
         auto [known, isNew] = shapes.try_emplace(&instruction, shape);
         changed |= isNew || known->second != shape;
         known->second = shape;
@@ -65,6 +69,14 @@ Shapes::Shapes(Loop &loop, Analyses &analyses, ArrayRef<std::pair<Value *, int64
     }
     changed |= findDivergentLoops();
   }
+}
+
+/// Addresses that are computed before the loop have the shape of their memory.
+void Shapes::spreadAddress(const Instruction &address, Shape shape) {
+  shapes[&address] = shape;
+  for (const User *user : address.users())
+    if (const auto *part = dyn_cast<GetElementPtrInst>(user); part && !loop.contains(part))
+      spreadAddress(*part, shape);
 }
 
 bool Shapes::branchesUniformly(BasicBlock *block) const {

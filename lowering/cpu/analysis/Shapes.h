@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lowering/cpu/analysis/ControlTree.h"
+#include "lowering/cpu/analysis/Privates.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -23,9 +24,8 @@ struct Shape {
 /// What happens to the values and the control flow of a loop when its iterations become lanes.
 class Shapes {
 public:
-  /// `perLane` gives the addresses that will be different for each lane, with their strides.
-  Shapes(llvm::Loop &loop, Analyses &analyses,
-         llvm::ArrayRef<std::pair<llvm::Value *, int64_t>> perLane = {});
+  /// Each lane is taken to have a copy of `privates`.
+  Shapes(llvm::Loop &loop, Analyses &analyses, llvm::ArrayRef<PrivateArray> privates = {});
 
   Shape of(const llvm::Value *value) const { return shapes.lookup(value); }
 
@@ -45,6 +45,7 @@ public:
 
 private:
   bool keepsLanesTogether(llvm::BasicBlock *from, llvm::BasicBlock *to) const;
+  void spreadAddress(const llvm::Instruction &address, Shape shape);
   void findOwner(llvm::BasicBlock *block);
   bool findDivergentLoops();
   Shape derive(const llvm::Instruction &instruction) const;

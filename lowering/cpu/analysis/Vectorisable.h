@@ -1,17 +1,9 @@
 #pragma once
 
 #include "lowering/cpu/analysis/CountedLoop.h"
-#include "lowering/cpu/analysis/Refusal.h"
-#include "lowering/ir/OwnMemory.h"
+#include "lowering/cpu/analysis/Privates.h"
 
 namespace ompjit::lowering::cpu {
-
-/// A stack array that each iteration uses as scratch, so that each lane needs a copy.
-struct PrivateArray {
-  llvm::AllocaInst *memory;
-  int64_t elementSize;
-  llvm::SmallVector<llvm::Instruction *> accesses;
-};
 
 /// What a loop needs in order to run in lanes.
 struct LaneNeeds {

@@ -18,6 +18,7 @@ namespace {
 constexpr double unknownTrips = 200;
 /// For a loop whose bounds are data, such as a row of a sparse matrix.
 constexpr double irregularTrips = 12;
+constexpr uint64_t unknownPrivateBytes = 512;
 constexpr double loopOverhead = 2;
 constexpr double floatLatency = 4;
 /// For touching a new cache line with every access.
@@ -64,7 +65,8 @@ double scalarCost(Instruction &instruction, Analyses &analyses) {
     return 2;
   if (instruction.isAtomic())
     return 10;
-  if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
+  if (auto *call = dyn_cast<CallInst>(&instruction);
+      call && (!isa<IntrinsicInst>(call) || isa<MemIntrinsic>(call)))
     return 30;
   // Some mispredictions.
   if (auto *branch = dyn_cast<BranchInst>(&instruction))
@@ -174,6 +176,13 @@ struct VectorCost {
     bool isMasked = masked || owner != shapes.loop.getHeader();
     double registers = registersOf(getLoadStoreType(&access)), miss = missCost(access, analyses);
     double plain = isStore ? (isMasked && !processor.hasMaskRegisters ? 8 : 2) : 1;
+    if (privates.accesses.contains(&access)) {
+      uint64_t bytes = privates.bytes * lanes;
+      miss = bytes > processor.secondCache ? 4 : bytes > processor.firstCache ? 1 : 0;
+      plain = isStore ? 1.5 : 0.7;
+      if (unsigned count = privates.choices.lookup(&access))
+        return registers * count * plain;
+    }
     switch (layoutOf(access, shapes)) {
     case Layout::Uniform:
       return 1;
@@ -183,7 +192,7 @@ struct VectorCost {
     case Layout::Interleaved:
       return registers * (plain + miss + 3);
     case Layout::Scattered:
-      return lanes * (miss + (isStore ? 1.6 : 1) + (isMasked ? 2 : 0)) /
+      return lanes * (miss + (isStore ? 1.6 : 1) + (isMasked ? 1 : 0)) /
              (inRuns.contains(&access) || runsAlongInnerLoop(access, shapes, analyses) ? 2 : 1);
     }
     llvm_unreachable("every layout has a cost");
@@ -192,6 +201,8 @@ struct VectorCost {
   double of(Instruction &instruction) const {
     if (isa<LoadInst, StoreInst>(instruction))
       return ofAccess(instruction);
+    if (privates.removed.contains(&instruction))
+      return 0;
     if (!shapes.of(&instruction).isVarying())
       return scalarCost(instruction, analyses);
     if (isa<GetElementPtrInst, ExtractValueInst, InsertValueInst, FreezeInst>(instruction) ||
@@ -231,6 +242,7 @@ struct VectorCost {
   }
 
   const Shapes &shapes;
+  const PrivateCosts &privates;
   unsigned lanes;
   bool masked;
   const Processor &processor;
@@ -270,9 +282,26 @@ double scalarCost(Loop &loop, Analyses &analyses, function_ref<double(Loop &)> i
   return runCost(loop, body, analyses);
 }
 
-double vectorCost(const Shapes &shapes, unsigned lanes, bool masked, const Processor &processor,
-                  Analyses &analyses) {
-  VectorCost cost{shapes, lanes, masked, processor, analyses};
+PrivateCosts::PrivateCosts(ArrayRef<PrivateArray> arrays, const Shapes &shapes,
+                           Analyses &analyses) {
+  for (const PrivateArray &array : arrays) {
+    bytes += array.bytes.value_or(unknownPrivateBytes);
+    removed.insert(array.memory);
+    removed.insert_range(array.uses.releases);
+    if (!array.elementSize)
+      continue;
+    for (Instruction *access : array.uses.accesses) {
+      accesses.insert(access);
+      if (shapes.of(getLoadStorePointerOperand(access)) != shapes.of(array.memory))
+        if (size_t count = fewOffsetsOf(*access, array, analyses).size())
+          choices[access] = count;
+    }
+  }
+}
+
+double vectorCost(const Shapes &shapes, const PrivateCosts &privates, unsigned lanes, bool masked,
+                  const Processor &processor, Analyses &analyses) {
+  VectorCost cost{shapes, privates, lanes, masked, processor, analyses};
   SmallVector<AccessGroup> groups = groupAccesses(shapes, analyses);
   // Neighbouring stores let LLVM vectorise within one iteration, which gains as much.
   if (none_of(groups, [](const AccessGroup &group) { return isa<StoreInst>(group.anchor); }))

@@ -18,11 +18,11 @@ constexpr unsigned maxLanes = 64;
 /// However large the last cache is, other cores have their part of it.
 constexpr uint64_t mostCachedBytes = 24 << 20;
 /// In vector instructions.
-constexpr unsigned shortBody = 12, longBody = 100, mathCallWork = 20;
+constexpr unsigned shortBody = 12, longBody = 100, hugeBody = 1000, mathCallWork = 20;
 
 /// What decides the width of a loop's vectors.
 struct Profile {
-  Profile(const Shapes &shapes, Analyses &analyses) {
+  Profile(const Shapes &shapes, const PrivateCosts &privates, Analyses &analyses) {
     for (Instruction *instruction : instructionsOf(shapes.loop)) {
       if (analyses.isRare(instruction->getParent()))
         continue;
@@ -33,7 +33,7 @@ struct Profile {
         if (address.isUniform())
           continue;
         type = getLoadStoreType(instruction);
-        isScattered |= layout == Layout::Scattered;
+        isScattered |= layout == Layout::Scattered && !privates.choices.contains(instruction);
         isIrregular |= layout != Layout::Contiguous || address.kind == Shape::Likely;
         bytesTouched += accessSize(*instruction);
       } else if (!shapes.of(instruction).isVarying()) {
@@ -174,18 +174,21 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
                                    Choices *choices) {
   std::optional<CountedLoop> counted = CountedLoop::match(loop);
   std::optional<LaneNeeds> needs = counted ? checkLanes(*counted, analyses) : std::nullopt;
-  if (!needs)
+  auto isLarge = [](const PrivateArray &array) { return !array.bytes || *array.bytes > 8 << 10; };
+  if (!needs || (!processor.movesLargeVariables && any_of(needs->privateArrays, isLarge)))
     return std::nullopt;
-  Shapes shapes(loop, analyses, map_to_vector(needs->privateArrays, [](const PrivateArray &array) {
-                  return std::pair<Value *, int64_t>(array.memory, array.elementSize);
-                }));
-  Profile profile(shapes, analyses);
+  Shapes shapes(loop, analyses, needs->privateArrays);
+  PrivateCosts privates(needs->privateArrays, shapes, analyses);
+  Profile profile(shapes, privates, analyses);
 
   unsigned perRegister =
       processor.registerBytes / (profile.elementBytes ? profile.elementBytes : 4);
   if (profile.isScattered)
     perRegister = std::min(perRegister, 8U);
   unsigned lanes = std::min(perRegister * registersPerVector(profile, processor), maxLanes);
+  // More lanes would push the copies of private arrays out of the cache.
+  while (lanes > perRegister && privates.bytes * lanes > processor.firstCache)
+    lanes /= 2;
   if (needs->accumulators)
     lanes = profile.work <= 2 * shortBody && !profile.isScattered
                 ? needs->accumulators
@@ -204,10 +207,11 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
 
   // The tail keeps the full width where narrow steps would be bound by latency, or would force the
   // accumulators out of their registers.
-  bool wideTail = profile.carried || needs->accumulators == lanes;
+  bool wideTail = profile.carried || !needs->privateArrays.empty() || needs->accumulators == lanes;
   LanePlan plan{lanes, wideTail ? lanes : std::min(lanes, perRegister)};
   // A large body is compiled only once, if masks cost next to nothing.
-  bool masksAreFree = processor.hasMaskRegisters && !profile.isScattered;
+  bool masksAreFree =
+      (processor.hasMaskRegisters && !profile.isScattered) || profile.work > hugeBody;
   if (exact && exact % lanes == 0 && (exact < 1024 || !loop.isInnermost()))
     plan.tailLanes = 0;
   else if ((masksAreFree && (!loop.isInnermost() || profile.work > longBody)) ||
@@ -222,10 +226,10 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   double trips = expectedTrips(loop, analyses), cost = 4;
   double whole = plan.lanes ? std::floor(trips / plan.lanes) : 0;
   if (plan.lanes)
-    cost += whole * vectorCost(shapes, plan.lanes, false, processor, analyses);
+    cost += whole * vectorCost(shapes, privates, plan.lanes, false, processor, analyses);
   if (plan.tailLanes)
     cost += std::ceil((trips - whole * plan.lanes) / plan.tailLanes) *
-            vectorCost(shapes, plan.tailLanes, true, processor, analyses);
+            vectorCost(shapes, privates, plan.tailLanes, true, processor, analyses);
   return Candidate{std::move(*needs), plan, cost};
 }
 

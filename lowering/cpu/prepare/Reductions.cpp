@@ -1,5 +1,6 @@
 #include "lowering/cpu/prepare/Reductions.h"
 
+#include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/analysis/Reductions.h"
 #include "lowering/ir/LoopMarkers.h"
@@ -124,8 +125,11 @@ public:
     Accumulators parts(*copy->getFunction(), type, count, tag, elements);
     builder.SetInsertPoint(reduction.start);
     forEachPart(count * elements, [&](Value *part) { parts.store(builder, part, identity); });
-    for (Instruction *access : reduction.accesses)
-      interleaveAccess(*access, *reduction.memory, parts.memory(), count, copy);
+    for (Instruction *access : reduction.accesses) {
+      IRBuilder<> before(access);
+      interleaveAccess(*access, offsetInto(*reduction.memory, *access, before), accessSize(*access),
+                       parts.memory(), count, copy);
+    }
 
     auto [inside, element] =
         SplitBlockAndInsertSimpleForLoop(builder.getInt64(elements), reduction.end->getIterator());

@@ -3,56 +3,67 @@
 #include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 namespace {
 
-/// Whether the code after `loop` reads what `carried` passes on, as it does a lastprivate variable.
-bool isReadAfter(Loop &loop, PHINode &carried, ArrayRef<PHINode *> outerScratch) {
-  SetVector<Value *> copies;
-  copies.insert(&carried);
-  for (size_t next = 0; next < copies.size(); ++next)
-    for (User *user : copies[next]->users()) {
-      if (!isa<PHINode, SelectInst>(user) && !loop.contains(cast<Instruction>(user)))
-        return true;
-      if (isa<PHINode, SelectInst>(user) && !is_contained(outerScratch, user))
-        copies.insert(user);
-    }
-  return false;
+/// Whether `carried` starts undefined, but for what earlier runs of its own loop have left.
+bool startsUndefined(PHINode &carried, const Loop &loop, const LoopInfo &loops) {
+  SetVector<Value *> sources;
+  sources.insert(carried.getIncomingValueForBlock(loop.getLoopPredecessor()));
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value *source = sources[next];
+    if (isa<UndefValue>(source) || source == &carried ||
+        (source == carried.getIncomingValueForBlock(loop.getLoopLatch()) &&
+         !loop.isLoopInvariant(source)))
+      continue;
+    auto *phi = dyn_cast<PHINode>(source);
+    // The runs of a `simd` loop may pass values on, unless their own loop is marked too.
+    if (!phi || (loops.isLoopHeader(phi->getParent()) && !markers::isParallel(loop) &&
+                 !markers::isIndependent(*loops.getLoopFor(phi->getParent()))))
+      return false;
+    sources.insert_range(phi->incoming_values());
+  }
+  return true;
 }
 
-/// The phis of a nest's marked loops that are undefined at first.
-SmallVector<PHINode *> findScratch(Loop &nest) {
-  SmallVector<PHINode *> scratch;
-  for (Loop *loop = &nest; loop && markers::isIndependent(*loop) && loop->getLoopPredecessor();
-       loop = loop->getSubLoops().size() == 1 ? loop->getSubLoops().front() : nullptr)
-    for (PHINode &phi : loop->getHeader()->phis())
-      if (Value *first = phi.getIncomingValueForBlock(loop->getLoopPredecessor());
-          (isa<UndefValue>(first) || is_contained(scratch, first)) &&
-          !isReadAfter(*loop, phi, scratch))
-        scratch.push_back(&phi);
-  return scratch;
+/// Whether the code after `loop` reads what `carried` passes on, as it does a lastprivate variable.
+bool isReadAfter(const Loop &loop, PHINode &carried) {
+  SetVector<Value *> copies;
+  copies.insert(&carried);
+  copies.insert(carried.getIncomingValueForBlock(loop.getLoopLatch()));
+  for (size_t next = 0; next < copies.size(); ++next)
+    if (!loop.isLoopInvariant(copies[next]) || isa<PHINode, SelectInst>(copies[next]))
+      for (User *user : copies[next]->users()) {
+        if (isa<PHINode, SelectInst>(user))
+          copies.insert(user);
+        else if (!loop.contains(cast<Instruction>(user)))
+          return true;
+      }
+  return false;
 }
 
 } // namespace
 
-void resetScratchScalars(Function &function) {
+bool resetScratchScalars(Function &function) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
-  for (Loop *nest : loops.getLoopsInPreorder()) {
-    SmallVector<PHINode *> scratch = findScratch(*nest);
-    // What outlives the loop is not scratch.
-    if (scratch.empty() || !findDefsUsedOutsideOfLoop(nest).empty())
-      continue;
-    for (PHINode *phi : scratch) {
-      phi->replaceAllUsesWith(Constant::getNullValue(phi->getType()));
-      phi->eraseFromParent();
-    }
+  SmallVector<PHINode *> scratch;
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (markers::isIndependent(*loop) && loop->getLoopPredecessor() && loop->getLoopLatch())
+      for (PHINode &phi : loop->getHeader()->phis())
+        if (startsUndefined(phi, *loop, loops) && !isReadAfter(*loop, phi))
+          scratch.push_back(&phi);
+  for (PHINode *phi : scratch) {
+    phi->replaceAllUsesWith(Constant::getNullValue(phi->getType()));
+    phi->eraseFromParent();
   }
+  return !scratch.empty();
 }
 
 } // namespace ompjit::lowering::cpu

@@ -10,7 +10,7 @@ namespace ompjit::lowering::cpu {
 ///   for i: t = phi(undef, t'); if (c) t' = ...     =>     for i: t = 0; if (c) t' = ...
 ///
 /// It is sound because of the loop's facts: what an iteration finds in private memory that starts
-/// undefined is undefined for it too.
-void resetScratchScalars(llvm::Function &function);
+/// undefined is undefined for it too. Tells whether it changed anything.
+bool resetScratchScalars(llvm::Function &function);
 
 } // namespace ompjit::lowering::cpu

@@ -27,7 +27,8 @@ public:
   void emitBlock(BasicBlock *block) {
     lanes.mask = masks.at(shapes.maskOwner(block));
     for (Instruction &instruction : *block) {
-      if (&instruction == counted.index || instruction.isTerminator() || isHint(instruction))
+      if (&instruction == counted.index || instruction.isTerminator() || isHint(instruction) ||
+          isStackMark(instruction))
         continue;
       emitter.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (auto *phi = dyn_cast<PHINode>(&instruction))

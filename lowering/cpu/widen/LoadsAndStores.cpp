@@ -23,8 +23,9 @@ bool isAccumulator(Value *address) {
 
 } // namespace
 
-LaneMemory::LaneMemory(Lanes &lanes, ArrayRef<AccessGroup> groups, Streaming streaming)
-    : lanes(lanes), emitter(lanes.emitter), streaming(streaming) {
+LaneMemory::LaneMemory(Lanes &lanes, ArrayRef<AccessGroup> groups, const OwnRows &own,
+                       const Prefetches &prefetches, Streaming streaming)
+    : lanes(lanes), emitter(lanes.emitter), own(own), prefetches(prefetches), streaming(streaming) {
   for (const AccessGroup &group : groups)
     for (Instruction *member : group.members)
       groupOf[member] = &group;
@@ -99,8 +100,20 @@ Value *LaneMemory::emitRegular(Instruction &access, Layout layout) {
     mask = reverse(mask);
     return reverse(move(access, type, address, mask, reverse(stored)));
   }
-  // Unmasked accesses let the accumulators live in registers.
-  if (mask && isAccumulator(original)) {
+  // The lanes may straddle two lines.
+  if (Value *distance = prefetches.lookup(&access))
+    for (int64_t lane : {0U, lanes.count - 1})
+      emitter.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
+                              {emitter.CreatePtrAdd(emitter.CreatePtrAdd(address, distance),
+                                                    emitter.getInt64(lane * accessSize(access))),
+                               /*writes=*/emitter.getInt32(0), /*locality=*/emitter.getInt32(3),
+                               /*isData=*/emitter.getInt32(1)});
+  // A lane that runs no iteration has no use for its copy.
+  if (own.contains(&access) &&
+      lanes.shapes.maskOwner(access.getParent()) == lanes.shapes.loop.getHeader())
+    mask = nullptr;
+  // Unmasked accesses let accumulators and small arrays live in registers.
+  if (mask && (own.contains(&access) || isAccumulator(original))) {
     Value *old = move(access, type, address, nullptr, nullptr);
     return stored ? move(access, type, address, nullptr, emitter.CreateSelect(mask, stored, old))
                   : old;
@@ -229,14 +242,14 @@ SmallVector<Value *> LaneMemory::emitGroup(const AccessGroup &group) {
   // The back end takes a vector whose length is no power of two apart, element by element.
   unsigned pieceCount = isPowerOf2_32(fields) ? 1 : fields, length = count * fields / pieceCount;
   auto movePiece = [&](unsigned piece, Value *stored) {
-    Value *own =
+    Value *part =
         mask ? emitter.CreateShuffleVector(mask, createSequentialMask(piece * length, length, 0))
              : nullptr;
-    if (auto *known = dyn_cast_or_null<Constant>(own); known && known->isAllOnesValue())
-      own = nullptr;
+    if (auto *known = dyn_cast_or_null<Constant>(part); known && known->isAllOnesValue())
+      part = nullptr;
     return move(
         first, FixedVectorType::get(element, length),
-        emitter.CreatePtrAdd(address, emitter.getInt64(accessSize(anchor) * piece * length)), own,
+        emitter.CreatePtrAdd(address, emitter.getInt64(accessSize(anchor) * piece * length)), part,
         stored);
   };
 

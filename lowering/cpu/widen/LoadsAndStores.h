@@ -1,7 +1,9 @@
 #pragma once
 
 #include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/plan/Prefetches.h"
 #include "lowering/cpu/widen/Lanes.h"
+#include "lowering/cpu/widen/PrivateCopies.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -16,7 +18,8 @@ struct Streaming {
 /// None touches the program's memory for an inactive lane.
 class LaneMemory {
 public:
-  LaneMemory(Lanes &lanes, llvm::ArrayRef<AccessGroup> groups, Streaming streaming);
+  LaneMemory(Lanes &lanes, llvm::ArrayRef<AccessGroup> groups, const OwnRows &own,
+             const Prefetches &prefetches, Streaming streaming);
 
   void emit(llvm::Instruction &access);
 
@@ -34,6 +37,8 @@ private:
 
   Lanes &lanes;
   Emitter &emitter;
+  const OwnRows &own;
+  const Prefetches &prefetches;
   Streaming streaming;
   llvm::AllocaInst *spare = nullptr;
   llvm::DenseMap<llvm::Instruction *, const AccessGroup *> groupOf;

@@ -1,6 +1,5 @@
 #include "lowering/cpu/widen/Widen.h"
 
-#include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/widen/Body.h"
 #include "lowering/ir/LoopMarkers.h"
 
@@ -16,21 +15,6 @@ namespace {
 /// A shorter loop loses more by a masked start than it gains from alignment.
 constexpr uint64_t alignedBytes = 2048;
 
-/// Gives each lane its own copy of an array, element beside element.
-void interleave(const PrivateArray &array, const CountedLoop &counted, unsigned lanes) {
-  AllocaInst &old = *array.memory;
-  const DataLayout &layout = old.getDataLayout();
-  IRBuilder<> builder(&old);
-  AllocaInst *copies = builder.CreateAlloca(
-      ArrayType::get(builder.getInt8Ty(), *old.getAllocationSize(layout) * lanes), nullptr,
-      "copies");
-  copies->setAlignment(Align(64));
-  builder.SetInsertPoint(counted.loop->getHeader()->getFirstInsertionPt());
-  Value *copy = createCopyIndex(builder, counted.index, lanes);
-  for (Instruction *access : array.accesses)
-    interleaveAccess(*access, old, copies, lanes, copy);
-}
-
 Value *atFirstIndex(Value *value, const CountedLoop &counted, Emitter &emitter) {
   if (value == counted.index)
     return counted.begin();
@@ -45,9 +29,10 @@ Value *atFirstIndex(Value *value, const CountedLoop &counted, Emitter &emitter) 
 class LoopEmitter {
 public:
   LoopEmitter(const CountedLoop &counted, const LanePlan &plan, const Processor &processor,
-              Analyses &analyses, Emitter &emitter)
-      : counted(counted), plan(plan), processor(processor), loops(analyses.loops), emitter(emitter),
-        shapes(*counted.loop, analyses), groups(groupAccesses(shapes, analyses)),
+              Analyses &analyses, Emitter &emitter, const OwnRows &own)
+      : own(own), counted(counted), plan(plan), processor(processor), loops(analyses.loops),
+        emitter(emitter), shapes(*counted.loop, analyses), groups(groupAccesses(shapes, analyses)),
+        prefetches(planPrefetches(shapes, analyses)),
         index(emitter.variable(emitter.getInt64Ty())) {}
 
   void emit() {
@@ -64,7 +49,7 @@ private:
   void emitStep(unsigned count, Value *first, Value *mask, Streaming streaming) {
     Lanes lanes(emitter, shapes, processor, count, first);
     lanes.mask = mask;
-    LaneMemory memory(lanes, groups, streaming);
+    LaneMemory memory(lanes, groups, own, prefetches, streaming);
     emitBody(counted, loops, lanes, memory);
     emitter.CreateStore(emitter.CreateAdd(first, emitter.getInt64(count), "", true, true), index);
   }
@@ -152,6 +137,7 @@ private:
       emitter.ifThen(streaming.condition, [&] { fence(IRBuilder<>(emitter.GetInsertBlock())); });
   }
 
+  const OwnRows &own;
   const CountedLoop &counted;
   const LanePlan &plan;
   const Processor &processor;
@@ -159,6 +145,7 @@ private:
   Emitter &emitter;
   const Shapes shapes;
   const SmallVector<AccessGroup> groups;
+  const Prefetches prefetches;
   AllocaInst *index;
 };
 
@@ -188,15 +175,15 @@ void widenLoop(const CountedLoop &counted, const LaneNeeds &needs, const LanePla
   assert((plan.lanes || plan.tailLanes) && isPowerOf2_32(std::max(plan.lanes, plan.tailLanes)));
   assert((!needs.accumulators || std::max(plan.lanes, plan.tailLanes) <= needs.accumulators) &&
          "two lanes would share an accumulator");
-  for (const PrivateArray &array : needs.privateArrays)
-    interleave(array, counted, std::max(plan.lanes, plan.tailLanes));
+  OwnRows own = makePrivateCopies(needs.privateArrays, counted,
+                                  std::max(plan.lanes, plan.tailLanes), analyses);
 
   // The scalar loop stays in place, and analysed, until its replacement is whole.
   BasicBlock *preheader = loop.getLoopPreheader(), *exit = loop.getExitBlock();
   Function &function = *exit->getParent();
   BasicBlock *entry = BasicBlock::Create(function.getContext(), "", &function);
   Emitter emitter(entry);
-  LoopEmitter(counted, plan, processor, analyses, emitter).emit();
+  LoopEmitter(counted, plan, processor, analyses, emitter, own).emit();
   emitter.CreateBr(exit);
   for (PHINode &phi : exit->phis())
     phi.addIncoming(phi.getIncomingValue(0), emitter.GetInsertBlock());
