@@ -9,13 +9,18 @@ namespace ompjit::tools::bench {
 namespace {
 
 /// The part of the full time for which each peer runs, to find the fastest.
-constexpr double trialShare = 0.1;
+constexpr double trialShare = 0.2;
+/// The second figure is enough for a long loop to earn its exact variant.
+constexpr unsigned fewestLaunches = 3, warmUpLaunches = 20;
 
 class Timer : Measurement {
 public:
   Timer(const Measurement &what, Results &results) : Measurement(what), results(results) {}
 
   Status run() {
+    if (!benchmark.isUsers() && request.seconds > 0)
+      for (const Program &program : programs.own)
+        OMPJIT_TRY(warmUp(program));
     // The routes take turns, so that a busy spell of the machine does not fall on one of them.
     for (unsigned round = 0; round < request.rounds; ++round) {
       for (const Program &program : programs.own)
@@ -31,13 +36,13 @@ public:
 
 private:
   /// A program that prints no times of its own is timed as a whole, and its output is its checksum.
-  Result<std::vector<Sample>> sample(const Program &program, double seconds) const {
+  Result<std::vector<Sample>> sample(const Program &program, double seconds,
+                                     unsigned launches = fewestLaunches) const {
     Command command =
         Command{"env", "OMP_NUM_THREADS=" + std::to_string(threads)} + program.command;
     if (!benchmark.isUsers())
-      command =
-          command + Command{benchmark.hasFixedSize ? "odd" : size, kernel,
-                            &program == &programs.reference ? "1" : "3", std::to_string(seconds)};
+      command = command + Command{benchmark.hasFixedSize ? "odd" : size, kernel,
+                                  std::to_string(launches), std::to_string(seconds)};
     auto began = std::chrono::steady_clock::now();
     Result<std::string> output = capture(command, scratch);
     std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - began;
@@ -68,6 +73,14 @@ private:
     Sample &best = samples.try_emplace(route, sample).first->second;
     best.microseconds = std::min(best.microseconds, sample.microseconds);
     best.isSteady &= agree(best.checksum, sample.checksum);
+  }
+
+  /// Fills the cache, as building does for a peer. A short run might otherwise end while its kernel
+  /// is still being compiled in the background. Any failure recurs in the timed run.
+  Status warmUp(Program program) const {
+    program.command = Command{"env", "OMPJIT_BACKGROUND=0", "OMPJIT_TUNING=off"} + program.command;
+    Result<std::vector<Sample>> samples = sample(program, 0, warmUpLaunches);
+    return !samples && samples.error().kind == ErrorKind::Stopped ? samples.error() : Status();
   }
 
   Status timeOwn(const Program &program) {
@@ -108,7 +121,7 @@ private:
   }
 
   Status consultReference() {
-    OMPJIT_ASSIGN(references, sample(programs.reference, 0));
+    OMPJIT_ASSIGN(references, sample(programs.reference, 0, 1));
     for (const Sample &one : references) {
       Row *row = rowOf(one);
       if (!row)

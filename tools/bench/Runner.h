@@ -13,7 +13,7 @@ struct Request {
   std::vector<unsigned> threads;
   std::string kernel; ///< The only one to run; empty for all.
   unsigned rounds = 1;
-  double seconds = 0.2; ///< For which each route that is compared launches a kernel of the suite.
+  double seconds = 0.1; ///< For which each route that is compared launches a kernel of the suite.
   bool peers = true;
   Compilers compilers;
 };
