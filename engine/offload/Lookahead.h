@@ -8,8 +8,8 @@ namespace ompjit::engine {
 /// Programs tend to launch kernels in the order of the source, and neighbours tend to be alike.
 /// Only a few are guessed at a time, so little is wasted on a library that is mostly unused.
 struct Outlook {
-  size_t first = 0;         ///< Among the program's sites.
-  bool afterLittle = false; ///< The kernel before them had little work.
+  size_t first = 0;                ///< Among the program's sites.
+  std::optional<bool> afterLittle; ///< Whether the kernel before them had little work, if any ran.
   std::function<bool(const Site &)> hasRun;
 };
 

@@ -12,9 +12,10 @@ struct KernelCompiler::Order::Task {
       if (observer)
         guard([&] { (*observer)(event); });
     };
-    options.observer = [&](std::string_view step, double seconds, const auto &) {
-      tell({"step", step, {}, seconds});
-    };
+    if (observer)
+      options.observer = [&](std::string_view step, double seconds, const auto &) {
+        tell({"step", step, {}, seconds});
+      };
     auto start = std::chrono::steady_clock::now();
     if (!built)
       built = build();
@@ -119,13 +120,13 @@ Result<KernelCompiler::Built> KernelCompiler::take(Order &order) {
 }
 
 bool KernelCompiler::has(const Request &request) const {
-  Request either = request;
-  for (Tuning::Value quick : {Tuning::Value(), Tuning::Value(1)}) {
-    either.variant.tuning.quick = quick;
-    if (std::string key = keyOf(either); guessed.contains(key) || (cache() && cache()->find(key)))
-      return true;
-  }
-  return false;
+  auto isCached = [&](const std::string &key) { return cache() && cache()->find(key); };
+  bool isQuick = request.variant.tuning.quick.has_value();
+  Request twin = request;
+  twin.variant.tuning.quick = isQuick ? Tuning::Value() : 1;
+  std::string own = keyOf(request), other = keyOf(twin);
+  return guessed.contains(own) || isCached(own) ||
+         (guessed.contains(other) ? isQuick : isCached(other));
 }
 
 void KernelCompiler::prepare(std::span<const Request> guesses) {

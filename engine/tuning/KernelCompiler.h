@@ -62,7 +62,7 @@ public:
   Result<Built> take(Order &order);
 
   /// Starts on variants that `find` or `compile` may soon be asked for, in place of the earlier
-  /// guesses that have not started. It skips one that it has, whether quick or not.
+  /// guesses that have not started. It skips a kernel that an earlier run has launched.
   void prepare(std::span<const Request> guesses);
   /// Drops the guesses that were never asked for.
   void forgetGuesses();
@@ -75,6 +75,7 @@ private:
   std::string keyOf(const Request &request) const;
   std::unique_ptr<Order> start(const Request &request, Background::Urgency urgency,
                                std::function<void(const Image &)> use);
+  /// Whether guessing it would be useless.
   bool has(const Request &request) const;
 
   Compiler &compiler;
