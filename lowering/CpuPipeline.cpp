@@ -126,6 +126,9 @@ void endReductions(KernelJob &job) {
 void emptyHeap(KernelJob &job) {
   eachFunction<cpu::moveBlocksToStack>(job);
   explainHeapUse(*job.module);
+  // The engine then hastens to the variant for exact sizes, which may do without.
+  const Function *allocator = job.module->getFunction("malloc");
+  job.image.usesHeap |= allocator && !allocator->use_empty();
 }
 
 void canonicalise(KernelJob &job) {

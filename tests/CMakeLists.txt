@@ -9,7 +9,7 @@ if(OMPJIT_SANITIZE STREQUAL address)
   list(APPEND OMPJIT_TEST_ENVIRONMENT ASAN_OPTIONS=allow_user_poisoning=0)
 elseif(OMPJIT_SANITIZE STREQUAL thread)
   # libomp is not instrumented. Archer tells the sanitizer of its forks, joins and barriers.
-  list(APPEND OMPJIT_TEST_ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1
+  list(APPEND OMPJIT_TEST_ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1:die_after_fork=0
     OMP_TOOL_LIBRARIES=${OMPJIT_LLVM_LIB}/libarcher.so)
 endif()
 

@@ -37,10 +37,11 @@ bool hasLittleWork(const Kernel &kernel, uint64_t iterations, const uint64_t *sl
   return operations <= fewOperations;
 }
 
-bool needsItsSizes(const Kernel &kernel, const uint64_t *slots) {
+bool needsItsSizes(const Kernel &kernel, const devices::LoadedKernel &code, const uint64_t *slots) {
   constexpr uint64_t mostUnrolled = 16;
   auto isShort = [](uint64_t integer) { return integer > 1 && integer <= mostUnrolled; };
-  return kernel.work.loopDepth > 0 && std::ranges::any_of(integersOf(kernel, slots), isShort);
+  return code.usesHeap ||
+         (kernel.work.loopDepth > 0 && std::ranges::any_of(integersOf(kernel, slots), isShort));
 }
 
 double compileSecondsFor(const Image &image) {

@@ -1,8 +1,8 @@
 // Guesses that decide when to compile what. A wrong one costs only time.
 #pragma once
 
-#include "abi/Image.h"
 #include "abi/Kernel.h"
+#include "devices/Device.h"
 
 namespace ompjit::engine {
 
@@ -11,8 +11,8 @@ namespace ompjit::engine {
 bool hasLittleWork(const Kernel &kernel, uint64_t iterations, const uint64_t *slots);
 
 /// Whether an exact variant may well be several times faster: short inner loops would be unrolled,
-/// and small arrays kept in registers. Other kernels seldom gain more than a few percent.
-bool needsItsSizes(const Kernel &kernel, const uint64_t *slots);
+/// or private arrays leave the heap. Other kernels seldom gain more than a few percent.
+bool needsItsSizes(const Kernel &kernel, const devices::LoadedKernel &code, const uint64_t *slots);
 
 /// How long it takes to compile an image like this one.
 double compileSecondsFor(const Image &image);

@@ -52,7 +52,8 @@ Result<Turn> VariantClass::choose(const uint64_t *slots, const Grid &grid) {
   Tuner *tuner = best->tuners[ThreadingChoice::magnitude(grid.iterations)];
   if (!tuner && store.options.tuning.measures && !best->alternatives.empty())
     tuner = startTuning(*best, grid);
-  return tuner ? tuner->next(grid) : Turn{best};
+  return tuner ? tuner->next(grid, best->constants.empty() && candidates > 0 && isAwaitingExact)
+               : Turn{best};
 }
 
 CompiledVariant *VariantClass::bestFor(const uint64_t *slots) const {
@@ -109,17 +110,24 @@ VariantClass::Patience VariantClass::patienceWith(const CompiledVariant &current
   double seconds = current.threading.seconds(grid.iterations);
   if (seconds * veryHot <= bargain * current.effort)
     return {veryHot};
-  auto repeatsFor = [&](double price) {
-    return std::clamp(static_cast<uint64_t>(price / seconds), uint64_t{1},
-                      seconds < longLaunch ? veryHot : hot);
+  auto repeatsFor = [&](double price, uint64_t most = veryHot) {
+    return std::clamp(static_cast<uint64_t>(price / seconds), uint64_t{1}, most);
   };
-  uint64_t soon = repeatsFor(bargain * current.effort);
-  bool hasSpare = store.hasSpareProcessor(grid);
+  bool isLong = seconds >= longLaunch, hasSpare = store.hasSpareProcessor(grid);
   // Launches that ran meanwhile would get little done, and without a spare processor would hold up
   // the compiler.
-  if (seconds >= longLaunch && !current.isStopgap && needsItsSizes(store.kernel, slots))
+  if (isLong && !current.isStopgap && needsItsSizes(store.kernel, *current.kernel, slots)) {
+    uint64_t soon = repeatsFor(bargain * current.effort, hot);
     return {hasSpare ? std::min<uint64_t>(soon, 2) : soon, soon};
-  return {hasSpare || current.isStopgap ? soon : repeatsFor(current.effort)};
+  }
+  if (hasSpare || current.isStopgap)
+    return {repeatsFor(bargain * current.effort)};
+  if (!store.hasBackground)
+    return {repeatsFor(current.effort, isLong ? hot : veryHot)};
+  // It takes time from the program and may gain nothing, just as a candidate for tuning.
+  uint64_t repeats = repeatsFor(current.effort);
+  bool isAffordable = current.launches >= repeats && store.budget.affords(current.effort, 0);
+  return {.order = isAffordable ? repeats : UINT64_MAX, .price = current.effort};
 }
 
 void VariantClass::improve(const CompiledVariant &current, const uint64_t *slots,
@@ -132,13 +140,16 @@ void VariantClass::improve(const CompiledVariant &current, const uint64_t *slots
     std::vector<Constant> constants = watch.observe(slots, patience.order, current.constants);
     if (current.isStopgap)
       stopgapSeconds += current.threading.seconds(grid.iterations);
-    if (!constants.empty() && candidates > 0 && exactCount++ < mostExactVariants)
+    if (!constants.empty() && candidates > 0 && exactCount++ < mostExactVariants) {
+      store.budget.spend(patience.price);
       orderUpgrade(std::move(constants), patience.wait - patience.order);
-    else if (!constants.empty())
+    } else if (!constants.empty()) {
       candidates = 0;
-    // Late enough that values which stay the same lead straight to an exact variant.
-    else if (current.isStopgap && stopgapSeconds > 2 * bargain * current.effort)
+    } else if (current.isStopgap && stopgapSeconds > 2 * bargain * current.effort) {
+      // That is late enough for values which stay the same to lead straight to an exact variant.
       orderUpgrade({}, UINT64_MAX);
+    }
+    isAwaitingExact = upgrade || current.launches / 2 <= patience.order;
   }
   if (upgrade && (upgrade->pending->isDone() ||
                   (holds(upgrade->constants, slots) && upgrade->launchesLeft-- == 0)))
@@ -210,12 +221,11 @@ Tuner *VariantClass::startTuning(CompiledVariant &variant, const Grid &grid) {
   bool isHot = store.info.isHost()
                    ? variant.threading.seconds(grid.iterations) >= Tuner::shortestLaunch(store.info)
                    : launches >= hot && isLongOnDevice(store, grid);
-  bool mayBeReplaced = variant.constants.empty() && candidates > 0 && launches < 2 * hot;
-  if (!isHot || mayBeReplaced || variant.isStopgap)
+  if (!isHot || variant.isStopgap)
     return nullptr;
   std::unique_lock lock(mutex, std::try_to_lock);
   uint32_t magnitude = ThreadingChoice::magnitude(grid.iterations);
-  if (lock && !upgrade && !variant.tuners[magnitude])
+  if (lock && !variant.tuners[magnitude])
     variant.tuners[magnitude] =
         tuners
             .emplace_back(std::make_unique<Tuner>(store, findings, variant,

@@ -29,6 +29,7 @@ private:
   /// When to order a better variant and when to wait for it, in launches with the same values.
   struct Patience {
     uint64_t order, wait = UINT64_MAX;
+    double price = 0; ///< To the engine's `Budget`.
   };
   struct Upgrade {
     std::unique_ptr<VariantStore::Pending> pending;
@@ -55,7 +56,8 @@ private:
   const Findings findings;
   std::atomic<unsigned> &exactCount;
   std::atomic<CompiledVariant *> newest = nullptr;
-  std::atomic<size_t> candidates; ///< For constants; 0 once none are sought.
+  std::atomic<size_t> candidates;            ///< For constants; 0 once none are sought.
+  std::atomic<bool> isAwaitingExact = false; ///< One may yet come for these launches.
 
   std::mutex mutex;
   Watch watch;

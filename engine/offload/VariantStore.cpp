@@ -44,8 +44,8 @@ CompiledVariant *VariantStore::Pending::take() {
 
 VariantStore::VariantStore(const Kernel &kernel, DeviceSlot &device, DeviceTable &table)
     : kernel(kernel), info(*device.info), options(table.options), budget(table.budget),
-      device(*device.device),
-      hasBackground(options.compiler->hasBackground() && loadsOnAnyThread(info)) {}
+      hasBackground(options.compiler->hasBackground() && loadsOnAnyThread(info)),
+      device(*device.device) {}
 
 KernelCompiler::Request VariantStore::requestFor(Variant variant) const {
   variant.tuning.shares.reset(); // Only the launch heeds it.

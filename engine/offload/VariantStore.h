@@ -86,6 +86,7 @@ public:
   const devices::DeviceInfo &info;
   const RuntimeOptions &options;
   Budget &budget;
+  const bool hasBackground;
 
 private:
   using Clock = std::chrono::steady_clock;
@@ -97,7 +98,6 @@ private:
   CompiledVariant *keep(std::unique_ptr<CompiledVariant> compiled, Tuning::Value shares);
 
   devices::Device &device;
-  bool hasBackground;
   mutable std::mutex mutex;
   std::vector<std::unique_ptr<CompiledVariant>> variants;
 };

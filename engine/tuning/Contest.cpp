@@ -6,17 +6,9 @@ namespace ompjit::engine {
 namespace {
 
 constexpr int winningScore = 4, losingScore = -3;
-constexpr size_t fewestPairsToWin = 4, mostPairs = 12;
+constexpr unsigned fewestPairsToWin = 4, mostPairs = 12;
 /// Ratios of times. A smaller gain than `faster` is not worth believing.
-constexpr double muchFaster = 0.75, faster = 0.97, muchSlower = 1.25, hopeless = 4;
-
-int stepFor(double ratio) {
-  if (ratio < faster)
-    return ratio < muchFaster ? 2 : 1;
-  if (ratio < hopeless)
-    return ratio < muchSlower ? -1 : -2;
-  return losingScore;
-}
+constexpr double muchFaster = 0.75, faster = 0.97, muchSlower = 1.25;
 
 } // namespace
 
@@ -27,22 +19,26 @@ bool Contest::isChallengersTurn() const {
 
 Contest::Verdict Contest::record(double time) {
   Side &side = isChallengersTurn() ? challenger : holder;
-  if (++launches % launchesPerTurn)
-    return Open;
-  side = {time, std::min(side.shortest, time)};
-  if (launches / launchesPerTurn % 2)
+  if (++launches % launchesPerTurn == 0)
+    side = {time, std::min(side.shortest, time)};
+  unsigned launchesPerPair = 2 * launchesPerTurn;
+  if (launches % launchesPerPair)
     return Open;
 
+  // Noise only adds time, so a pair counts double only if the shortest launches agree with it.
   double latest = challenger.latest / holder.latest;
-  ratios.insert(std::ranges::upper_bound(ratios, latest), latest);
-  score += stepFor(latest);
-  // Noise only adds time, so the shortest launches must agree.
-  if (score >= winningScore && ratios.size() >= fewestPairsToWin &&
-      challenger.shortest < faster * holder.shortest)
+  if (latest < faster)
+    score += std::max(latest, ratio()) < muchFaster ? 2 : 1;
+  else
+    score -= std::min(latest, ratio()) > muchSlower ? 2 : 1;
+  unsigned pairs = launches / launchesPerPair;
+  if (score >= winningScore && pairs >= fewestPairsToWin && ratio() < faster)
     return Won;
-  return score <= losingScore || ratios.size() == mostPairs ? Lost : Open;
+  return score <= losingScore || pairs == mostPairs ? Lost : Open;
 }
 
-double Contest::ratio() const { return ratios.empty() ? 0 : ratios[ratios.size() / 2]; }
+double Contest::ratio() const {
+  return launches < 2 * launchesPerTurn ? 0 : challenger.shortest / holder.shortest;
+}
 
 } // namespace ompjit::engine

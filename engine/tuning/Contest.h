@@ -2,7 +2,6 @@
 #pragma once
 
 #include <limits>
-#include <vector>
 
 namespace ompjit::engine {
 
@@ -20,7 +19,7 @@ public:
   bool isChallengersTurn() const;
   /// Takes the positive time of the launch whose turn it was.
   Verdict record(double time);
-  /// The challenger's time over the holder's, in the median pair; 0 before the first.
+  /// The challenger's shortest time over the holder's; 0 before the first pair.
   double ratio() const;
 
 private:
@@ -31,7 +30,6 @@ private:
 
   unsigned launchesPerTurn, launches = 0;
   Side holder, challenger;
-  std::vector<double> ratios; ///< Sorted.
   int score = 0;
 };
 

@@ -5,6 +5,7 @@ namespace {
 
 constexpr unsigned firstSamples = 3;
 constexpr size_t mostTried = 24;
+constexpr double hopeless = 2; ///< Times the time of the best.
 /// A kernel gets a compilation once it has used this many times what its tuning has then cost.
 constexpr double usePerCost = 2;
 /// Timing a GPU's kernel drains its stream, and a verdict is written to the cache. In seconds.
@@ -27,7 +28,7 @@ Variant Tuner::variantFor(const Tuning &tuning) const {
   return variant;
 }
 
-Turn Tuner::search(const Grid &grid) {
+Turn Tuner::search(const Grid &grid, bool mayBeReplaced) {
   std::unique_lock lock(mutex, std::try_to_lock);
   if (!lock)
     return {best};
@@ -38,12 +39,17 @@ Turn Tuner::search(const Grid &grid) {
 
   used += usual;
   if (!candidate)
-    chooseCandidate(grid);
+    chooseCandidate(grid, mayBeReplaced);
   if (candidate && candidate->pending && candidate->pending->isDone())
     receiveCandidate(grid);
-  if (!candidate || !candidate->contest || !budget.affords(candidate->risk, used))
+  if (!candidate || !candidate->contest)
     return {best};
-  return {candidate->contest->isChallengersTurn() ? candidate->variant : best.load(), this};
+  if (budget.affords(candidate->risk, used))
+    return {candidate->contest->isChallengersTurn() ? candidate->variant : best.load(), this};
+  // Saving up for its second chance would hold up all the others.
+  if (candidate->contest->ratio() > hopeless)
+    conclude(/*hasWon=*/false);
+  return {best};
 }
 
 void Tuner::resume() {
@@ -73,7 +79,7 @@ double Tuner::riskOf(const Tuning &tuning, Tuning::Field field) const {
   return usual * (field == &Tuning::shares ? ofDealing : 1);
 }
 
-void Tuner::chooseCandidate(const Grid &grid) {
+void Tuner::chooseCandidate(const Grid &grid, bool mayBeReplaced) {
   CompiledVariant &holder = *best;
   bool isAnyLeft = false;
   for (const Tuning &tuning : holder.alternatives) {
@@ -87,7 +93,7 @@ void Tuner::chooseCandidate(const Grid &grid) {
         sharesCode ? 0 : budget.priceOfCompiling(holder.effort, store.hasSpareProcessor(grid));
     // One compilation at a time, as each tells whether the next will have a processor to itself.
     if (used < usePerCost * (spent + price) || !budget.affords(price + risk, used) ||
-        (!sharesCode && Background::isBusy()))
+        (!sharesCode && (mayBeReplaced || Background::isBusy())))
       continue;
 
     candidate.emplace(tuning, field, risk, price);

@@ -24,7 +24,10 @@ public:
   /// A shorter launch is timed too roughly, and has too little to gain.
   static double shortestLaunch(const devices::DeviceInfo &device);
 
-  Turn next(const Grid &grid) { return isSettled ? Turn{best} : search(grid); }
+  /// If the variant `mayBeReplaced` soon, nothing is compiled for it.
+  Turn next(const Grid &grid, bool mayBeReplaced) {
+    return isSettled ? Turn{best} : search(grid, mayBeReplaced);
+  }
   /// `seconds` is 0 if the device has no clock.
   void record(const CompiledVariant &variant, uint64_t iterations, double seconds);
 
@@ -39,9 +42,9 @@ private:
     std::optional<Contest> contest;
   };
 
-  Turn search(const Grid &grid);
+  Turn search(const Grid &grid, bool mayBeReplaced);
   void resume();
-  void chooseCandidate(const Grid &grid);
+  void chooseCandidate(const Grid &grid, bool mayBeReplaced);
   bool hasTried(const Tuning &tuning, Tuning::Field field) const;
   double riskOf(const Tuning &tuning, Tuning::Field field) const;
   void receiveCandidate(const Grid &grid);

@@ -148,16 +148,16 @@ TEST_F(Tuned, LittleWorkGetsQuickCodeUntilMoreComes) {
 TEST_F(Tuned, AKernelIsCompiledBeforeItsFirstLaunch) {
   if (Background::processors() == 1)
     GTEST_SKIP() << "no processor is idle";
-  std::promise<void> compiled;
-  open({.device = "cpu", .observer = [&](const Event &event) {
-          if (event.name == "kernel twice_l7")
-            compiled.set_value(); // A second time, this would throw.
-        }});
-  compiled.get_future().wait();
+  std::atomic<int> compiled = 0;
+  open({.device = "cpu",
+        .observer = [&](const Event &event) { compiled += event.name == "kernel twice_l7"; }});
+  while (compiled < 2) // Both quickly and well.
+    std::this_thread::yield();
   EXPECT_EQ(engine->statistics().kernelsCompiled, 0U);
   launch(1, a.size());
   EXPECT_EQ(engine->statistics().kernelsCompiled, 1U);
   EXPECT_EQ(engine->statistics().cacheHits, 0U);
+  EXPECT_EQ(compiled, 2);
 }
 
 class TunedOnMock : public Tuned {
