@@ -40,8 +40,10 @@ struct Profile {
         continue;
       }
       ++work;
-      if (auto *call = dyn_cast<CallInst>(instruction); call && isMathCall(*call))
+      if (auto *call = dyn_cast<CallInst>(instruction); call && isMathCall(*call)) {
         work += mathCallWork;
+        mathWork += mathCallWork;
+      }
       isScattered |= isa<AtomicRMWInst>(instruction) && instruction->use_empty();
       if (type->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
         elementBytes = std::max<unsigned>(
@@ -60,6 +62,7 @@ struct Profile {
 
   unsigned elementBytes = 0; ///< Of the widest data.
   unsigned work = 0;         ///< Vector instructions.
+  unsigned mathWork = 0;     ///< Those of them in math functions.
   unsigned carried = 0;      ///< The most vectors that an inner loop carries.
   unsigned bytesTouched = 0; ///< By one lane, counting each access once.
   bool isScattered = false, isIrregular = false, isDivergent = false, hasInnerLoop = false;
@@ -68,6 +71,12 @@ struct Profile {
 /// How many registers wide each vector is. The copies are independent chains, which an inner loop
 /// needs to hide its latency. Without one, the processor overlaps iterations by itself.
 unsigned registersPerVector(const Profile &profile, const Processor &processor) {
+  // A math function is one long chain, too long for the processor to see past it. It keeps few
+  // values at a time. A very long body would take too long to compile.
+  constexpr unsigned leastMathShare = 5, mostOtherWork = 400, valuesInChain = 8;
+  if (profile.mathWork * leastMathShare > profile.work &&
+      profile.work - profile.mathWork < mostOtherWork)
+    return processor.registers / valuesInChain;
   // Scalar moves already keep the ports busy, unless a short inner loop waits on its own results.
   constexpr unsigned fewCarried = 4;
   if (profile.isScattered)

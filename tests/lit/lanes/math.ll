@@ -6,6 +6,8 @@
 
 ; CHECK-LABEL: @vector(
 ; CHECK: call <8 x double> @llvm.x86.avx512.vpermi2var.pd.512
+; Four registers at a time hide its latency.
+; CHECK: call <32 x double> @llvm.fma
 ; AVX2-LABEL: @vector(
 ; AVX2-NOT: @llvm.x86.avx512
 ; AVX2: @math.table
