@@ -55,6 +55,7 @@ void convertToFir(PassManager &passes) {
 
 LogicalResult lowerHlfir(ModuleOp module) {
   arrays::markHostEquivalences(module);
+  arrays::storeDefaultValues(module);
   arrays::expandRuntimeCalls(module);
   arrays::expandIntrinsics(module);
   if (failed(runPasses(module, simplifyIntrinsics)))
@@ -65,7 +66,7 @@ LogicalResult lowerHlfir(ModuleOp module) {
   arrays::lowerCopiesIn(module);
   if (failed(runPasses(module, giveExpressionsMemory)))
     return failure();
-  arrays::splitRecordAssignments(module);
+  arrays::copyRecords(module);
   return runPasses(module, convertToFir);
 }
 

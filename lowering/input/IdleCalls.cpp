@@ -17,19 +17,24 @@ bool isFilledByConstructor(Value descriptor) {
 
 } // namespace
 
+Value initialisedBy(Operation *op) {
+  auto call = dyn_cast<fir::CallOp>(op);
+  if (!call || !call.getCallee() || call.getCallee()->getRootReference() != "_FortranAInitialize" ||
+      call.getArgs().empty() || !call->use_empty())
+    return nullptr;
+  auto erased = call.getArgs().front().getDefiningOp<fir::ConvertOp>();
+  return erased && isa<fir::BoxType>(erased.getValue().getType()) ? erased.getValue() : Value();
+}
+
 void dropIdleInitialisation(ModuleOp module) {
   DenseSet<Type> withoutDefaults;
   for (auto type : module.getOps<fir::TypeInfoOp>())
     if (type.getNoInit())
       withoutDefaults.insert(type.getRecordType());
   module.walk([&](fir::CallOp call) {
-    if (!call.getCallee() || call.getCallee()->getRootReference() != "_FortranAInitialize" ||
-        call.getArgs().empty() || !call->use_empty())
-      return;
-    auto erased = call.getArgs().front().getDefiningOp<fir::ConvertOp>();
-    auto box = erased ? dyn_cast<fir::BoxType>(erased.getValue().getType()) : nullptr;
-    if (box && (withoutDefaults.contains(fir::getFortranElementType(box)) ||
-                isFilledByConstructor(erased.getValue())))
+    Value descriptor = initialisedBy(call);
+    if (descriptor && (withoutDefaults.contains(fir::getFortranElementType(descriptor.getType())) ||
+                       isFilledByConstructor(descriptor)))
       call.erase();
   });
 }

@@ -3,10 +3,12 @@
 #include "lowering/ir/Analyses.h"
 #include "lowering/ir/LoopMarkers.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -15,11 +17,21 @@ namespace {
 
 constexpr uint64_t maxElements = 32;
 
+/// A copy of more than `maxElements` becomes a loop.
 void expand(MemIntrinsic &call, Type *element, uint64_t count) {
   IRBuilder<> builder(&call);
+  Value *index = builder.getInt64(0);
+  if (count > maxElements) {
+    auto [body, counter] =
+        SplitBlockAndInsertSimpleForLoop(builder.getInt64(count), call.getIterator());
+    builder.SetInsertPoint(body);
+    index = counter;
+    count = 1;
+  }
   uint64_t size = call.getDataLayout().getTypeStoreSize(element);
   auto addressIn = [&](Value *base, uint64_t position) {
-    return builder.CreateInBoundsPtrAdd(base, builder.getInt64(position * size));
+    return builder.CreateInBoundsGEP(element, base,
+                                     builder.CreateAdd(index, builder.getInt64(position)));
   };
   // Stack variables need their true alignment in order to become private to a lane.
   auto alignmentIn = [&](Value *base, MaybeAlign given) {
@@ -38,7 +50,15 @@ void expand(MemIntrinsic &call, Type *element, uint64_t count) {
   call.eraseFromParent();
 }
 
-void expandCopiesIn(Loop &loop) {
+/// Whether a copy of any length had better be a loop: lanes interleave their private memory.
+bool isOfPrivateMemory(MemIntrinsic &call) {
+  auto isPrivate = [](Value *address) { return isa<AllocaInst>(getUnderlyingObject(address)); };
+  auto *copy = dyn_cast<MemCpyInst>(&call);
+  return !isa<MemMoveInst>(call) &&
+         (isPrivate(call.getDest()) || (copy && isPrivate(copy->getSource())));
+}
+
+void findCopiesIn(Loop &loop, MapVector<MemIntrinsic *, Type *> &copies) {
   DenseMap<const Value *, Type *> elements;
   for (Instruction *access : accessesOf(loop))
     if (Type *type = getLoadStoreType(access);
@@ -61,8 +81,8 @@ void expandCopiesIn(Loop &loop) {
     if (!element)
       element = Type::getIntNTy(call->getContext(), bytes % 8 ? 32 : 64);
     uint64_t size = element->getPrimitiveSizeInBits() / 8;
-    if (bytes % size == 0 && bytes / size <= maxElements)
-      expand(*call, element, bytes / size);
+    if (bytes % size == 0 && (bytes / size <= maxElements || isOfPrivateMemory(*call)))
+      copies.try_emplace(call, element);
   }
 }
 
@@ -71,9 +91,14 @@ void expandCopiesIn(Loop &loop) {
 void expandCopies(Function &function) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
+  MapVector<MemIntrinsic *, Type *> copies;
   for (Loop *loop : loops.getLoopsInPreorder())
     if (markers::isIndependent(*loop))
-      expandCopiesIn(*loop);
+      findCopiesIn(*loop, copies);
+  for (auto [call, element] : copies)
+    expand(*call, element,
+           cast<ConstantInt>(call->getLength())->getZExtValue() * 8 /
+               element->getPrimitiveSizeInBits());
 
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     auto *copy = dyn_cast<MemCpyInst>(&instruction);

@@ -4,11 +4,16 @@
 
 namespace ompjit::lowering::arrays {
 
-/// Assigns a plain record a component at a time, if it has records or long arrays in it. Flang
-/// calls its runtime for the first kind, and copies the bytes of the second, which lanes do slowly.
-/// Runs once every expression has memory.
+/// Assigns a plain record that has records in it by copying its bytes, where Flang calls its
+/// runtime. Two records of one type are the same or apart. Runs once every expression has memory.
 ///
-///   a = b     =>     a%position = b%position; a%mass = b%mass
-void splitRecordAssignments(mlir::ModuleOp module);
+///   hlfir.assign %b to %a     =>     fir.copy %b to %a
+void copyRecords(mlir::ModuleOp module);
+
+/// Gives plain records their default values by stores. Flang calls its runtime for arrays and for
+/// private copies, which would then be lost to view.
+///
+///   call Initialize(%p)     =>     p%mass = <its default>; ...
+void storeDefaultValues(mlir::ModuleOp module);
 
 } // namespace ompjit::lowering::arrays

@@ -7,7 +7,8 @@ module values
   end type
   type body
     type(vector) :: ends(0:1)
-    integer :: history(3, 4)
+    integer :: history(3, 12) = 5
+    type(vector) :: centre = vector(3, 4)
   end type
   type counted
     integer :: copies = 0
@@ -84,12 +85,13 @@ contains
 
   subroutine records(n)
     integer, intent(in) :: n
-    type(body) :: a(2, n), b(n)
+    type(body) :: a(2, n), b(n), own, several(2)
+    real :: defaults(n)
     type(holder) :: first(2), second(2)
     integer :: i, j
     !$omp target teams distribute parallel do
     do i = 1, n
-      b(i) = body([vector(y=i), vector(x=-i)], reshape([(i + j, j = 1, 12)], [3, 4]))
+      b(i) = body([vector(y=i), vector(x=-i)], reshape([(i + j, j = 1, 36)], [3, 12]))
       a(:, i) = b(i)
       b(i)%ends = b(i)%ends(1:0:-1)
     end do
@@ -97,6 +99,15 @@ contains
       if (any([a(2, i)%ends%x, a(1, i)%ends%y] /= [1, -i, i, 2])) error stop 30
       if (a(2, i)%history(2, 4) /= i + 11 .or. b(i)%ends(1)%y /= i) error stop 31
     end do
+    !$omp target teams distribute parallel do private(own, several)
+    do i = 1, n
+      defaults(i) = several(2)%ends(1)%y + several(1)%history(3, 12) + several(2)%centre%x
+      own = b(i)
+      own%history(1 + mod(i, 3), 1) = 0
+      b(i) = own
+    end do
+    if (any(defaults /= 10)) error stop 33
+    if (any([(sum(b(i)%history) - 35 * i + 1 + mod(i, 3), i = 1, n)] /= 666)) error stop 34
     second = first
     first(1) = second(2)
     if (any([second%part%copies, first(1)%part%copies] /= [1, 1, 2])) error stop 32
