@@ -17,6 +17,12 @@ bool seeks(const Searches &searches, const std::string &name) {
          searches.includes.end();
 }
 
+/// A guess, which only saves time.
+bool seemsToUseMpi(const Job::Unit &unit) {
+  llvm::StringRef text = unit.source->bytes;
+  return unit.isFortran() && (text.contains_insensitive("use mpi") || text.contains(mpiHeader));
+}
+
 } // namespace
 
 struct ProgramBuilder::ProgramSearches {
@@ -25,7 +31,7 @@ struct ProgramBuilder::ProgramSearches {
 };
 
 struct ProgramBuilder::ConvertedUnit {
-  lowering::Source source;
+  std::vector<lowering::Source> parts;
   ModuleFiles modules;
   std::vector<Message> warnings;
 };
@@ -110,6 +116,33 @@ Status ProgramBuilder::surveyAll() {
   }
 }
 
+Status ProgramBuilder::convertPart(lowering::Source &part, bool isCached) {
+  std::string key = isCached ? partKey(part, options) : "";
+  if (auto found = isCached ? compiler.find<lowering::Source>(key) : std::nullopt) {
+    part = std::move(*found);
+    return {};
+  }
+  OMPJIT_ASSIGN(entries, openCompiler());
+  OMPJIT_ASSIGN(converted, entries->convertSource(part, options));
+  part = std::move(converted);
+  if (isCached)
+    cache->save(key, part);
+  return {};
+}
+
+Status ProgramBuilder::convert(std::vector<lowering::Source> &parts) {
+  if (parts.size() == 1)
+    return convertPart(parts.front(), /*isCached=*/false);
+  std::vector<Status> outcomes(parts.size());
+  llvm::DefaultThreadPool pool;
+  for (auto [part, outcome] : llvm::zip_equal(parts, outcomes))
+    pool.async([this, &part, &outcome] { outcome = convertPart(part, cache != nullptr); });
+  pool.wait();
+  for (Status &status : outcomes)
+    OMPJIT_TRY(std::move(status));
+  return {};
+}
+
 Result<ProgramBuilder::ConvertedUnit> ProgramBuilder::prepare(size_t index, const View &view,
                                                               const Publish &publish) {
   const Job::Unit &unit = job.units[index];
@@ -124,18 +157,17 @@ Result<ProgramBuilder::ConvertedUnit> ProgramBuilder::prepare(size_t index, cons
     }
 
   OMPJIT_ASSIGN(text, unit.isFortran() ? frontEnd.translate(unit, view)
-                                       : Translation{unit.source->bytes});
+                                       : Translation{{unit.source->bytes}});
   publish(text.modules);
   searches[index] = std::move(text.reading.searches);
   if (!text.reading.isRepeatable)
     isRepeatable = false;
-  ConvertedUnit result{
-      {unit.name(), std::move(text.mlir)}, std::move(text.modules), std::move(text.warnings)};
-  if (isAlone)
+  ConvertedUnit result{{}, std::move(text.modules), std::move(text.warnings)};
+  for (std::string &part : text.parts)
+    result.parts.push_back({unit.name(), std::move(part)});
+  if (isAlone && result.parts.size() == 1)
     return result;
-  OMPJIT_ASSIGN(entries, openCompiler());
-  OMPJIT_ASSIGN(converted, entries->convertSource(result.source, options));
-  result.source = std::move(converted);
+  OMPJIT_TRY(convert(result.parts));
   if (!key.empty() && text.reading.isRepeatable)
     storeOfUnit(key, unit, view.modules, searches[index], result);
   return result;
@@ -159,12 +191,13 @@ Result<BuiltProgram> ProgramBuilder::lower() {
     searches.assign(job.units.size(), {});
     return runInModuleOrder(job, work);
   };
-  // One Fortran file waits for no other, so it is surveyed only once it fails, for want of MPI.
-  bool hasSeveral = std::ranges::count_if(job.units, &Job::Unit::isFortran) > 1;
-  if (hasSeveral)
+  // One Fortran file waits for no other, so it needs a survey only if it needs MPI.
+  bool surveysFirst = std::ranges::count_if(job.units, &Job::Unit::isFortran) > 1 ||
+                      std::ranges::any_of(job.units, seemsToUseMpi);
+  if (surveysFirst)
     OMPJIT_TRY(surveyAll());
   Result<ModuleFiles> modules = prepareAll();
-  if (!modules && !hasSeveral && surveyAll() && (job.supplied.module || job.supplied.headers))
+  if (!modules && !surveysFirst && surveyAll() && (job.supplied.module || job.supplied.headers))
     modules = prepareAll();
   if (!modules)
     return std::move(modules.error());
@@ -174,7 +207,7 @@ Result<BuiltProgram> ProgramBuilder::lower() {
   BuiltProgram built{.modules = std::move(*modules)};
   std::vector<lowering::Source> inputs;
   for (ConvertedUnit &unit : converted) {
-    inputs.push_back(std::move(unit.source));
+    std::ranges::move(unit.parts, std::back_inserter(inputs));
     llvm::append_range(built.warnings, unit.warnings);
   }
   OMPJIT_ASSIGN(entries, openCompiler());

@@ -31,6 +31,8 @@ private:
   Result<Reading> survey(const Job::Unit &unit);
   /// Finds which modules each unit defines and uses, and supplies what they need of MPI.
   Status surveyAll();
+  Status convertPart(lowering::Source &part, bool isCached);
+  Status convert(std::vector<lowering::Source> &parts);
   /// Takes one unit as far as it can go without the others.
   Result<ConvertedUnit> prepare(size_t index, const View &view, const Publish &publish);
   Result<BuiltProgram> lower();

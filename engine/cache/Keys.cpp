@@ -103,6 +103,12 @@ std::string keyWithInputs(const std::string &start, const Job::Unit &unit, const
   return key.finish();
 }
 
+std::string partKey(const lowering::Source &part, const lowering::Options &options) {
+  Key key("part", options);
+  key.add(part);
+  return key.finish();
+}
+
 std::string pieceKey(std::string_view bitcode, const lowering::Options &options) {
   Key key("piece", options);
   key.add(bitcode);

@@ -17,6 +17,9 @@ std::string unitKey(const Job &job, const Job::Unit &unit, const View &view,
 std::string keyWithInputs(const std::string &start, const Job::Unit &unit, const Searches &searches,
                           std::span<const Input> inputs);
 
+/// For the conversion of a part of a large Fortran file.
+std::string partKey(const lowering::Source &part, const lowering::Options &options);
+
 /// For a piece of a large program's host code.
 std::string pieceKey(std::string_view bitcode, const lowering::Options &options);
 

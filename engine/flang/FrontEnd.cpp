@@ -61,6 +61,9 @@ Reading parseReport(StringRef report, std::set<uint64_t> &hashes) {
     case TellsTime:
       reading.isRepeatable = false;
       break;
+    case Part:
+      reading.partSizes.push_back(number);
+      break;
     case LacksTypeTable:
       reading.lacksTypeTable = true;
       break;
@@ -191,7 +194,10 @@ private:
     OMPJIT_ASSIGN(warnings, findWarnings(process));
     translation.warnings = std::move(warnings);
     OMPJIT_ASSIGN(mlir, readFile(folder / outputFile));
-    translation.mlir = std::move(mlir);
+    for (StringRef rest = mlir; size_t size : translation.reading.partSizes) {
+      translation.parts.push_back(rest.take_front(size).str());
+      rest = rest.substr(size);
+    }
     for (const std::string &name : translation.reading.modules.defines) {
       OMPJIT_ASSIGN(bytes, readFile(folder / name));
       translation.modules.emplace(name, std::move(bytes));

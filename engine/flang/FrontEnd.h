@@ -19,13 +19,14 @@ struct Reading {
   /// Its result follows from the unit and what the searches find, so it can be cached. If not, it
   /// holds the time, or a file has changed meanwhile or is a pipe.
   bool isRepeatable = true;
+  std::vector<size_t> partSizes;
   bool lacksTypeTable = false;
   bool succeeded = false;
 };
 
 struct Translation {
-  std::string mlir;
-  ModuleFiles modules; ///< Those that the unit defines.
+  std::vector<std::string> parts; ///< Modules of MLIR: several for a large file.
+  ModuleFiles modules;            ///< Those that the unit defines.
   std::vector<Message> warnings;
   Reading reading;
 };

@@ -14,6 +14,7 @@ enum class Fact : char {
   Reads = 'r',       ///< One of the user's files, with the XXH3 hash of the bytes that were read.
   NamesFile = 'f',   ///< `__FILE__` was expanded.
   TellsTime = 't',   ///< `__DATE__`, `__TIME__` or `__TIMESTAMP__` was.
+  Part = 'p',        ///< The next so many bytes of its bytecode are a module of their own.
   /// It may need the table of a type that no other file is sure to hold.
   LacksTypeTable = 'l',
 };

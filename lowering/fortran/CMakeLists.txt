@@ -5,6 +5,7 @@ target_link_libraries(ompjit-front-end PRIVATE ompjit_headers ompjit_llvm
   ${OMPJIT_LLVM_LIB}/libFortranLower.a ${OMPJIT_LLVM_LIB}/libflangFrontend.a quadmath)
 # Its time goes into Flang's archives. Flang's templates would only be slow to optimise here.
 target_compile_options(ompjit-front-end PRIVATE -O0 -fno-pie)
+set_source_files_properties(Allocation.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 target_link_options(ompjit-front-end PRIVATE -no-pie LINKER:--build-id)
 # The linker keeps the first copy of each template, so the archives' optimised ones must come before
 # these objects. All of three libraries draws in nearly all that is used of the others.

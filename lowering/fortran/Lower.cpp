@@ -2,6 +2,7 @@
 
 #include "lowering/fortran/Bounds.h"
 #include "lowering/fortran/Inputs.h"
+#include "lowering/fortran/Parts.h"
 #include "lowering/fortran/TypeTables.h"
 #include "lowering/fortran/Unit.h"
 #include "lowering/fortran/rewrites/Comparisons.h"
@@ -43,6 +44,25 @@ bool runOpenmpPasses(mlir::ModuleOp module) {
       {.isTargetDevice = false,
        .doConcurrentMappingKind = frontend::CodeGenOptions::DoConcurrentMappingKind::DCMK_None});
   return mlir::succeeded(passes.run(module));
+}
+
+bool writePart(mlir::ModuleOp part, llvm::raw_ostream &out) {
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  // Bytecode keeps the order of each value's uses, which differs from run to run, but not in a
+  // copy.
+  if (mlir::failed(mlir::writeBytecodeToFile(part.clone(), stream)))
+    return false;
+  out << bytes;
+  reportFact(abi::Fact::Part, "", bytes.size());
+  return true;
+}
+
+bool writeInParts(mlir::ModuleOp module, llvm::raw_ostream &out) {
+  auto &parts = *new auto(splitIntoParts(module));
+  if (parts.empty())
+    return writePart(module, out);
+  return llvm::all_of(parts, [&](const auto &part) { return writePart(*part, out); });
 }
 
 } // namespace
@@ -88,7 +108,7 @@ bool lowerToHlfir(Unit &unit, llvm::raw_ostream &out) {
   if (unit.settings.sharesTypeTables && !hasAllTypeTables(module))
     reportFact(abi::Fact::LacksTypeTable);
   if (unit.settings.writesBytecode)
-    return mlir::succeeded(mlir::writeBytecodeToFile(module, out));
+    return writeInParts(module, out);
   // Flang's custom syntax does not always parse back.
   module.print(out, mlir::OpPrintingFlags().printGenericOpForm().enableDebugInfo());
   return true;

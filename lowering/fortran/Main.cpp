@@ -19,7 +19,7 @@ namespace {
 
 cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("FILE"));
 cl::opt<std::string> output("o", cl::init("-"), cl::desc("Where the HLFIR goes"));
-cl::opt<bool> bytecode("bytecode", cl::desc("Write it as bytecode, not text"));
+cl::opt<bool> bytecode("bytecode", cl::desc("Write it as bytecode, in parts if it is large"));
 cl::opt<std::string> reportPath("report", cl::desc("List the files that are sought and read here"));
 cl::opt<bool> survey("survey", cl::desc("Stop once the file is parsed"));
 cl::opt<std::string> shownName("name", cl::desc("What to call the file"));

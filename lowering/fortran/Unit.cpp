@@ -4,6 +4,7 @@
 #include "lowering/fortran/Quad.h"
 #include "lowering/fortran/Rewrites.h"
 #include "lowering/fortran/Warnings.h"
+#include "lowering/fortran/rewrites/UnusedConstants.h"
 #include "lowering/fortran/rewrites/concurrent/Concurrent.h"
 
 #include "flang/Frontend/TargetOptions.h"
@@ -249,6 +250,7 @@ bool Unit::analyse() {
   for (SymbolRewrite rewrite : symbolRewrites)
     rewrite(outline, *semantics);
   typeTables = semantics::BuildRuntimeDerivedTypeTables(*semantics);
+  forgetUnusedConstants(outline, *semantics);
   return report(semantics->messages());
 }
 
