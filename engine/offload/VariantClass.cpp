@@ -125,7 +125,7 @@ VariantClass::Patience VariantClass::patienceWith(const CompiledVariant &current
   if (!store.hasBackground)
     return {repeatsFor(current.effort, isLong ? hot : veryHot)};
   // It takes time from the program and may gain nothing, just as a candidate for tuning.
-  uint64_t repeats = repeatsFor(current.effort);
+  uint64_t repeats = repeatsFor(Budget::usePerCost * current.effort, UINT32_MAX);
   bool isAffordable = current.launches >= repeats && store.budget.affords(current.effort, 0);
   return {.order = isAffordable ? repeats : UINT64_MAX, .price = current.effort};
 }

@@ -56,7 +56,7 @@ bool VariantStore::hasSpareProcessor(const Grid &grid) const {
   uint64_t busy = info.isHost()
                       ? std::min<uint64_t>(uint64_t{grid.teams} * grid.threads, info.computeUnits)
                       : 1;
-  return hasBackground && busy < Background::processors();
+  return hasBackground && busy < Background::processors() && !budget.isCrowded();
 }
 
 CompiledVariant *VariantStore::find(const Variant &variant, std::string reason) {

@@ -11,6 +11,10 @@ namespace ompjit::engine {
 /// has been earned, since the run may end at any moment. All amounts are in seconds.
 class Budget {
 public:
+  /// A kernel must have used this many times what is spent on it, or no likely gain would repay
+  /// that.
+  static constexpr double usePerCost = 10;
+
   /// `used` is the time of the kernel that asks, by its device's clock. The run has lasted at least
   /// as long.
   bool affords(double seconds, double used) const {
@@ -21,13 +25,14 @@ public:
 
   /// What a compilation that keeps a processor busy for `seconds` takes from the program. Without a
   /// spare processor that is all of it, since a launch ends only with its slowest thread.
-  double priceOfCompiling(double seconds, bool hasSpareProcessor) const {
-    return hasSpareProcessor && !isCrowded ? disturbance * seconds : seconds;
+  static double priceOfCompiling(double seconds, bool hasSpareProcessor) {
+    return hasSpareProcessor ? disturbance * seconds : seconds;
   }
   /// A processor that looks spare may be busy with another process, such as an MPI rank.
   void noteCompilation(double seconds, double processorSeconds) {
-    isCrowded = processorSeconds < undisturbed * seconds;
+    wasDisturbed = processorSeconds < undisturbed * seconds;
   }
+  bool isCrowded() const { return wasDisturbed; }
 
 private:
   /// A little under the promised 5%, since a candidate may be slower than was allowed for.
@@ -38,7 +43,7 @@ private:
 
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   std::atomic<double> spent = 0;
-  std::atomic<bool> isCrowded = false;
+  std::atomic<bool> wasDisturbed = false;
 };
 
 } // namespace ompjit::engine

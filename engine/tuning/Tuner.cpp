@@ -6,8 +6,6 @@ namespace {
 constexpr unsigned firstSamples = 3;
 constexpr size_t mostTried = 24;
 constexpr double hopeless = 2; ///< Times the time of the best.
-/// A kernel gets a compilation once it has used this many times what its tuning has then cost.
-constexpr double usePerCost = 2;
 /// Timing a GPU's kernel drains its stream, and a verdict is written to the cache. In seconds.
 constexpr double priceOfDraining = 20e-6, priceOfWriting = 200e-6;
 
@@ -71,11 +69,11 @@ bool Tuner::hasTried(const Tuning &tuning, Tuning::Field field) const {
   });
 }
 
-double Tuner::riskOf(const Tuning &tuning, Tuning::Field field) const {
+double Tuner::riskOf(Tuning::Field field) const {
   // In launches of the best.
-  constexpr double ofScalarCode = 8, ofAnotherLoop = 4, ofDealing = 0.25;
+  constexpr double ofAnotherLoop = 4, ofDealing = 0.25;
   if (field == &Tuning::loop || field == &Tuning::reorder)
-    return usual * (tuning.loop == 0U ? ofScalarCode : ofAnotherLoop);
+    return usual * ofAnotherLoop;
   return usual * (field == &Tuning::shares ? ofDealing : 1);
 }
 
@@ -88,11 +86,11 @@ void Tuner::chooseCandidate(const Grid &grid, bool mayBeReplaced) {
     if (hasTried(tuning, field) || (sharesCode && grid.teams == 1))
       continue;
     isAnyLeft = true;
-    double risk = riskOf(tuning, field);
+    double risk = riskOf(field);
     double price =
-        sharesCode ? 0 : budget.priceOfCompiling(holder.effort, store.hasSpareProcessor(grid));
+        sharesCode ? 0 : Budget::priceOfCompiling(holder.effort, store.hasSpareProcessor(grid));
     // One compilation at a time, as each tells whether the next will have a processor to itself.
-    if (used < usePerCost * (spent + price) || !budget.affords(price + risk, used) ||
+    if (used < Budget::usePerCost * (spent + price) || !budget.affords(price + risk, used) ||
         (!sharesCode && (mayBeReplaced || Background::isBusy())))
       continue;
 
@@ -112,7 +110,7 @@ void Tuner::chooseCandidate(const Grid &grid, bool mayBeReplaced) {
 void Tuner::receiveCandidate(const Grid &grid) {
   std::unique_ptr<VariantStore::Pending> pending = std::move(candidate->pending);
   CompiledVariant *variant = pending->take();
-  double price = budget.priceOfCompiling(pending->processorSeconds, store.hasSpareProcessor(grid));
+  double price = Budget::priceOfCompiling(pending->processorSeconds, store.hasSpareProcessor(grid));
   budget.spend(price - candidate->paid);
   spent += price;
   if (!variant || variant->runsAs(*best))
@@ -140,6 +138,7 @@ void Tuner::record(const CompiledVariant &variant, uint64_t iterations, double s
   if (&variant == candidate->variant) {
     double loss = std::max(seconds - usual, 0.0);
     budget.spend(loss);
+    spent += loss;
     candidate->risk = std::max(candidate->risk, loss);
   } else {
     usual = seconds;

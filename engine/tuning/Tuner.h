@@ -46,7 +46,7 @@ private:
   void resume();
   void chooseCandidate(const Grid &grid, bool mayBeReplaced);
   bool hasTried(const Tuning &tuning, Tuning::Field field) const;
-  double riskOf(const Tuning &tuning, Tuning::Field field) const;
+  double riskOf(Tuning::Field field) const;
   void receiveCandidate(const Grid &grid);
   void conclude(bool hasWon);
   Variant variantFor(const Tuning &tuning) const;
@@ -63,7 +63,7 @@ private:
   unsigned samples = 0;
   double usual = 0; ///< The time of one launch of the best.
   double used = 0;  ///< In all launches so far.
-  double spent = 0; ///< On compiling for this kernel.
+  double spent = 0; ///< On its candidates so far.
   std::optional<Candidate> candidate;
 };
 

@@ -147,34 +147,43 @@ struct Choice {
   SmallVector<BasicBlock *> headers;
 };
 
-/// Each loop that can have lanes has a height: one more than the highest such loop inside it.
-using Heights = DenseMap<const Loop *, unsigned>;
+/// A loop that can have lanes.
+struct Option {
+  unsigned height = 0; ///< One more than the highest such loop inside it.
+  double cost = 0;
+};
+using Options = DenseMap<const Loop *, Option>;
 
-Choice choose(Loop &loop, const Processor &processor, Analyses &analyses, Heights &heights) {
+/// For a loop that gets no lanes itself.
+Choice chooseInside(Loop &loop, Analyses &analyses, function_ref<Choice(Loop &)> chooseFor) {
   Choice inside;
   inside.cost = scalarCost(loop, analyses, [&](Loop &inner) {
-    Choice choice = choose(inner, processor, analyses, heights);
+    Choice choice = chooseFor(inner);
     append_range(inside.headers, choice.headers);
     return choice.cost;
   });
+  return inside;
+}
+
+Choice choose(Loop &loop, const Processor &processor, Analyses &analyses, Options &options) {
+  Choice inside = chooseInside(
+      loop, analyses, [&](Loop &inner) { return choose(inner, processor, analyses, options); });
   std::optional<Candidate> here = planLanes(loop, processor, analyses);
   if (!here)
     return inside;
   unsigned highest = 0;
   for (const Loop *inner : loopsInside(loop))
-    highest = std::max(highest, heights.lookup(inner));
-  heights[&loop] = highest + 1;
+    highest = std::max(highest, options.lookup(inner).height);
+  options[&loop] = {highest + 1, here->cost};
   return here->cost < inside.cost ? Choice{here->cost, {loop.getHeader()}} : inside;
 }
 
-/// The headers of the outermost loops that can have lanes and are no higher than `most`.
-SmallVector<BasicBlock *> loopsUpTo(unsigned most, Loop &loop, const Heights &heights) {
-  if (unsigned height = heights.lookup(&loop); height && height <= most)
-    return {loop.getHeader()};
-  SmallVector<BasicBlock *> headers;
-  for (Loop *inner : loop)
-    append_range(headers, loopsUpTo(most, *inner, heights));
-  return headers;
+/// The outermost loops that can have lanes and are no higher than `most`.
+Choice chooseUpTo(unsigned most, Loop &loop, Analyses &analyses, const Options &options) {
+  if (Option option = options.lookup(&loop); option.height && option.height <= most)
+    return {option.cost, {loop.getHeader()}};
+  return chooseInside(loop, analyses,
+                      [&](Loop &inner) { return chooseUpTo(most, inner, analyses, options); });
 }
 
 } // namespace
@@ -245,17 +254,21 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
 SmallVector<BasicBlock *> chooseLoops(Loop &nest, const Processor &processor, Analyses &analyses,
                                       Choices &choices) {
   constexpr unsigned highestTried = 3, byCost = UINT_MAX;
-  Heights heights;
-  SmallVector<BasicBlock *> cheapest = choose(nest, processor, analyses, heights).headers;
+  // The cost model is seldom wrong by more than this factor, and a trial of slow code is dear.
+  constexpr double doubt = 2.5;
+  Options options;
+  Choice cheapest = choose(nest, processor, analyses, options);
   SmallVector<uint32_t> others;
-  for (unsigned height = 1; height <= highestTried; ++height)
-    if (is_contained(make_second_range(heights), height) &&
-        loopsUpTo(height, nest, heights) != cheapest)
+  std::optional<Choice> lower;
+  for (unsigned height = 0; height <= highestTried && !options.empty(); ++height) {
+    Choice other = chooseUpTo(height, nest, analyses, options);
+    if (other.headers != cheapest.headers && (!lower || other.headers != lower->headers) &&
+        other.cost < doubt * cheapest.cost)
       others.push_back(height);
-  if (!cheapest.empty())
-    others.push_back(0);
+    lower = other;
+  }
   unsigned height = choices.take(&Tuning::loop, byCost, others);
-  return height == byCost ? cheapest : loopsUpTo(height, nest, heights);
+  return (height == byCost ? cheapest : chooseUpTo(height, nest, analyses, options)).headers;
 }
 
 } // namespace ompjit::lowering::cpu
