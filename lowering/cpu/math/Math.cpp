@@ -1,6 +1,7 @@
 #include "lowering/cpu/math/Math.h"
 
 #include "abi/LibraryFunctions.h"
+#include "lowering/cpu/math/Guards.h"
 #include "lowering/cpu/math/Libm.h"
 #include "lowering/cpu/math/Routines.h"
 #include "lowering/ir/Machine.h"
@@ -157,6 +158,9 @@ void lowerMathCalls(Module &module, TargetMachine &machine) {
   bool anyInlined = false;
   for (Function *function : to_vector(make_pointer_range(module))) {
     SmallVector<CallInst *> calls = mathCallsOf(*function);
+    for (CallInst *call : calls)
+      if (isSlowUnlessPositive(mathName(*call)))
+        spareDroppedLanes(*call);
     SmallPtrSet<CallInst *, 16> inlined;
     if (!calls.empty() && !function->hasOptNone() && machine.getOptLevel() != CodeGenOptLevel::None)
       inlined = chooseForInlining(*function, calls, processor);

@@ -71,6 +71,10 @@ bool hasFormula(StringRef name, const Processor &processor) {
   return fuses(processor) && (findFormula(name) || quartersOf(name));
 }
 
+bool isSlowUnlessPositive(StringRef name) {
+  return is_contained({"log", "log10", "log2", "pow", "tgamma"}, name) || quartersOf(name);
+}
+
 Value *computeMath(Instruction &at, StringRef name, ArrayRef<Value *> arguments,
                    const Processor &processor, Placement placement) {
   Type *type = arguments.front()->getType();

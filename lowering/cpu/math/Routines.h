@@ -12,6 +12,7 @@ namespace ompjit::lowering::cpu {
 std::string quarterPowerName(int quarters);
 
 bool hasFormula(llvm::StringRef name, const Processor &processor);
+bool isSlowUnlessPositive(llvm::StringRef name);
 
 /// In place, nothing is spilled around a call, and neighbouring formulas overlap and share work.
 /// Out of line, the formula is compiled once for all its calls.

@@ -2,6 +2,7 @@
 
 #include "lowering/cpu/analysis/CopyIndex.h"
 #include "lowering/cpu/analysis/Vectorisable.h"
+#include "lowering/cpu/math/Guards.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/widen/Arithmetic.h"
@@ -262,7 +263,7 @@ Value *Lanes::widenCall(CallInst &call) {
     Value *wide = vector(argument);
     // Whatever an inactive lane holds must not send the routine down its slow path.
     if (isMath && mask)
-      wide = emitter.CreateSelect(mask, wide, ConstantFP::get(wide->getType(), 0.5));
+      wide = emitter.CreateSelect(mask, wide, ConstantFP::get(wide->getType(), harmlessArgument));
     arguments.push_back(wide);
   }
   if (isMath)

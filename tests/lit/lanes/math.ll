@@ -119,6 +119,30 @@ exit:
   ret void
 }
 
+; Lanes whose logarithm is dropped get an argument that is not slow.
+; CHECK-LABEL: @guarded(
+; CHECK: select <{{[0-9]+}} x i1> %{{.*}}, <{{[0-9]+}} x double> %{{.*}}, <{{[0-9]+}} x double> splat (double 5.000000e-01)
+define void @guarded(ptr %a) {
+entry:
+  br label %i.test
+i.test:
+  %i = phi i64 [0, %entry], [%i.next, %i.body]
+  %i.more = icmp slt i64 %i, 256
+  br i1 %i.more, label %i.body, label %exit
+i.body:
+  %at = getelementptr inbounds double, ptr %a, i64 %i
+  %x = load double, ptr %at
+  %log = call double @llvm.log.f64(double %x)
+  %product = fmul double %x, %log
+  %positive = fcmp ogt double %x, 0.0
+  %y = select i1 %positive, double %product, double 0.0
+  store double %y, ptr %at
+  %i.next = add nsw i64 %i, 1
+  br label %i.test, !llvm.loop !3
+exit:
+  ret void
+}
+
 declare double @jn(i32, double)
 declare double @atanh(double)
 declare double @erf(double)
@@ -126,4 +150,5 @@ declare void @unknown(double)
 
 !0 = distinct !{!0, !2}
 !1 = distinct !{!1, !2}
+!3 = distinct !{!3, !2}
 !2 = !{!"ompjit.independent", i32 1}

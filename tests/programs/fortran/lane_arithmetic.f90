@@ -58,19 +58,23 @@ program lane_arithmetic
 contains
   subroutine powers(k)
     integer, value :: k
-    real(8) :: raised(n, n, 3)
+    real(8) :: raised(n, n, 5), kept
     integer :: two, minusOne
     two = int(edges(3)) - 1
     minusOne = -int(edges(1))
     x = spread([(0.3d0*i - 2, i=1, n)], 2, n)
     whole = reshape([(mod(7*i, 61) - 30, i=1, n*n)], [n, n])
-    !$omp target teams distribute parallel do collapse(2) map(from: raised, got)
+    !$omp target teams distribute parallel do collapse(2) map(from: raised, got) private(kept)
     do j = 1, n
       do i = 1, n
         raised(i, j, 1) = x(i, j)**k
         raised(i, j, 2) = 0
         if (i /= j) raised(i, j, 2) = x(i, j)**whole(i, j)
         raised(i, j, 3) = (-1d0)**whole(i, j)
+        ! The first may skip the lanes that it drops. The second has another use for them.
+        raised(i, j, 4) = merge(0d0, x(i, j)*log(x(i, j)), x(i, j) <= 0)
+        kept = abs(x(i, j))**1.3d0
+        raised(i, j, 5) = merge(2*kept, 1d0, x(i, j) > 0) + kept
         got(i, j, 1) = (-1)**whole(i, j)
         got(i, j, 2) = 2**whole(i, j)
       end do
@@ -80,6 +84,11 @@ contains
         if (raised(i, j, 1) /= x(i, j)**k) stop 8
         if (raised(i, j, 2) /= merge(x(i, j)**whole(i, j), 0d0, i /= j)) stop 9
         if (got(i, j, 1) /= minusOne**whole(i, j) .or. raised(i, j, 3) /= got(i, j, 1)) stop 10
+        kept = 0
+        if (x(i, j) > 0) kept = x(i, j)*log(x(i, j))
+        if (.not. abs(raised(i, j, 4) - kept) < 1d-13) stop 12
+        kept = abs(x(i, j))**1.3d0
+        if (.not. abs(raised(i, j, 5) - merge(3*kept, 1 + kept, x(i, j) > 0)) < 1d-13) stop 13
         if (got(i, j, 2) /= two**whole(i, j)) stop 11
       end do
     end do
