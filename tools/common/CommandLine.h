@@ -23,7 +23,7 @@ inline void addCompileFlags(CLI::App &command, CompileOptions &options) {
       ->type_name("DIR")
       ->allow_extra_args(false);
   command.add_flag("-g", options.debugInfo,
-                   "Give emitted code line tables; code that runs has them anyway");
+                   "Give compiled code line tables, for gdb and perf");
   command
       .add_option("-I", options.includeDirectories, "Search DIR for Fortran includes and modules")
       ->type_name("DIR")
