@@ -24,6 +24,7 @@
 #include "lowering/ir/MarkerCheck.h"
 #include "lowering/kernel/Exceptions.h"
 #include "lowering/kernel/HeapRemarks.h"
+#include "lowering/kernel/Library.h"
 #include "lowering/support/Remarks.h"
 
 using namespace llvm;
@@ -170,6 +171,7 @@ void runLlvmVectoriser(KernelJob &job) {
   job.image.lanes = std::max(job.image.lanes, cpu::explainLlvmLanes(*job.module));
 }
 
+void linkRoutines(KernelJob &job) { linkDeviceLibrary(*job.module); }
 void finish(KernelJob &job) { runPasses(*job.module, job.host, finishing); }
 void optimise(KernelJob &job) { job.target.optimise(*job.module); }
 
@@ -218,6 +220,7 @@ ArrayRef<KernelStep> cpuSteps() {
       // Remove what would keep a loop from having lanes, or slow them.
       forLanes<emptyHeap>("heap-to-stack").optional(),
       forLanes<eachFunction<cpu::resetScratchScalars>>("scratch").optional(),
+      forLanes<eachFunction<cpu::keepShortRows>>("keep-rows").optional(),
       forLanes<canonicalise>("canonicalise"),
       forLanes<unrollSmallLoops>("unroll-small").optional(),
       // Unrolling has made scalars of small arrays.
@@ -233,6 +236,7 @@ ArrayRef<KernelStep> cpuSteps() {
 
       // After the lanes, which copy each addition as one instruction.
       forLanes<eachFunction<cpu::cacheAtomics>>("atomics"),
+      forLanes<linkRoutines>("link-routines"),
       forLanes<eachFunction<cpu::speedUpConversions>>("conversions").optional(),
       KernelStep::onLlvm<lowerMarkers>("lower-markers"),
       forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),

@@ -7,6 +7,7 @@
 #include "lowering/cpu/plan/Plan.h"
 #include "lowering/cpu/plan/Unrolling.h"
 #include "lowering/cpu/prepare/Independence.h"
+#include "lowering/cpu/prepare/SmallLoops.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/SourceNames.h"
@@ -56,6 +57,18 @@ int suitsLanes(Loop &loop, const PerfectNest &nest, Analyses &analyses) {
   return score;
 }
 
+/// LLVM's vectoriser underrates gathers and scatters, which the cost model here has weighed.
+void keepScatteredLoopsScalar(Analyses &analyses) {
+  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost() || !CountedLoop::match(*loop))
+      continue;
+    Shapes shapes(*loop, analyses);
+    if (any_of(accessesOf(*loop),
+               [&](Instruction *access) { return layoutOf(*access, shapes) == Layout::Scattered; }))
+      markers::setProperty(*loop->getLoopLatch()->getTerminator(), "llvm.loop.isvectorized", 1);
+  }
+}
+
 class Vectoriser {
 public:
   Vectoriser(Function &function, const Processor &processor, Choices choices)
@@ -67,6 +80,10 @@ public:
     for (Loop *nest : analyses->loops)
       append_range(chosen, chooseLoops(*nest, processor, *analyses, choices));
     explainChoice(chosen, *analyses);
+    if (!choices[&Tuning::loop])
+      keepScatteredLoopsScalar(*analyses);
+    if (unrollRowsExcept(chosen, *analyses))
+      refresh();
     for (BasicBlock *&header : chosen) {
       header = block(header);
       if (unrollAlongLanes(loopAt(header), *analyses))

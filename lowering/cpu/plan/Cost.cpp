@@ -20,7 +20,9 @@ constexpr double unknownTrips = 200;
 constexpr double irregularTrips = 12;
 constexpr uint64_t unknownPrivateBytes = 512;
 constexpr double loopOverhead = 2;
-constexpr double floatLatency = 4;
+constexpr double floatLatency = 4, gatherLatency = 30;
+/// Of one register, between that of `exp` and that of a power.
+constexpr double mathCost = 18;
 /// For touching a new cache line with every access.
 constexpr double linePenalty = 1.5;
 
@@ -64,7 +66,9 @@ double scalarCost(Instruction &instruction, Analyses &analyses) {
   if (instruction.isIntDivRem())
     return 2;
   if (instruction.isAtomic())
-    return 10;
+    return instruction.hasMetadata(markers::atomicCache) ? 3 : 20;
+  if (auto *call = dyn_cast<CallInst>(&instruction); call && isMathCall(*call))
+    return 0.7 * mathCost;
   if (auto *call = dyn_cast<CallInst>(&instruction);
       call && (!isa<IntrinsicInst>(call) || isa<MemIntrinsic>(call)))
     return 30;
@@ -77,6 +81,11 @@ double scalarCost(Instruction &instruction, Analyses &analyses) {
 double latencyOf(Instruction &instruction) {
   if (isa<PHINode, GetElementPtrInst, TruncInst, FreezeInst>(instruction))
     return 0;
+  // The order of these does not matter, so LLVM spreads them over accumulators.
+  if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      call && is_contained({Intrinsic::maxnum, Intrinsic::minnum}, call->getIntrinsicID()) &&
+      call->hasNoNaNs())
+    return 1;
   if (isSlowArithmetic(instruction))
     return 3 * floatLatency;
   bool isFloat = instruction.getType()->isFloatingPointTy() || isa<FCmpInst>(instruction);
@@ -102,7 +111,13 @@ SmallVector<std::pair<Value *, Value *>> carriedValues(const Loop &loop, Analyse
 }
 
 /// The longest chain of instructions from one iteration's values to the next one's.
-double carriedLatency(const Loop &loop, Analyses &analyses) {
+/// `shapes` is that of the lanes, if the loop runs in any.
+double carriedLatency(const Loop &loop, Analyses &analyses, const Shapes *shapes = nullptr) {
+  auto latency = [&](Instruction &instruction) {
+    bool isGather =
+        shapes && isa<LoadInst>(instruction) && layoutOf(instruction, *shapes) == Layout::Scattered;
+    return isGather ? gatherLatency : latencyOf(instruction);
+  };
   double longest = 0;
   if (!loop.getLoopLatch())
     return 0;
@@ -115,7 +130,7 @@ double carriedLatency(const Loop &loop, Analyses &analyses) {
       for (Value *operand : instruction->operand_values())
         if (auto known = depths.find(operand); known != depths.end()) {
           double depth =
-              std::max(known->second + latencyOf(*instruction), depths.lookup(instruction));
+              std::max(known->second + latency(*instruction), depths.lookup(instruction));
           depths[instruction] = depth;
         }
     }
@@ -124,11 +139,12 @@ double carriedLatency(const Loop &loop, Analyses &analyses) {
   return longest;
 }
 
-/// Short loops overlap with what follows them, which hides some of their latency.
-double runCost(const Loop &loop, double body, Analyses &analyses) {
+/// Short loops overlap with what follows them, which hides some of their latency, unless the
+/// processor must wait to see whether any lane goes on.
+double runCost(const Loop &loop, double body, Analyses &analyses, const Shapes *shapes = nullptr) {
   double trips = expectedTrips(loop, analyses);
-  return loopOverhead +
-         trips * std::max(body, carriedLatency(loop, analyses) * std::min(1.0, trips / 32));
+  double exposed = shapes && shapes->isDivergent(loop) ? 1 : std::min(1.0, trips / 32);
+  return loopOverhead + trips * std::max(body, carriedLatency(loop, analyses, shapes) * exposed);
 }
 
 /// How often a block runs, for one iteration of its loop.
@@ -158,7 +174,7 @@ bool suitsLoopVectoriser(const Loop &loop, Analyses &analyses) {
              instructionsOf(loop),
              [&](Instruction *instruction) {
                if (!isa<LoadInst, StoreInst>(instruction))
-                 return !isa<CallInst>(instruction) || isa<IntrinsicInst>(instruction);
+                 return !isa<CallInst>(instruction) || hasVectorForm(*cast<CallInst>(instruction));
                std::optional<int64_t> step = innermostStep(*instruction, analyses);
                return step == accessSize(*instruction) || (step == 0 && isa<LoadInst>(instruction));
              });
@@ -168,6 +184,18 @@ struct VectorCost {
   double registersOf(Type *type) const {
     double bytes = type->isPointerTy() ? 8 : type->getPrimitiveSizeInBits() / 8.0;
     return std::max(1.0, bytes * lanes / processor.registerBytes);
+  }
+
+  /// Whether one vector holds all that a load reads, however often the loop around the lanes runs.
+  bool staysInRegister(Instruction &access) const {
+    ScalarEvolution &evolution = analyses.evolution;
+    const Loop *around = shapes.loop.getParentLoop();
+    unsigned trips = evolution.getSmallConstantTripCount(&shapes.loop);
+    const auto *series =
+        dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(&access)));
+    return isa<LoadInst>(access) && around && trips && trips <= lanes && series &&
+           series->getLoop() == &shapes.loop &&
+           evolution.isLoopInvariant(series->getStart(), around);
   }
 
   double ofAccess(Instruction &access) const {
@@ -185,9 +213,9 @@ struct VectorCost {
     }
     switch (layoutOf(access, shapes)) {
     case Layout::Uniform:
-      return 1;
+      return isStore ? 1 : 0.5;
     case Layout::Contiguous:
-      return registers * (plain + miss);
+      return staysInRegister(access) ? 0 : registers * (plain + miss);
     case Layout::Reversed:
     case Layout::Interleaved:
       return registers * (plain + miss + 3);
@@ -213,7 +241,7 @@ struct VectorCost {
     if (instruction.isAtomic() || (call && !hasVectorForm(*call)) ||
         instruction.getOpcode() == Instruction::FRem ||
         (isLongDivision && !processor.hasMaskRegisters))
-      return lanes * (scalarCost(instruction, analyses) + 4);
+      return lanes * (scalarCost(instruction, analyses) + (instruction.isAtomic() ? 1.5 : 4));
     if (isa<BranchInst>(instruction))
       return 1.5;
     double registers = registersOf(isa<CmpInst>(instruction) ? instruction.getOperand(0)->getType()
@@ -221,7 +249,7 @@ struct VectorCost {
     if (isa<PHINode>(instruction))
       return shapes.isDivergentJoin(instruction.getParent()) ? registers : 0;
     if (call && isMathCall(*call))
-      return registers * 30;
+      return registers * mathCost;
     return registers * ((isSlowArithmetic(instruction) ? 10 : 0.7) + (isLongDivision ? 8 : 0));
   }
 
@@ -237,7 +265,8 @@ struct VectorCost {
         total += frequency * of(instruction);
     }
     for (Loop *inner : loop)
-      total += runCost(*inner, ofBody(*inner), analyses) * (shapes.isDivergent(*inner) ? 1.5 : 1);
+      total += runCost(*inner, ofBody(*inner), analyses, &shapes) *
+               (shapes.isDivergent(*inner) ? 1.5 : 1);
     return total;
   }
 

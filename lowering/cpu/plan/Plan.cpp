@@ -216,6 +216,10 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   if (unsigned most = analyses.evolution.getSmallConstantMaxTripCount(&loop))
     widest = std::min<uint64_t>(widest, std::max<uint64_t>(PowerOf2Ceil(most), 2));
   lanes = std::min(lanes, widest);
+  // A short loop of varying length should still spend most of its time in the main loop.
+  while (!exact && !needs->accumulators && lanes > perRegister &&
+         2 * lanes > expectedTrips(loop, analyses))
+    lanes /= 2;
   if (choices) {
     unsigned near = std::min((*choices)[&Tuning::lanes].value_or(lanes), widest);
     unsigned wider = std::min(2 * near, widest);
@@ -241,7 +245,8 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   if (choices && plan.streamedBytes)
     tuneStreaming(plan, *choices);
 
-  double trips = expectedTrips(loop, analyses), cost = 4;
+  // A single vector needs no loop.
+  double trips = expectedTrips(loop, analyses), cost = exact && exact <= lanes ? 0 : 4;
   double whole = plan.lanes ? std::floor(trips / plan.lanes) : 0;
   if (plan.lanes)
     cost += whole * vectorCost(shapes, privates, plan.lanes, false, processor, analyses);

@@ -2,6 +2,7 @@
 
 #include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/plan/Cost.h"
+#include "lowering/cpu/prepare/SmallLoops.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -49,7 +50,7 @@ bool runsAlongInnerLoop(Instruction &access, const Shapes &shapes, Analyses &ana
       inner.getHeader()->size() > mostInstructions ||
       layoutOf(access, shapes) != Layout::Scattered ||
       shapes.maskOwner(inner.getHeader()) != shapes.loop.getHeader() ||
-      expectedTrips(inner, analyses) < fewestTrips)
+      (expectedTrips(inner, analyses) < fewestTrips && !isKeptRow(inner, analyses)))
     return false;
   const auto *series =
       dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(getLoadStorePointerOperand(&access)));
@@ -57,6 +58,19 @@ bool runsAlongInnerLoop(Instruction &access, const Shapes &shapes, Analyses &ana
                          ? dyn_cast<SCEVConstant>(series->getOperand(1))
                          : nullptr;
   return step && step->getAPInt().abs() == accessSize(access) && accessSize(access) >= 4;
+}
+
+bool unroll(Loop &loop, unsigned count, Analyses &analyses) {
+  TargetTransformInfo target(loop.getHeader()->getDataLayout());
+  unsigned trips = analyses.evolution.getSmallConstantTripCount(&loop);
+  loop.setLoopID(nullptr);
+  UnrollLoopOptions options{.Count = count,
+                            .Force = false,
+                            .Runtime = !trips || trips % count,
+                            .AllowExpensiveTripCount = true};
+  return UnrollLoop(&loop, options, &analyses.loops, &analyses.evolution, &analyses.dominators,
+                    &analyses.assumptions, &target, nullptr,
+                    /*PreserveLCSSA=*/true) == LoopUnrollResult::PartiallyUnrolled;
 }
 
 bool unrollAlongLanes(Loop &loop, Analyses &analyses) {
@@ -69,20 +83,9 @@ bool unrollAlongLanes(Loop &loop, Analyses &analyses) {
         count = std::max(count, longestRunBytes / accessSize(*access));
       }
   }
-  TargetTransformInfo target(loop.getHeader()->getDataLayout());
-  for (auto [inner, count] : counts) {
-    inner->setLoopID(nullptr);
-    UnrollLoopOptions options{.Count = unsigned(count),
-                              .Force = false,
-                              .Runtime =
-                                  !analyses.evolution.getSmallConstantTripCount(inner) ||
-                                  analyses.evolution.getSmallConstantTripCount(inner) % count,
-                              .AllowExpensiveTripCount = true};
-    if (UnrollLoop(inner, options, &analyses.loops, &analyses.evolution, &analyses.dominators,
-                   &analyses.assumptions, &target, nullptr,
-                   /*PreserveLCSSA=*/true) == LoopUnrollResult::PartiallyUnrolled)
+  for (auto [inner, count] : counts)
+    if (unroll(*inner, count, analyses))
       forwardStores(*inner->getHeader(), analyses);
-  }
   simplifyLoop(&loop, &analyses.dominators, &analyses.loops, &analyses.evolution,
                &analyses.assumptions, nullptr, /*PreserveLCSSA=*/true);
   return !counts.empty();

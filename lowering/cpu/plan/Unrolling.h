@@ -15,4 +15,7 @@ bool runsAlongInnerLoop(llvm::Instruction &access, const Shapes &shapes, Analyse
 /// Tells whether it changed anything, which leaves the analyses stale.
 bool unrollAlongLanes(llvm::Loop &loop, Analyses &analyses);
 
+/// Makes `count` copies of a loop's body. Tells whether a loop is left.
+bool unroll(llvm::Loop &loop, unsigned count, Analyses &analyses);
+
 } // namespace ompjit::lowering::cpu

@@ -2,8 +2,10 @@
 
 #include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/plan/Cost.h"
+#include "lowering/devicelib/AtomicCache.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/SourceNames.h"
+#include "lowering/kernel/Library.h"
 #include "lowering/support/Remarks.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -11,33 +13,36 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
-#include <deque>
-
 using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 namespace {
 
-constexpr unsigned slotCount = 2048;
-/// Each takes some 36 KB of stack.
+using device::AtomicCache;
+
+/// Each takes 148 KB, or 404 KB if it keeps the order.
 constexpr unsigned maxCaches = 4;
 /// Fewer additions do not pay for clearing the cache.
 constexpr double fewestTrips = 100;
 
 bool isCombinable(const Instruction &instruction) {
   const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  // A sum of some terms might raise an exception that the whole does not.
+  if (update && update->isFloatingPointOperation() &&
+      update->getFunction()->hasFnAttribute(Attribute::StrictFP))
+    return false;
   return update && update->use_empty() && !update->isVolatile() &&
          update->getOrdering() == AtomicOrdering::Monotonic &&
          is_contained({AtomicRMWInst::Add, AtomicRMWInst::FAdd}, update->getOperation()) &&
-         update->getType()->getPrimitiveSizeInBits() <= 64;
+         !update->getType()->is16bitFPTy() && update->getType()->getPrimitiveSizeInBits() <= 64 &&
+         8 * update->getAlign().value() >= update->getType()->getPrimitiveSizeInBits();
 }
 
 /// The loop's additions, if they can all wait until it ends.
 SmallVector<AtomicRMWInst *> findDeferrable(Loop &loop, Analyses &analyses) {
   SmallVector<AtomicRMWInst *> updates;
   for (Instruction *instruction : instructionsOf(loop)) {
-    if (isCombinable(*instruction) &&
-        (instruction->getType()->isIntegerTy() || markers::isParallel(loop)))
+    if (isCombinable(*instruction))
       updates.push_back(cast<AtomicRMWInst>(instruction));
     else if (instruction->isAtomic() || instruction->isVolatile() ||
              (instruction->mayReadOrWriteMemory() && !isa<LoadInst, StoreInst>(instruction) &&
@@ -51,100 +56,51 @@ SmallVector<AtomicRMWInst *> findDeferrable(Loop &loop, Analyses &analyses) {
   return updates;
 }
 
-class Cache {
-public:
-  /// Its four variables carry `tag`, by which the second step finds them again.
-  Cache(Function &function, Type *type, MDNode *tag)
-      : builder(&function.getEntryBlock().front()), type(type) {
-    addresses = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), slotCount));
-    sums = builder.CreateAlloca(ArrayType::get(type, slotCount));
-    used = builder.CreateAlloca(ArrayType::get(builder.getInt16Ty(), slotCount));
-    usedCount = builder.CreateAlloca(builder.getInt64Ty());
-    for (AllocaInst *variable : {addresses, sums, used, usedCount})
-      variable->setMetadata(markers::atomicCache, tag);
-  }
+/// Calls a routine of devicelib/AtomicCache.cpp, on elements of `type`.
+void callCache(IRBuilder<> &builder, StringRef action, Type *type, ArrayRef<Value *> arguments) {
+  std::string name = ("ompjit_" + action + (type->isIntegerTy() ? "_i" : "_f") +
+                      Twine(type->getScalarSizeInBits()))
+                         .str();
+  CallInst *call = callRoutine(builder, name, arguments);
+  call->addParamAttr(0, Attribute::getWithCaptureInfo(call->getContext(), CaptureInfo::none()));
+}
 
-  explicit Cache(ArrayRef<AllocaInst *> variables)
-      : builder(variables[0]), type(elementOf(variables[1])), addresses(variables[0]),
-        sums(variables[1]), used(variables[2]), usedCount(variables[3]) {
-    assert(variables.size() == 4 && "a step between the two has changed the cache");
-  }
+void addToCache(AtomicRMWInst &update, AllocaInst &cache) {
+  IRBuilder<> builder(&update);
+  Type *type = update.getType(), *word = builder.getInt64Ty();
+  auto at = [&](uint64_t field, Value *offset) {
+    return builder.CreatePtrAdd(builder.CreatePtrAdd(&cache, builder.getInt64(field)), offset);
+  };
+  Value *address = builder.CreatePtrToInt(update.getPointerOperand(), word);
+  Value *line = builder.CreateLShr(address, AtomicCache::lineBits);
+  Value *wraps = builder.CreateLShr(line, AtomicCache::slotBits);
+  Value *slot = builder.CreateAnd(
+      builder.CreateAdd(line, builder.CreateMul(wraps, builder.getInt64(AtomicCache::skew))),
+      AtomicCache::slots - 1);
+  Value *held = builder.CreateLoad(word, builder.CreateGEP(word, &cache, slot));
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(builder.CreateICmpNE(held, line), update.getIterator(), false,
+                                MDBuilder(update.getContext()).createUnlikelyBranchWeights()));
+  callCache(builder, "claim", type, {&cache, slot, line});
 
-  void clear(Instruction *before) {
-    builder.SetInsertPoint(before);
-    builder.CreateMemSet(addresses, builder.getInt8(0), slotCount * sizeof(void *), Align(8));
-    builder.CreateStore(builder.getInt64(0), usedCount);
-  }
-
-  void flush(BasicBlock::iterator before) {
-    builder.SetInsertPoint(before);
-    Value *count = builder.CreateLoad(builder.getInt64Ty(), usedCount);
-    Instruction *some = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), before, false);
-    auto [inside, position] = SplitBlockAndInsertSimpleForLoop(count, some->getIterator());
-    builder.SetInsertPoint(inside);
-    Value *slot = builder.CreateZExt(load(used, position), builder.getInt64Ty());
-    writeBack(load(addresses, slot), slot);
-  }
-
-  void replace(AtomicRMWInst &update) {
-    builder.SetInsertPoint(&update);
-    Value *address = update.getPointerOperand();
-    Value *slot =
-        builder.CreateAnd(builder.CreateLShr(builder.CreatePtrToInt(address, builder.getInt64Ty()),
-                                             Log2(alignment())),
-                          slotCount - 1);
-    Value *held = load(addresses, slot);
-    Instruction *miss =
-        SplitBlockAndInsertIfThen(builder.CreateICmpNE(held, address), update.getIterator(), false,
-                                  MDBuilder(update.getContext()).createBranchWeights(1, 7));
-    builder.SetInsertPoint(miss);
-    Instruction *whenEmpty = nullptr, *whenTaken = nullptr;
-    SplitBlockAndInsertIfThenElse(builder.CreateIsNull(held), miss->getIterator(), &whenEmpty,
-                                  &whenTaken);
-
-    builder.SetInsertPoint(whenEmpty);
-    Value *count = builder.CreateLoad(builder.getInt64Ty(), usedCount);
-    store(used, count, builder.CreateTrunc(slot, builder.getInt16Ty()));
-    builder.CreateStore(builder.CreateAdd(count, builder.getInt64(1)), usedCount);
-    builder.SetInsertPoint(whenTaken);
-    writeBack(held, slot);
-    builder.SetInsertPoint(miss);
-    store(addresses, slot, address);
-    store(sums, slot, ConstantExpr::getBinOpIdentity(addition(), type));
-
-    builder.SetInsertPoint(&update);
-    store(sums, slot, builder.CreateBinOp(addition(), load(sums, slot), update.getValOperand()));
-    update.eraseFromParent();
-  }
-
-private:
-  Instruction::BinaryOps addition() const {
-    return type->isIntegerTy() ? Instruction::Add : Instruction::FAdd;
-  }
-  Align alignment() const { return Align(type->getPrimitiveSizeInBits() / 8); }
-  static Type *elementOf(AllocaInst *array) {
-    return array->getAllocatedType()->getArrayElementType();
-  }
-  Value *load(AllocaInst *array, Value *index) {
-    return builder.CreateLoad(elementOf(array),
-                              builder.CreateInBoundsGEP(elementOf(array), array, index));
-  }
-  void store(AllocaInst *array, Value *index, Value *value) {
-    builder.CreateStore(value, builder.CreateInBoundsGEP(elementOf(array), array, index));
-  }
-  void writeBack(Value *address, Value *slot) {
-    builder.CreateAtomicRMW(type->isIntegerTy() ? AtomicRMWInst::Add : AtomicRMWInst::FAdd, address,
-                            load(sums, slot), alignment(), AtomicOrdering::Monotonic);
-  }
-
-  IRBuilder<> builder;
-  Type *type;
-  AllocaInst *addresses, *sums, *used, *usedCount;
-};
+  builder.SetInsertPoint(&update);
+  Value *offset = builder.CreateAdd(builder.CreateShl(slot, AtomicCache::lineBits),
+                                    builder.CreateAnd(address, AtomicCache::lineBytes - 1));
+  for (uint64_t field : {offsetof(AtomicCache, sums), offsetof(AtomicCache, latest)})
+    if (field < *cache.getAllocationSize(cache.getDataLayout())) {
+      Value *place = at(field, offset);
+      builder.CreateStore(
+          builder.CreateBinOp(type->isIntegerTy() ? Instruction::Add : Instruction::FAdd,
+                              builder.CreateLoad(type, place), update.getValOperand()),
+          place);
+    }
+  update.eraseFromParent();
+}
 
 struct Site {
   BasicBlock *preheader, *exit;
   Type *type;
+  bool keepsOrder;
 };
 
 MDNode *tagOf(size_t cache, LLVMContext &context) {
@@ -171,7 +127,8 @@ void findSites(Loop &loop, Analyses &analyses, SmallVectorImpl<Site> &sites) {
     if (number == maxCaches)
       continue;
     if (number == sites.size())
-      sites.push_back({loop.getLoopPreheader(), loop.getUniqueExitBlock(), update->getType()});
+      sites.push_back({loop.getLoopPreheader(), loop.getUniqueExitBlock(), update->getType(),
+                       update->isFloatingPointOperation() && !markers::isParallel(loop)});
     Remarks::done(locationOf(loop), "its atomic additions to " +
                                         describeVariable(*update->getPointerOperand(), "an array") +
                                         " are gathered in a cache for each thread");
@@ -188,26 +145,38 @@ void planAtomicCaches(Function &function) {
     for (Loop *loop : analyses.loops)
       findSites(*loop, analyses, sites);
   }
-  std::deque<Cache> caches;
-  for (const Site &site : sites)
-    caches.emplace_back(function, site.type, tagOf(caches.size(), function.getContext()))
-        .clear(site.preheader->getTerminator());
-  for (auto [cache, site] : zip(caches, sites))
-    cache.flush(site.exit->getFirstInsertionPt());
+  for (auto [number, site] : enumerate(sites)) {
+    IRBuilder<> builder(&function.getEntryBlock().front());
+    AllocaInst *cache = builder.CreateAlloca(
+        ArrayType::get(builder.getInt8Ty(),
+                       site.keepsOrder ? sizeof(AtomicCache) : offsetof(AtomicCache, latest)));
+    cache->setAlignment(Align(alignof(AtomicCache)));
+    cache->setMetadata(markers::atomicCache, tagOf(number, function.getContext()));
+
+    builder.SetInsertPoint(site.preheader->getTerminator());
+    auto field = [&](uint64_t offset) {
+      return builder.CreatePtrAdd(cache, builder.getInt64(offset));
+    };
+    builder.CreateMemSet(cache, builder.getInt8(0), sizeof(AtomicCache::lines), cache->getAlign());
+    builder.CreateStore(builder.getInt64(0), field(offsetof(AtomicCache, usedCount)));
+    builder.CreateStore(builder.getInt8(site.keepsOrder), field(offsetof(AtomicCache, keepsOrder)));
+    builder.SetInsertPoint(site.exit->getFirstInsertionPt());
+    callCache(builder, "flush", site.type, cache);
+  }
 }
 
 void cacheAtomics(Function &function) {
-  DenseMap<MDNode *, SmallVector<AllocaInst *>> caches;
+  DenseMap<MDNode *, AllocaInst *> caches;
   SmallVector<AtomicRMWInst *> additions;
   for (Instruction &instruction : instructions(function))
     if (MDNode *tag = instruction.getMetadata(markers::atomicCache)) {
-      if (auto *variable = dyn_cast<AllocaInst>(&instruction))
-        caches[tag].push_back(variable);
+      if (auto *cache = dyn_cast<AllocaInst>(&instruction))
+        caches[tag] = cache;
       else
         additions.push_back(cast<AtomicRMWInst>(&instruction));
     }
   for (AtomicRMWInst *addition : additions)
-    Cache(caches.at(addition->getMetadata(markers::atomicCache))).replace(*addition);
+    addToCache(*addition, *caches.at(addition->getMetadata(markers::atomicCache)));
 }
 
 } // namespace ompjit::lowering::cpu

@@ -4,18 +4,17 @@
 
 namespace ompjit::lowering::cpu {
 
-/// Gathers a loop's relaxed atomic additions in a small cache of the thread's own, so that memory
-/// sees one for each address and not one for each iteration.
+/// Gathers a loop's relaxed atomic additions in a cache of the thread's own, so that memory sees
+/// one for each address and not one for each iteration.
 ///
-///   for i:                          for i: slot = cache[address(i)]
-///     atomic *address(i) += x  =>     if it holds another address: atomic *slot.address +=
-///     slot.sum
-///                                     slot.sum += x
-///                                   for each slot in use: atomic *slot.address += slot.sum
+///   for i:                          for i: if the line of address(i) is not in the cache: claim it
+///     atomic *address(i) += x  =>          sum[address(i)] += x
+///                                   for each sum that is not zero: atomic *its address += sum
 ///
 /// Nothing in the loop may observe the sums or synchronise. Integers then add up to the same in any
-/// order. Reals do not, so theirs are gathered only in a loop whose iterations may run in any
-/// order.
+/// order. Reals do not, so in a loop that must keep its order the cache also adds each term to what
+/// memory held, and stores the result if no other thread has changed the element meanwhile. If one
+/// has, the program cannot know the order anyway.
 ///
 /// The first step makes the caches and tags the additions, which stay single instructions that the
 /// vectoriser can copy. The second replaces them.

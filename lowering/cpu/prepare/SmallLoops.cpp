@@ -1,8 +1,10 @@
 #include "lowering/cpu/prepare/SmallLoops.h"
 
-#include "lowering/ir/Analyses.h"
+#include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/plan/Unrolling.h"
 #include "lowering/ir/LoopMarkers.h"
 
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -12,9 +14,11 @@ namespace ompjit::lowering::cpu {
 namespace {
 
 constexpr unsigned mostTrips = 12;
+/// LLVM makes good vectors of a shorter row by itself, and does not unroll a longer one.
+constexpr unsigned shortestRow = 5, longestRow = 32;
 constexpr uint64_t smallArrayBytes = 512;
 /// In instructions after unrolling, before their subscripts have been folded.
-constexpr size_t mostInNest = 2500, mostInFunction = 10'000;
+constexpr size_t mostInRow = 600, mostInNest = 2500, mostInFunction = 10'000;
 
 /// The most instructions that a nest becomes, or nothing if some loop of it is not short.
 std::optional<size_t> unrolledSize(const Loop &loop, Analyses &analyses) {
@@ -45,6 +49,17 @@ bool walksSmallArray(const Loop &loop, Analyses &analyses) {
   });
 }
 
+bool storesRow(const Loop &loop, ScalarEvolution &evolution) {
+  return any_of(make_filter_range(accessesOf(loop), IsaPred<StoreInst>), [&](Instruction *store) {
+    const auto *series =
+        dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(store)));
+    return series && series->getLoop() == &loop && isa<Instruction>(store->getOperand(0)) &&
+           !isa<LoadInst>(store->getOperand(0)) && getLoadStoreType(store)->isFloatingPointTy() &&
+           series->getOperand(1) ==
+               evolution.getConstant(series->getOperand(1)->getType(), accessSize(*store));
+  });
+}
+
 void mark(Loop &loop, Analyses &analyses, size_t &room) {
   std::optional<size_t> size = unrolledSize(loop, analyses);
   if (!size || *size > std::min(room, mostInNest) ||
@@ -68,6 +83,33 @@ bool markSmallLoops(Function &function) {
   for (Loop *nest : analyses.loops)
     mark(*nest, analyses, room);
   return room < mostInFunction;
+}
+
+void keepShortRows(Function &function) {
+  Analyses analyses(function);
+  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    // Until a loop is rotated, its header runs once more than its body.
+    unsigned trips = analyses.evolution.getSmallConstantTripCount(loop) - !loop->isRotatedForm();
+    if (trips >= shortestRow && trips <= longestRow && loop->getLoopLatch() &&
+        storesRow(*loop, analyses.evolution) && !walksSmallArray(*loop, analyses))
+      markers::setProperty(*loop->getLoopLatch()->getTerminator(), "llvm.loop.unroll.disable");
+  }
+}
+
+bool isKeptRow(const Loop &loop, Analyses &analyses) {
+  unsigned trips = analyses.evolution.getSmallConstantTripCount(&loop);
+  return trips && trips <= longestRow && hasUnrollTransformation(&loop) & TM_Disable &&
+         !markers::isParallelOrSimd(loop) && loop.isInnermost() &&
+         trips * instructionsOf(loop).size() <= mostInRow;
+}
+
+bool unrollRowsExcept(ArrayRef<BasicBlock *> chosen, Analyses &analyses) {
+  auto rows = filter_to_vector(analyses.loops.getLoopsInPreorder(), [&](Loop *loop) {
+    return isKeptRow(*loop, analyses) && !is_contained(chosen, loop->getHeader());
+  });
+  for (Loop *row : rows)
+    unroll(*row, analyses.evolution.getSmallConstantTripCount(row), analyses);
+  return !rows.empty();
 }
 
 } // namespace ompjit::lowering::cpu

@@ -1,6 +1,7 @@
+// Which short loops are unrolled, and when.
 #pragma once
 
-#include "llvm/IR/Function.h"
+#include "lowering/ir/Analyses.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -11,5 +12,17 @@ namespace ompjit::lowering::cpu {
 ///
 /// Tells whether it asked for any.
 bool markSmallLoops(llvm::Function &function);
+
+/// Keeps LLVM from unrolling a short loop that computes a row of a larger array, as in the products
+/// of a finite element. One vector may hold the whole row, which is known only once the cost model
+/// has compared that with lanes in the loops around it.
+void keepShortRows(llvm::Function &function);
+
+/// Whether `keepShortRows` has kept this loop.
+bool isKeptRow(const llvm::Loop &loop, Analyses &analyses);
+
+/// Unrolls the kept loops but those that have these headers. Tells whether there were any, which
+/// leaves the analyses stale.
+bool unrollRowsExcept(llvm::ArrayRef<llvm::BasicBlock *> chosen, Analyses &analyses);
 
 } // namespace ompjit::lowering::cpu

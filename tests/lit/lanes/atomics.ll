@@ -2,7 +2,7 @@
 ; RUN: %lanes --cpu=x86-64-v4 %s | FileCheck %s
 
 ; CHECK-LABEL: @combined(
-; CHECK: alloca [2048 x ptr]
+; CHECK: call void @__ompjit_any_ompjit_claim_i32
 define void @combined(ptr noalias %a, ptr noalias %b, i64 %n) {
 entry:
   br label %i.test
@@ -24,7 +24,7 @@ exit:
 }
 
 ; CHECK-LABEL: @may_be_read(
-; CHECK-NOT: alloca [2048
+; CHECK-NOT: claim
 ; CHECK: atomicrmw add ptr %{{.*}}, i32 1
 define void @may_be_read(ptr %a, ptr %b, i64 %n) {
 entry:
