@@ -61,6 +61,10 @@ Result<std::string> compilePiece(const std::string &bitcode, const Options &opti
   OMPJIT_ASSIGN(piece, runJob(options, [&](ProgramJob &job) {
                   job.module = llvm::cantFail(
                       llvm::parseBitcodeFile({bitcode, "host"}, job.compilation.llvm));
+                  if (llvm::all_of(*job.module, [](const llvm::Function &function) {
+                        return function.isDeclarationForLinker() || function.hasOptNone();
+                      }))
+                    job.machine.setOptLevel(llvm::CodeGenOptLevel::None);
                   return runSteps(pieceSteps(), job);
                 }));
   return std::move(piece.hostObject);

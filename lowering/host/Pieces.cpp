@@ -15,6 +15,8 @@ namespace {
 constexpr unsigned smallestCut = 10000, pieceSize = 2000, largestLent = 200;
 /// Each piece costs a pass over all symbols.
 constexpr unsigned maxPieces = 64;
+/// For every so many of those, there is one more for what is not optimised.
+constexpr unsigned quickShare = 4;
 
 using Symbol = const GlobalValue *;
 using Symbols = SetVector<Symbol>;
@@ -29,7 +31,8 @@ bool isRepeatable(Symbol symbol) {
 
 class Cutter {
 public:
-  Cutter(const Module &module, unsigned count) : module(module), pieces(count) {
+  Cutter(const Module &module, unsigned count)
+      : module(module), pieces(count + divideCeil(count, quickShare)) {
     for (const GlobalValue &symbol : module.global_values())
       if (!symbol.isDeclaration())
         noteUsers(&symbol, &symbol);
@@ -48,9 +51,18 @@ public:
       if (!staysHome)
         lendable.insert(&symbol);
     }
+    // The others get pieces of their own, for which the quick back end will do.
+    DenseSet<Symbol> optimised;
+    for (const Function &function : module)
+      if (together.contains(&function) && !function.hasOptNone())
+        optimised.insert(together.getLeaderValue(&function));
     for (const GlobalValue &symbol : module.global_values())
-      if (together.contains(&symbol))
-        pieces[xxh3_64bits(together.getLeaderValue(&symbol)->getName()) % count].insert(&symbol);
+      if (together.contains(&symbol)) {
+        Symbol leader = together.getLeaderValue(&symbol);
+        uint64_t hash = xxh3_64bits(leader->getName());
+        pieces[optimised.contains(leader) ? hash % count : count + hash % (pieces.size() - count)]
+            .insert(&symbol);
+      }
   }
 
   std::vector<std::string> write() const {

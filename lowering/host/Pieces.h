@@ -12,7 +12,7 @@ namespace ompjit::lowering {
 ///   define @big {...}                            declare @big
 ///
 /// A local symbol stays with its users. Names alone decide the rest, so that an edit leaves the
-/// other pieces as they were.
+/// other pieces as they were. Functions that are not to be optimised are kept from the others.
 std::vector<std::string> cutIntoPieces(const llvm::Module &module);
 
 } // namespace ompjit::lowering
