@@ -32,13 +32,17 @@ void simplifyIntrinsics(PassManager &passes) {
   passes.nestAny().addPass(hlfir::createSimplifyHLFIRIntrinsics());
 }
 
+/// Products and shifts that are left become loops that fill memory.
+void expandInMemory(PassManager &passes) {
+  passes.nestAny().addPass(hlfir::createSimplifyHLFIRIntrinsics({.allowNewSideEffects = true}));
+}
+
 /// With the next, the rest of Flang's own pipeline. It has no further inlining of expressions,
 /// which could move a read into loops whose dependences have been checked without it.
 void giveExpressionsMemory(PassManager &passes) {
   fir::addCanonicalizerPassWithoutRegionSimplification(passes);
   passes.addPass(createCSEPass());
   OpPassManager &procedures = passes.nestAny();
-  procedures.addPass(hlfir::createSimplifyHLFIRIntrinsics({.allowNewSideEffects = true}));
   procedures.addPass(hlfir::createPropagateFortranVariableAttributes());
   procedures.addPass(hlfir::createOptimizedBufferization());
   procedures.addPass(hlfir::createInlineHLFIRAssign());
@@ -62,6 +66,8 @@ LogicalResult lowerHlfir(ModuleOp module) {
     return failure();
   arrays::inlineElementals(module);
   arrays::lowerMaskedAssignments(module);
+  if (failed(runPasses(module, expandInMemory)))
+    return failure();
   arrays::lowerAssignments(module);
   arrays::lowerCopiesIn(module);
   if (failed(runPasses(module, giveExpressionsMemory)))

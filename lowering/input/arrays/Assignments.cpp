@@ -15,6 +15,17 @@ constexpr int64_t maxUntestedElements = 32;
 /// Longer chains would run out of registers for their addresses.
 constexpr size_t maxFusedStatements = 8;
 
+/// Whether it is contiguous, and not behind a component. LLVM cannot tell the memory of two
+/// components apart, and a product that is summed there would lose more than a copy costs.
+bool canHoldResult(Value variable) {
+  if (auto load = variable.getDefiningOp<fir::LoadOp>();
+      load && load.getMemref().getDefiningOp<hlfir::DesignateOp>())
+    return false;
+  auto part = variable.getDefiningOp<hlfir::DesignateOp>();
+  return hlfir::isSimplyContiguous(variable) ||
+         (part && hlfir::designatePreservesContinuity(part) && canHoldResult(part.getMemref()));
+}
+
 class Assignment {
 public:
   Assignment(hlfir::AssignOp assign, Dependences &dependences)
@@ -36,6 +47,9 @@ public:
     if (mayReallocate) {
       chain = {};
       lowerReallocating();
+    } else if (computeInPlace()) {
+      chain = {};
+      return;
     } else if (!join(chain)) {
       chain = lowerAlone();
     }
@@ -77,6 +91,28 @@ private:
       return conditions->areNone() ? nest : Nest();
     withCopy([&](Value copy) { builder.copy(copy, to, extents); });
     return {};
+  }
+
+  /// Has a function, product or shift that writes its result to memory write it to the left side.
+  /// Flang's own test for that loses track of associate names in a target region.
+  bool computeInPlace() {
+    auto source = from.getDefiningOp<hlfir::EvaluateInMemoryOp>();
+    if (!source || source->getBlock() != assign->getBlock() || !canHoldResult(to) ||
+        llvm::any_of(llvm::make_range(std::next(source->getIterator()), assign->getIterator()),
+                     [](Operation &op) { return mayWrite(&op); }) ||
+        !dependences.cannotTouch(source, to))
+      return false;
+    SmallVector<Operation *> users(source->getUsers());
+    if (!llvm::all_of(
+            users, [&](Operation *user) { return user == assign || isa<hlfir::DestroyOp>(user); }))
+      return false;
+    hlfir::computeEvaluateOpIn(
+        builder.location, builder, source,
+        hlfir::genVariableRawAddress(builder.location, builder, hlfir::Entity(to)));
+    for (Operation *user : users)
+      user->erase();
+    source.erase();
+    return true;
   }
 
   /// Moves the chain's loops down to this statement, and adds it to their body.
@@ -166,12 +202,8 @@ private:
 
 bool isOurs(hlfir::AssignOp assign, const SymbolTable &symbols) {
   hlfir::Entity from(assign.getRhs()), to(assign.getLhs());
-  // Flang computes the results of these in place where it can.
-  bool isInPlace =
-      !assign.isAllocatableAssignment() &&
-      isa_and_present<hlfir::EvaluateInMemoryOp, hlfir::MatmulOp>(from.getDefiningOp());
-  return to.isArray() && !isInPlace && hasPlainElements(from, symbols) &&
-         hasPlainElements(to, symbols) && (from.isScalar() || from.getRank() == to.getRank()) &&
+  return to.isArray() && hasPlainElements(from, symbols) && hasPlainElements(to, symbols) &&
+         (from.isScalar() || from.getRank() == to.getRank()) &&
          (from.getFortranElementType() == to.getFortranElementType() ||
           from.getType().isInteger(1)) &&
          !isSharedWork(assign) &&

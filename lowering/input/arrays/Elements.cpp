@@ -50,8 +50,10 @@ Value ArrayBuilder::compare(arith::CmpIPredicate predicate, Value a, Value b) {
 }
 
 SmallVector<Value> ArrayBuilder::extentsOf(Value array) {
-  return hlfir::getIndexExtents(location, *this,
-                                hlfir::genShape(location, *this, hlfir::Entity(array)));
+  auto inMemory = array.getDefiningOp<hlfir::EvaluateInMemoryOp>();
+  Value shape =
+      inMemory ? inMemory.getShape() : hlfir::genShape(location, *this, hlfir::Entity(array));
+  return hlfir::getIndexExtents(location, *this, shape);
 }
 
 Value ArrayBuilder::resolve(Value entity) {

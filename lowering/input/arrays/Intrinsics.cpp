@@ -10,8 +10,8 @@ namespace {
 
 using Predicate = arith::CmpIPredicate;
 
-/// LLVM unrolls sums of so many terms. Longer ones are better made a column at a time.
-constexpr int64_t maxProductTerms = 16;
+/// LLVM unrolls a loop over so many elements.
+constexpr int64_t maxUnrolled = 16;
 
 /// So few elements are compared one by one.
 constexpr int64_t maxShortExtremum = 8;
@@ -27,9 +27,16 @@ std::optional<int64_t> dimensionOf(Shift shift) {
   return *dim - 1;
 }
 
+/// Flang assigns the shift of a variable in two pieces, which beats wrapping each index.
+bool isTwoCopies(hlfir::CShiftOp shift) {
+  int64_t extent = cast<hlfir::ExprType>(shift.getType()).getShape().front();
+  return (extent < 0 || extent > maxUnrolled) && hlfir::Entity(shift.getArray()).isVariable() &&
+         llvm::any_of(shift->getUsers(), llvm::IsaPred<hlfir::AssignOp>);
+}
+
 void expand(hlfir::CShiftOp shift) {
   std::optional<int64_t> along = dimensionOf(shift);
-  if (!along)
+  if (!along || (*along == 0 && isTwoCopies(shift)))
     return;
   ArrayBuilder builder(shift);
   Value array = builder.resolve(shift.getArray());
@@ -117,8 +124,8 @@ void expand(hlfir::MatmulOp product) {
   };
   ArrayRef<int64_t> left = shapeOf(product.getLhs()), right = shapeOf(product.getRhs());
   int64_t known = std::max(left.back(), right.front());
-  // A vector on the left makes dot products of neighbouring elements anyway.
-  if (left.size() == 2 && (known <= 0 || known > maxProductTerms))
+  // Longer sums are better made a column at a time, unless a vector is on the left.
+  if (left.size() == 2 && (known <= 0 || known > maxUnrolled))
     return;
 
   ArrayBuilder builder(product);

@@ -177,6 +177,22 @@ bool Dependences::readsOnlyArguments(Operation *call) {
   return readsOnlyArgumentsOf[callee] = verdict;
 }
 
+bool Dependences::mayReachUnseen(Operation *op, const Place &place) {
+  return place.isExposed && isa<fir::CallOp, fir::DispatchOp>(op) && !readsOnlyArguments(op);
+}
+
+bool Dependences::cannotTouch(Operation *op, Value variable) {
+  Place place(variable);
+  LoopValues values(op);
+  auto overlaps = [&](Value address) {
+    return overlapOf(place, Place(address), {}, values).has_value();
+  };
+  return !op->walk([&](Operation *inner) {
+              return WalkResult(failure(mayReachUnseen(inner, place) ||
+                                        llvm::any_of(accessesOf(inner), overlaps)));
+            }).wasInterrupted();
+}
+
 bool Dependences::hasSideEffects(Operation *op) {
   return op
       ->walk([&](Operation *call) {
@@ -194,9 +210,7 @@ std::optional<Conditions> Dependences::conditionsOf(const Nest &nest) {
     StoreCheck check(nest, store, conditions);
     auto allows = [&](Operation *root, bool isHoisted) {
       auto visit = [&](Operation *op) {
-        bool mayReadUnseen = check.place.isExposed && isa<fir::CallOp, fir::DispatchOp>(op) &&
-                             !readsOnlyArguments(op);
-        return WalkResult(success(!mayReadUnseen && check.allows(op, isHoisted)));
+        return WalkResult(success(!mayReachUnseen(op, check.place) && check.allows(op, isHoisted)));
       };
       return !root->walk(visit).wasInterrupted();
     };

@@ -7,6 +7,8 @@
 
 namespace ompjit::lowering::arrays {
 
+struct Place;
+
 /// Such loops, for one statement or several.
 struct Nest {
   /// As the builder's function of that name, for loops that belong to the nest.
@@ -40,6 +42,9 @@ public:
   /// Nothing if the nest is wrong, or cannot be shown to be right.
   std::optional<Conditions> conditionsOf(const Nest &nest);
 
+  /// Whether nothing in `op` can read or write any part of `variable`.
+  bool cannotTouch(mlir::Operation *op, mlir::Value variable);
+
   /// Whether `op` calls a procedure that is neither pure nor Fortran's own.
   bool hasSideEffects(mlir::Operation *op);
 
@@ -49,6 +54,7 @@ private:
   mlir::func::FuncOp calleeOf(mlir::Operation *call) const;
   bool isRuntimeCall(mlir::Operation *call) const;
   bool readsOnlyArguments(mlir::Operation *call);
+  bool mayReachUnseen(mlir::Operation *op, const Place &place);
 
   llvm::DenseMap<mlir::Operation *, bool> readsOnlyArgumentsOf;
 };

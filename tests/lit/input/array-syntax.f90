@@ -59,14 +59,16 @@ contains
   end subroutine
 
   ! CHECK: llvm.func @intrinsics
-  subroutine intrinsics(n, a, b, c, m)
+  subroutine intrinsics(n, a, b, c, d, m)
     integer :: n, i
     real :: a(n, n), b(n, n), c(n, 3, n), m(3, 3)
+    real, allocatable :: d(:, :)
     !$omp target teams distribute parallel do
     do i = 1, n
       a(:, i) = cshift(b(:, i), 1) - eoshift(b(:, i), -1)
       c(:, :, i) = c(:, :, i) * spread(b(:, i), 2, 3)
       a(:, i) = a(:, i) + matmul(c(:, :, i), m(:, 1))
+      d(:, i) = matmul(b, a(:, i))
       a(1:4, i) = [matmul(m, a(1:3, i)), 1.]
     end do
   end subroutine

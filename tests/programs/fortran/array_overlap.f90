@@ -167,6 +167,46 @@ contains
     call expect(a(:, 2), x + 1, 61)
   end subroutine
 
+  subroutine results_in_place(n, x)
+    integer, intent(in) :: n, x(n)
+    integer, target :: a(n, 2)
+    integer, pointer :: p(:)
+    integer :: b(n, 3), twice(n, n), i
+    integer, allocatable :: rows(:, :), strips(:, :)
+    type(pair) :: pairs(n)
+    a = spread(x, 2, 2)
+    b = spread(x, 2, 3)
+    rows = spread(x, 1, 2)
+    strips = spread(x, 2, 3)
+    pairs = pair(0, 0)
+    twice = 0
+    forall (i=1:n) twice(i, i) = 2
+    associate (second => b(:, 2), third => b(:, 3))
+      !$omp target private(p) map(b)
+      p => a(:, 1)
+      a(:, 1) = matmul(twice, p)
+      p => a(:, 2)
+      a(:, 2) = cshift(p, 1)
+      b(:, 1) = cshift(x, -2)
+      b(:, 2) = matmul(twice, second)
+      b(:, 3) = reversed(third)
+      ! Of these, only the last is contiguous.
+      rows(1, :) = reversed(x)
+      pairs%left = reversed(x)
+      strips(n:1:-1, 1) = reversed(x)
+      strips(1:2, 2:3) = matmul(twice(1:2, :), spread(x, 2, 2))
+      strips(3:, 2) = reversed(x(3:))
+      !$omp end target
+    end associate
+    call expect(a(:, 1), 2 * x, 70)
+    call expect(a(:, 2), [x(2:), x(1)], 71)
+    call expect(b(:, 1), [x(n - 1:), x(:n - 2)], 72)
+    call expect(b(:, 2), 2 * x, 73)
+    call expect(b(:, 3), x(n:1:-1), 74)
+    call expect([rows(1, :), rows(2, :), pairs%left], [x(n:1:-1), x, x(n:1:-1)], 75)
+    call expect([strips], [x, 2 * x(:2), x(n:3:-1), 2 * x(:2), x(3:)], 76)
+  end subroutine
+
   subroutine shared_storage(x)
     integer, intent(in) :: x(size_)
     integer :: whole(size_), tail(size_ - 1)
@@ -279,6 +319,7 @@ program array_overlap
   call sections(size_, 3, x)
   call other_names(size_, x)
   call changed_between(size_, x)
+  call results_in_place(size_, x)
   call shared_storage(x)
   call masks(size_, x)
   call temporaries(size_, x)
