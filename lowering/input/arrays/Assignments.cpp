@@ -4,6 +4,7 @@
 #include "lowering/input/arrays/Values.h"
 
 #include "flang/Optimizer/Builder/MutableBox.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
 using namespace mlir;
 
@@ -58,6 +59,23 @@ public:
     eraseIfUnused(value);
   }
 
+  /// For a statement that is left to Flang, which loses track of associate names in a target
+  /// region.
+  void separateSides() {
+    Nest nest = makeNest();
+    std::optional<Conditions> conditions = dependences.conditionsOf(nest);
+    nest.outermost()->erase();
+    if (hlfir::Entity(from).isScalar() || assign.isAllocatableAssignment() ||
+        (conditions && conditions->areNone()))
+      return;
+    Value value = hlfir::Entity(from).isVariable() ? builder.make<hlfir::AsExprOp>(from) : from;
+    hlfir::AssociateOp copy = hlfir::genAssociateExpr(
+        builder.location, builder, hlfir::Entity(value), value.getType(), ".tmp");
+    assign.getRhsMutable().assign(copy.getBase());
+    builder.setInsertionPointAfter(assign);
+    builder.make<hlfir::EndAssociateOp>(copy);
+  }
+
 private:
   static bool areEqual(ValueRange a, ValueRange b, Operation *nest) {
     return llvm::equal(a, b, [&](Value x, Value y) { return LoopValues(nest).areEqual(x, y); });
@@ -94,7 +112,6 @@ private:
   }
 
   /// Has a function, product or shift that writes its result to memory write it to the left side.
-  /// Flang's own test for that loses track of associate names in a target region.
   bool computeInPlace() {
     auto source = from.getDefiningOp<hlfir::EvaluateInMemoryOp>();
     if (!source || source->getBlock() != assign->getBlock() || !canHoldResult(to) ||
@@ -206,7 +223,6 @@ bool isOurs(hlfir::AssignOp assign, const SymbolTable &symbols) {
          (from.isScalar() || from.getRank() == to.getRank()) &&
          (from.getFortranElementType() == to.getFortranElementType() ||
           from.getType().isInteger(1)) &&
-         !isSharedWork(assign) &&
          !assign->getParentOfType<hlfir::OrderedAssignmentTreeOpInterface>();
 }
 
@@ -223,7 +239,10 @@ void lowerAssignments(ModuleOp module) {
     });
     Nest chain;
     for (hlfir::AssignOp assign : assignments)
-      Assignment(assign, dependences).lower(chain);
+      if (!isSharedWork(assign))
+        Assignment(assign, dependences).lower(chain);
+      else if (assign->getParentOfType<omp::TargetOp>())
+        Assignment(assign, dependences).separateSides();
   }
 }
 

@@ -95,7 +95,7 @@ contains
     integer, intent(in) :: n, x(n)
     integer, target :: a(n, 6)
     integer, pointer :: p(:), q(:)
-    integer :: b(n)
+    integer :: b(n), i
     type(fields) :: f
     type(pair) :: pairs(n)
     a = spread(x, 2, 6)
@@ -139,6 +139,22 @@ contains
       !$omp end target
     end associate
     call expect(b(2:), x(:n - 1), 28)
+
+    ! Each of these reverses `b`.
+    b = x
+    associate (backwards => b(n:1:-1))
+      !$omp target map(b)
+      where (x > 0) b = backwards
+      forall (i=1:n) b(i) = backwards(i) + i
+      !$omp end target
+      !$omp target teams workdistribute map(b)
+      b = 2 * backwards
+      !$omp end target teams workdistribute
+      !$omp target teams workdistribute map(b)
+      b = backwards
+      !$omp end target teams workdistribute
+    end associate
+    call expect(b, [(2 * (x(i) + i), i = 1, n)], 29)
   end subroutine
 
   ! Each element reads `k`, so the two statements cannot share a loop.
