@@ -49,6 +49,10 @@ Result<Turn> VariantClass::choose(const uint64_t *slots, const Grid &grid) {
     if (newest.load(std::memory_order_relaxed) != before)
       best = bestFor(slots);
   }
+  // The smallest teams and widest tiles must not need a larger league than the device allows.
+  constexpr uint64_t fewestIterationsPerTeam = 16;
+  if (grid.iterations / fewestIterationsPerTeam > store.info.maxTeams)
+    return Turn{best};
   Tuner *tuner = best->tuners[ThreadingChoice::magnitude(grid.iterations)];
   if (!tuner && store.options.tuning.measures && !best->alternatives.empty())
     tuner = startTuning(*best, grid);

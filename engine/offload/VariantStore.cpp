@@ -140,6 +140,7 @@ uint64_t VariantStore::launches() const {
 std::vector<VariantReport> VariantStore::describe() const {
   std::vector<VariantReport> reports;
   std::lock_guard lock(mutex);
+  reports.reserve(variants.size());
   for (const auto &variant : variants)
     reports.push_back({.reason = variant->reason,
                        .launches = variant->launches,

@@ -163,7 +163,7 @@ TEST_F(Tuned, AKernelIsCompiledBeforeItsFirstLaunch) {
 class TunedOnMock : public Tuned {
 protected:
   /// A launch takes `cost` times ten seconds, beside which real time counts for nothing.
-  void charge(std::function<double(const mock::Grid &)> cost) {
+  void charge(const std::function<double(const mock::Grid &)> &cost) {
     driver.define("twice_l7", [=, this](const mock::Grid &grid) {
       costs.push_back(cost(grid));
       driver.pass(10'000 * costs.back());
@@ -219,6 +219,19 @@ TEST_F(TunedOnMock, SlowerCandidatesCostUnderFivePercentWheneverTheRunEnds) {
     ASSERT_LE(total += costs[launches - 1], 1.05 * static_cast<double>(launches));
   EXPECT_GT(total, 400) << "nothing was tried";
   EXPECT_EQ(costs.back(), 1);
+}
+
+TEST_F(TunedOnMock, ADamagedCacheOnlyCostsAnotherSearch) {
+  charge([](const mock::Grid &grid) { return batchOf(grid) == 4 ? 0.5 : 1; });
+  for (int run = 0; run < 2; ++run) {
+    costs.clear();
+    open({.device = "cuda", .background = false});
+    launch(80);
+    EXPECT_EQ(costs.front(), 1);
+    EXPECT_EQ(std::ranges::count(variants(), "batch=4", &VariantReport::tuning), 1);
+    for (const auto &entry : std::filesystem::directory_iterator(cache.path))
+      std::filesystem::resize_file(entry, entry.file_size() / 2);
+  }
 }
 
 TEST_F(TunedOnMock, LaunchesGoOnWhileAnExactVariantIsCompiled) {
