@@ -6,6 +6,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
@@ -17,6 +18,9 @@ namespace {
 
 // Registration is not thread-safe against lookups, so all of it happens before the first.
 void registerBackEnds() {
+  // LLVM 22's loop that probes a large frame overwrites r11, which may be live where a prologue has
+  // been moved to. No attribute of a function keeps its prologue in place.
+  llvm::cl::getRegisteredOptions().lookup("enable-shrink-wrap")->addOccurrence(0, "", "false");
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
