@@ -83,6 +83,8 @@ Result<std::string> compilePieces(ArrayRef<std::string> pieces, const Options &o
     OMPJIT_ASSIGN(object, outcome.get());
     objects.push_back(std::move(object));
   }
+  if (objects.size() == 1)
+    return std::move(objects.front());
   return mergeObjects(objects);
 }
 

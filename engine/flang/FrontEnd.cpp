@@ -11,7 +11,9 @@ using llvm::StringRef;
 namespace ompjit::engine {
 namespace {
 
-constexpr const char *inputFile = "input.F", *outputFile = "output.mlirbc", *reportFile = "report";
+// These must hide none of the user's includes.
+constexpr const char *inputFile = "ompjit-input.F", *outputFile = "ompjit-output",
+                     *reportFile = "ompjit-report";
 
 /// Tests put a script of their own in its place.
 Path findFrontEnd() {

@@ -12,7 +12,7 @@ namespace ompjit::lowering {
 namespace {
 
 // In instructions, of which about 10,000 are compiled in a second.
-constexpr unsigned smallestCut = 10000, pieceSize = 2000, largestLent = 200;
+constexpr unsigned smallestKept = 1500, smallestCut = 10000, pieceSize = 2000, largestLent = 200;
 /// Each piece costs a pass over all symbols.
 constexpr unsigned maxPieces = 64;
 /// For every so many of those, there is one more for what is not optimised.
@@ -27,6 +27,13 @@ bool isRepeatable(Symbol symbol) {
   return symbol->hasLinkOnceLinkage() ||
          (variable && variable->hasLocalLinkage() && variable->isConstant() &&
           variable->hasGlobalUnnamedAddr());
+}
+
+std::string bitcodeOf(const Module &module) {
+  std::string bytes;
+  raw_string_ostream stream(bytes);
+  WriteBitcodeToFile(module, stream);
+  return bytes;
 }
 
 class Cutter {
@@ -68,10 +75,8 @@ public:
   std::vector<std::string> write() const {
     std::vector<std::string> all;
     for (const Symbols &own : pieces)
-      if (!own.empty()) {
-        raw_string_ostream stream(all.emplace_back());
-        WriteBitcodeToFile(*extract(own), stream);
-      }
+      if (!own.empty())
+        all.push_back(bitcodeOf(*extract(own)));
     return all;
   }
 
@@ -135,8 +140,10 @@ private:
 
 std::vector<std::string> cutIntoPieces(const Module &module) {
   unsigned size = module.getInstructionCount();
-  if (size < smallestCut)
+  if (size < smallestKept)
     return {};
+  if (size < smallestCut)
+    return {bitcodeOf(module)};
   return Cutter(module, std::min(maxPieces, std::bit_floor(size / pieceSize))).write();
 }
 

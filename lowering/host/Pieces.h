@@ -5,7 +5,7 @@
 namespace ompjit::lowering {
 
 /// Cuts a large module into pieces of bitcode that can be compiled apart, and at the same time.
-/// Gives none for a small one.
+/// One of middling size is a single piece, for the cache's sake, and a small one gives none.
 ///
 ///   define @f { call @tiny; call @big }          define @f { call @tiny; call @big }
 ///   define @tiny {...}                     =>    define available_externally @tiny {...}

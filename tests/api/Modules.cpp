@@ -1,4 +1,5 @@
 // Loading, linking and unloading, and engines under several threads.
+#include "support/TemporaryFolder.h"
 #include "tests/api/Support.h"
 
 #include <filesystem>
@@ -33,6 +34,20 @@ TEST(Modules, CallEarlierOnesAndKeepThemLoaded) {
   two.reset();
   EXPECT_EQ(callOuter(must(engine.loadString(caller))), 1);
   EXPECT_FALSE(engineOn("cpu").loadString(caller)) << "engines share nothing";
+}
+
+TEST(Modules, FromFilesOfOneNameEachNameTheirOwnLines) {
+  TemporaryFolder folder = must(TemporaryFolder::create());
+  Engine engine = engineOn("cpu");
+  auto load = [&](const char *version, const char *preamble) {
+    std::filesystem::create_directory(folder.path / version);
+    std::string file = folder.path / version / "solver.f90";
+    std::ofstream(file) << preamble << "open (10, file='absent', status='old')\nend\n";
+    return must(engine.loadFile(file));
+  };
+  Module older = load("older", ""), newer = load("newer", "! One line more.\n");
+  EXPECT_TRUE(failsWith(older.run({}), ErrorKind::Fault, "older/solver.f90:1"));
+  EXPECT_TRUE(failsWith(newer.run({}), ErrorKind::Fault, "newer/solver.f90:2"));
 }
 
 TEST(Modules, ShareFortranModulesAndCommonBlocks) {
