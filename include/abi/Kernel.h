@@ -35,8 +35,8 @@ enum class KernelMode : uint8_t {
 /// What a launch needs to guess, before anything is compiled, at the most time that it will take.
 struct Work {
   uint64_t operations = 0; ///< In the kernel and all that it calls, each counted once.
-  /// Of the deepest nest of loops, without those that the host counts. A call of a function that
-  /// is defined elsewhere counts as a loop.
+  /// Of the deepest nest of loops, without those that the host counts. A function that is defined
+  /// elsewhere adds none, as it is as fast in any variant.
   uint32_t loopDepth = 0;
   uint64_t largestConstant = 0; ///< Of the integers that might bound a loop.
 };
