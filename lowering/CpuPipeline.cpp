@@ -17,6 +17,7 @@
 #include "lowering/cpu/prepare/SmallLoops.h"
 #include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/prepare/Updates.h"
+#include "lowering/cpu/proof/Prove.h"
 #include "lowering/cpu/widen/Arithmetic.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/LoopMarkers.h"
@@ -225,6 +226,7 @@ ArrayRef<KernelStep> cpuSteps() {
       forLanes<unrollSmallLoops>("unroll-small").optional(),
       // Unrolling has made scalars of small arrays.
       forLanes<eachFunction<cpu::resetScratchScalars>>("scratch-elements").optional(),
+      forLanes<eachFunction<cpu::proveLoops>>("prove").optional(),
       forLanes<eachFunction<cpu::keepElementsInRegisters>>("elements").optional(),
       forLanes<eachFunction<cpu::sinkUpdatingLoops>>("sink-updates").optional(),
       forLanes<expectStrides>("strides").optional(),

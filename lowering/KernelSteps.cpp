@@ -158,7 +158,7 @@ Status findNeeds(KernelJob &job) {
   return {};
 }
 
-void markAliases(KernelJob &job) { markDisjointAddresses(job.entry()); }
+void markAliases(KernelJob &job) { markDisjointAddresses(job.entry(), !job.target.traits.gpu); }
 
 Status handToTarget(KernelJob &job) {
   llvm::Function *entry = fitEntryToAbi(job.entry(), job.target);

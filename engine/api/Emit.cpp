@@ -51,7 +51,12 @@ Variant largeVariant(const Kernel &kernel, const Site &site, const TargetDescrip
   variant.inOrder = grid.inOrder;
   variant.knownThreads = grid.knownThreads;
   variant.oneTeam = grid.oneTeam;
-  if (kernel.mode == KernelMode::Spmd && target.kind == TargetKind::Cpu)
+  // A region of the host gets the threads that OMP_NUM_THREADS gives it, as under MPI.
+  bool isAlone = site.grid.onlyOnHost && site.grid.defaultThreads &&
+                 kernel.mode == KernelMode::Parallel && engine::askHostThreads(1).isKnown &&
+                 engine::askHostThreads(1).wanted == 1;
+  variant.inOrder |= isAlone;
+  if (isAlone || (kernel.mode == KernelMode::Spmd && target.kind == TargetKind::Cpu))
     variant.maxThreads = 1;
   else if (kernel.mode == KernelMode::Spmd)
     variant.shape = {.threads = many, .manyWaves = true, .roundLoops = ~0U};

@@ -1,7 +1,7 @@
 #include "lowering/cpu/Explain.h"
 
-#include "lowering/cpu/prepare/Independence.h"
 #include "lowering/cpu/prepare/Reports.h"
+#include "lowering/cpu/proof/Prove.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/SourceNames.h"
 #include "lowering/support/Remarks.h"
@@ -45,7 +45,7 @@ Refusal whyNotCounted(Loop &loop, Analyses &analyses) {
     if (!evolution.isSCEVable(phi.getType()) || !isa<SCEVAddRecExpr>(evolution.getSCEV(&phi)))
       return {"{0} carries a value from one iteration to the next", &phi};
   if (!markers::isIndependent(loop))
-    if (std::optional<Refusal> dependence = findDependence(loop, analyses))
+    if (std::optional<Refusal> dependence = whyNotProven(loop, analyses))
       return *dependence;
   if (auto lasting = findDefsUsedOutsideOfLoop(&loop); !lasting.empty())
     return {"a value that it computes is used after it", lasting.front()};
@@ -112,7 +112,7 @@ void explainChoice(ArrayRef<BasicBlock *> chosen, Analyses &analyses) {
                     inside ? inside->getLoopLatch()->getTerminator() : nullptr};
     if (std::optional<CountedLoop> counted = CountedLoop::match(*loop))
       checkLanes(*counted, analyses, &refusal);
-    else if (!markers::isIndependent(*loop) && Remarks::hasMissed(place))
+    else if (!markers::mayGetLanes(*loop) && Remarks::hasMissed(place))
       continue; // Its facts have given the reason.
     else if (!inside || !markers::isIndependent(*loop))
       refusal = whyNotCounted(*loop, analyses);
@@ -124,7 +124,7 @@ void explainLanes(const Loop &loop, const LaneNeeds &needs, const LanePlan &plan
   if (!Remarks::areWanted())
     return;
   std::string text = std::to_string(std::max(plan.lanes, plan.tailLanes)) + " SIMD lanes";
-  if (getOptionalIntLoopAttribute(&loop, markers::independentLoop) == markers::provenRegion)
+  if (markers::isProven(loop))
     text += ", as its iterations are proved independent";
   if (needs.accumulators)
     text += formatv(", with {0} accumulators for each reduction", needs.accumulators);

@@ -6,14 +6,11 @@
 #include "lowering/cpu/plan/Cost.h"
 #include "lowering/cpu/plan/Plan.h"
 #include "lowering/cpu/plan/Unrolling.h"
-#include "lowering/cpu/prepare/Independence.h"
 #include "lowering/cpu/prepare/SmallLoops.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/SourceNames.h"
 #include "lowering/support/Remarks.h"
-
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -28,21 +25,6 @@ constexpr uint64_t panelsPerCache = 4;
 constexpr uint64_t cachePerTransposedLine = 384;
 /// The rows that it writes at a time, if its body is simple enough to transpose in registers.
 constexpr uint64_t transposedRows = 32;
-
-/// Scalar evolution will not rebuild an expression that divides by a variable, as the bounds of a
-/// thread's share do. Behind a `freeze`, the quotient is just a value.
-void hideDivisions(Function &function) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  for (Instruction &division : instructions(function)) {
-    const Loop *loop = loops.getLoopFor(division.getParent());
-    if (!is_contained({Instruction::UDiv, Instruction::URem}, division.getOpcode()) ||
-        isa<Constant>(division.getOperand(1)) || (loop && loop->isInnermost()))
-      continue;
-    auto *hidden = new FreezeInst(&division, "", std::next(division.getIterator()));
-    division.replaceUsesWithIf(hidden, [&](Use &use) { return use.getUser() != hidden; });
-  }
-}
 
 /// Higher for the loop of a nest that should be the inner one.
 int suitsLanes(Loop &loop, const PerfectNest &nest, Analyses &analyses) {
@@ -180,22 +162,16 @@ void protectMarkedLoops(Function &function) {
   for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
     // The header runs once more than the body.
     unsigned tests = analyses.evolution.getSmallConstantTripCount(loop);
-    if (markers::isIndependent(*loop) && loop->getLoopLatch() && (!tests || tests > fewestForLanes))
+    if (markers::mayGetLanes(*loop) && loop->getLoopLatch() && (!tests || tests > fewestForLanes))
       markers::setProperty(*loop->getLoopLatch()->getTerminator(), "llvm.loop.unroll.disable");
   }
 }
 
 void countLoops(Function &function) {
-  hideDivisions(function);
   Analyses analyses(function);
   for (Loop *loop : analyses.loops.getLoopsInPreorder())
     if (markers::isIndependent(*loop))
       CountedLoop::normalise(*loop, analyses);
-  for (Loop *loop : analyses.loops.getLoopsInPreorder())
-    if (!markers::isIndependent(*loop) && !findDependence(*loop, analyses) &&
-        CountedLoop::normalise(*loop, analyses))
-      markers::setProperty(*loop->getLoopLatch()->getTerminator(), markers::independentLoop,
-                           markers::provenRegion);
   extendIndices(function, &analyses.evolution);
 }
 

@@ -11,8 +11,7 @@ namespace ompjit::lowering::cpu {
 /// Keeps LLVM from unrolling a marked loop that has enough iterations for lanes.
 void protectMarkedLoops(llvm::Function &function);
 
-/// Brings each marked loop into the form of a `CountedLoop`. It also marks, and counts, each other
-/// loop whose iterations `findDependence` shows not to meet. Loops must be rotated and in LCSSA
+/// Brings each marked loop into the form of a `CountedLoop`. Loops must be rotated and in LCSSA
 /// form, and there must be no switches.
 void countLoops(llvm::Function &function);
 

@@ -22,6 +22,8 @@ template <typename Op>
 Op replaceWrapper(Op wrapper, omp::LoopOp loop) {
   wrapper.getPrivateVarsMutable().assign(loop.getPrivateVars());
   wrapper.setPrivateSymsAttr(loop.getPrivateSymsAttr());
+  if constexpr (std::is_same_v<Op, omp::WsloopOp>)
+    wrapper.setOrder(omp::ClauseOrderKind::Concurrent);
   if constexpr (!std::is_same_v<Op, omp::DistributeOp>) {
     wrapper.getReductionVarsMutable().assign(loop.getReductionVars());
     wrapper.setReductionSymsAttr(loop.getReductionSymsAttr());

@@ -152,6 +152,7 @@ void share(scf::ParallelOp loop, const LLVMTypeConverter &types, SymbolTable &sy
   }
   // The end of the parallel region is barrier enough.
   clauses.nowait = builder.getUnitAttr();
+  clauses.order = builder.getAttr<omp::ClauseOrderKindAttr>(omp::ClauseOrderKind::Concurrent);
 
   auto parallel = builder.make<omp::ParallelOp>(omp::ParallelOperands());
   for (auto [reduction, total, result] :

@@ -11,6 +11,14 @@ namespace ompjit::lowering::markers {
 
 bool isIndependent(const Loop &loop) { return findOptionMDForLoop(&loop, independentLoop); }
 
+bool isProven(const Loop &loop) {
+  return getOptionalIntLoopAttribute(&loop, independentLoop).value_or(noRegion) <= provenRegion;
+}
+
+bool mayGetLanes(const Loop &loop) {
+  return isIndependent(loop) || findOptionMDForLoop(&loop, provableLoop);
+}
+
 bool isParallel(const Loop &loop) {
   return getOptionalIntLoopAttribute(&loop, independentLoop).value_or(noRegion) >= 0 &&
          !findOptionMDForLoop(&loop, simdLoop);
@@ -20,10 +28,10 @@ bool isParallelOrSimd(const Loop &loop) {
   return isParallel(loop) || findOptionMDForLoop(&loop, simdLoop);
 }
 
-const Loop *outermostIndependent(const Loop *loop) {
+const Loop *outermostForLanes(const Loop *loop) {
   const Loop *found = nullptr;
   for (; loop; loop = loop->getParentLoop())
-    found = isIndependent(*loop) ? loop : found;
+    found = mayGetLanes(*loop) ? loop : found;
   return found;
 }
 
@@ -34,11 +42,23 @@ bool isReductionMarker(const Value &value, StringRef prefix) {
 
 bool isSharedIn(const Instruction &memory, const Loop &loop) {
   std::optional<int> region = getOptionalIntLoopAttribute(&loop, independentLoop);
-  const MDNode *regions = memory.getMetadata(sharedMemory);
-  return region == provenRegion ||
-         (regions && any_of(regions->operands(), [&](Metadata *number) {
-            return region == mdconst::extract<ConstantInt>(number)->getSExtValue();
-          }));
+  auto isListed = [&](StringRef kind) {
+    const MDNode *regions = memory.getMetadata(kind);
+    return regions && any_of(regions->operands(), [&](Metadata *number) {
+             return region == mdconst::extract<ConstantInt>(number)->getSExtValue();
+           });
+  };
+  return isProven(loop) ? !isListed(scratchMemory) : isListed(sharedMemory);
+}
+
+void markProven(const Loop &loop, int region, ArrayRef<AllocaInst *> scratch) {
+  setProperty(*loop.getLoopLatch()->getTerminator(), independentLoop, region);
+  LLVMContext &context = loop.getHeader()->getContext();
+  MDNode *own = MDNode::get(
+      context, ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt32Ty(context), region)));
+  for (AllocaInst *memory : scratch)
+    memory->setMetadata(scratchMemory,
+                        MDNode::concatenate(memory->getMetadata(scratchMemory), own));
 }
 
 void setProperty(Instruction &closer, StringRef name, std::optional<int> value) {
@@ -73,8 +93,10 @@ void removeAll(Module &module) {
   for (Function &function : module)
     for (Instruction &instruction : instructions(function)) {
       instruction.setMetadata(sharedMemory, nullptr);
+      instruction.setMetadata(scratchMemory, nullptr);
       MDNode *loop = instruction.getMetadata(LLVMContext::MD_loop);
-      if (!findOptionMDForLoopID(loop, independentLoop) && !findOptionMDForLoopID(loop, simdLoop))
+      if (!findOptionMDForLoopID(loop, independentLoop) && !findOptionMDForLoopID(loop, simdLoop) &&
+          !findOptionMDForLoopID(loop, provableLoop))
         continue;
       MDNode *&replacement = unmarked[loop];
       if (!replacement)

@@ -21,12 +21,14 @@ constexpr std::pair<Name, const char *> opAttributes[] = {
     {allocatableVariable, "omp.map.info"},
     {containerRecord, "omp.map.info"},
     {memref, "omp.map.info"},
+    {likelyElement, "omp.map.info"},
     {hoistLater, "llvm.alloca"},
     {resetsCancellation, "omp.barrier"},
     {kernelEntry, "llvm.func"},
     {addressSlot, nullptr},
     {countedByHost, "omp.loop_nest"},
     {sizedByHost, "omp.parallel"},
+    {onlyThreads, "omp.parallel"},
     {initialValue, "llvm.store"},
     {loopFacts, nullptr},
     {planOrder, nullptr},
@@ -39,9 +41,12 @@ constexpr std::pair<Name, const char *> opAttributes[] = {
 /// A property of a loop, or metadata on an instruction, and how many integers it holds.
 constexpr int anyNumber = -1;
 constexpr std::pair<Name, int> loopProperties[] = {
-    {independentLoop, 1}, {simdLoop, 0}, {countedLoop, 0}, {accumulators, 1}};
-constexpr std::pair<Name, int> metadata[] = {
-    {sharedMemory, anyNumber}, {ownAlloca, 0}, {accumulators, 2}, {atomicCache, 1}};
+    {independentLoop, 1}, {simdLoop, 0}, {provableLoop, 0}, {countedLoop, 0}, {accumulators, 1}};
+constexpr std::pair<Name, int> metadata[] = {{sharedMemory, anyNumber},
+                                             {scratchMemory, anyNumber},
+                                             {ownAlloca, 0},
+                                             {accumulators, 2},
+                                             {atomicCache, 1}};
 
 constexpr Name functionAttributes[] = {
     takesContext, teamWide, report, addressTable, sharesStacks, lanesAwaitLanes, teamVariableBytes};

@@ -30,6 +30,8 @@ constexpr Name allocatableVariable = "ompjit.allocatable";
 constexpr Name containerRecord = "ompjit.container";
 /// On an `omp.map.info` of a memref's descriptor: the type of its elements.
 constexpr Name memref = "ompjit.memref";
+/// On an `omp.map.info` of a descriptor alone: the type that its elements seem to have.
+constexpr Name likelyElement = "ompjit.element";
 /// On an alloca of host code that moves to the start of its function once the constructs are
 /// mended.
 constexpr Name hoistLater = "ompjit.hoist";
@@ -49,6 +51,8 @@ constexpr Name countedByHost = "ompjit.counted";
 /// On an `omp.parallel` whose `if` and `num_threads` the host evaluates, such that the kernel gets
 /// an `inOrder` variant if the program can rely on the one thread that they leave it.
 constexpr Name sizedByHost = "ompjit.sized";
+/// On an `omp.parallel`: while it runs, its threads are the only ones that the program has.
+constexpr Name onlyThreads = "ompjit.only_threads";
 /// On a store of `select(%isFresh, %initial, load %original)` before a reduction on `omp.teams`.
 /// The reduction takes its place, so that only the last team writes the original.
 constexpr Name initialValue = "ompjit.initial_value";
@@ -77,6 +81,8 @@ constexpr Name atomicLock = "ompjit.atomic", reductionLock = "ompjit.reduction";
 /// In host code: the body of a task, a thread's task reductions, and libomp's source location.
 constexpr Name taskBody = "ompjit.task", taskReductions = "ompjit.reductions",
                libompLocation = "ompjit.ident";
+/// In host code: how much work a parallel region has done so far.
+constexpr Name stepTally = "ompjit.steps";
 /// In a target region until it is outlined. `i64 (i64 n)` is its `n`th `host_eval` operand, and
 /// `i1 ()` says whether the device may have other loop bounds than the host.
 constexpr Name hostValue = "ompjit.host_value", boundsDiffer = "ompjit.bounds_differ";
@@ -161,13 +167,18 @@ enum TileOperand {
 /// The loop is `for (i64 i = begin; i < end; ++i)`. A collapsed nest is a rectangular nest of such
 /// loops, each of them marked.
 constexpr Name independentLoop = "ompjit.independent";
-/// A loop property: a `simd` loop that is not `anyOrder`. Its reductions may be spread all the
-/// same.
+/// A loop property: a `simd` loop, or another with plain reductions, that is not `anyOrder`. Its
+/// reductions may be spread all the same.
 constexpr Name simdLoop = "ompjit.simd";
+/// A loop property: a shared or `simd` loop that must keep its order, unless a proof shows that the
+/// order cannot matter. It is prepared as a marked loop is.
+constexpr Name provableLoop = "ompjit.provable";
 
 /// Instruction metadata on an alloca, or on a call that gives an address: the regions, as i32s, in
 /// whose loops that memory is shared.
 constexpr Name sharedMemory = "ompjit.shared";
+/// Likewise: the regions of the proven loops in which it is not.
+constexpr Name scratchMemory = "ompjit.scratch";
 
 /// Prefixes of two pure functions that enclose a marked nest for each declared reduction by value:
 ///

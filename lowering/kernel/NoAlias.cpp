@@ -1,12 +1,14 @@
 #include "lowering/kernel/NoAlias.h"
 
 #include "abi/KernelAbi.h"
+#include "abi/LibraryFunctions.h"
 #include "lowering/ir/OwnMemory.h"
 #include "lowering/targets/Math.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -34,6 +36,10 @@ public:
       return synchronises = true;
     if (calls(*call, "malloc") || calls(*call, "free"))
       return true;
+    if (callee && callee->isDeclaration() &&
+        is_contained({abi::Effect::Reports, abi::Effect::Stops},
+                     abi::findLibraryFunction(callee->getName()).effect))
+      return true;
     if (!callee || !(callee->isIntrinsic() || findMathFunction(*callee)))
       return false;
     return all_of(call->args(), [&](Value *argument) {
@@ -41,9 +47,8 @@ public:
     });
   }
 
-  bool mayChangeUnseen(const Argument &slot) const {
-    return synchronises && written.contains(&slot);
-  }
+  bool isWritten(const Argument &slot) const { return written.contains(&slot); }
+  bool mayChangeUnseen(const Argument &slot) const { return synchronises && isWritten(slot); }
 
 private:
   bool trace(const Value *address, bool writes) {
@@ -64,16 +69,48 @@ private:
   bool synchronises = false;
 };
 
+/// Each slot that is written has a scope, and the others share one.
+void separateByScopes(Function &entry, ArrayRef<Argument *> slots, const Accesses &accesses) {
+  LLVMContext &context = entry.getContext();
+  MDBuilder metadata(context);
+  MDNode *domain = metadata.createAnonymousAliasScopeDomain("slots");
+  SmallVector<Metadata *> scopes{metadata.createAnonymousAliasScope(domain)};
+  DenseMap<const Value *, Metadata *> scopeOf;
+  for (Argument *slot : slots)
+    scopeOf[slot] = accesses.isWritten(*slot)
+                        ? scopes.emplace_back(metadata.createAnonymousAliasScope(domain))
+                        : scopes.front();
+  for (Instruction &access : instructions(entry)) {
+    const Value *address =
+        isa<AtomicRMWInst>(access) ? access.getOperand(0) : getLoadStorePointerOperand(&access);
+    Metadata *own = address ? scopeOf.lookup(getUnderlyingObject(address, 0)) : nullptr;
+    if (!own)
+      continue;
+    auto others = filter_to_vector(scopes, [&](Metadata *scope) { return scope != own; });
+    for (auto [kind, list] : {std::pair(LLVMContext::MD_alias_scope, MDNode::get(context, own)),
+                              std::pair(LLVMContext::MD_noalias, MDNode::get(context, others))})
+      access.setMetadata(kind, MDNode::concatenate(access.getMetadata(kind), list));
+  }
+}
+
 } // namespace
 
-void markDisjointAddresses(Function &entry) {
+void markDisjointAddresses(Function &entry, bool usesScopes) {
   Accesses accesses;
+  bool areTraced = true;
   for (Instruction &instruction : instructions(entry))
-    if (!accesses.scan(instruction))
-      return;
-  for (Argument &slot : drop_begin(entry.args(), 1 + abi::headerSlots))
-    if (slot.getType()->isPointerTy() && !accesses.mayChangeUnseen(slot))
+    areTraced &= accesses.scan(instruction);
+  SmallVector<Argument *> others;
+  for (Argument &slot : drop_begin(entry.args(), 1 + abi::headerSlots)) {
+    if (!slot.getType()->isPointerTy())
+      continue;
+    if (areTraced && !accesses.mayChangeUnseen(slot))
       slot.addAttr(Attribute::NoAlias);
+    else
+      others.push_back(&slot);
+  }
+  if (usesScopes && others.size() > 1)
+    separateByScopes(entry, others, accesses);
 }
 
 } // namespace ompjit::lowering

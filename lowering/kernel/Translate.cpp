@@ -76,6 +76,7 @@ void declareRaceMarkers(llvm::Module &module) {
 void tidy(llvm::Module &module) {
   markLoops(module, markers::independentLoop);
   markLoops(module, markers::simdLoop);
+  markLoops(module, markers::provableLoop);
   declareGridMarkers(module);
   declareRaceMarkers(module);
   for (llvm::GlobalObject &object : module.global_objects()) {

@@ -25,6 +25,8 @@ public:
     follow(address, /*held=*/query.ofData);
     while (!worklist.empty()) {
       Item item = worklist.pop_back_val();
+      if (query.holders && item.getInt())
+        query.holders->push_back(item.getPointer());
       for (OpOperand &use : item.getPointer().getUses())
         if (!llvm::is_contained(query.ignored, use.getOwner()) && !visit(use, item.getInt()))
           found.escapes = found.reads = found.writes = true;

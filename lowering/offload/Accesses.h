@@ -20,6 +20,8 @@ struct AccessQuery {
   bool descriptor = false;
   llvm::SmallVector<mlir::Operation *, 1> ignored;
   bool ofData = false; ///< Asks about the memory that the descriptor there points to.
+  /// If given, gets the addresses of the local memory that may hold the address.
+  llvm::SmallVectorImpl<mlir::Value> *holders = nullptr;
 };
 
 /// Follows `address` through offsets, branches, calls, privatisers and local descriptors.

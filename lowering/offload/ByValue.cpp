@@ -67,6 +67,20 @@ Slot descriptorSlot(unsigned word, unsigned rank, uint64_t elementSize) {
   }
 }
 
+/// Where the type of the elements is not known, the usual first stride is not either. So the slot
+/// holds what that exceeds the element's length by. Gives the stride.
+Value passGap(Entry &entry, const Slot &slot, Operand descriptor, Value elementBytes) {
+  using namespace abi::descriptor;
+  SiteBuilder &site = entry.site;
+  Value gap = entry.add(slot, [=, &site] {
+    Value stride = site.load({Operand::Value, descriptor.number + wordOf(0, Stride)});
+    Value length = site.load({Operand::Value, descriptor.number + elementBytesWord});
+    return Parameter{.operand = site.add(site.builder.make<LLVM::SubOp>(stride, length)),
+                     .isShape = true};
+  });
+  return entry.prologue().make<LLVM::AddOp>(gap, elementBytes);
+}
+
 Slot memrefSlot(unsigned word, unsigned rank) {
   if (word == 2)
     return {SlotRole::Class, 0, "offset"};
@@ -138,6 +152,8 @@ Value passDescriptor(Entry &entry, Value variable, const MapItem &item, MapWrite
   Type type = omp::MapInfoOp(item.op).getVarType();
   std::optional<unsigned> rank = descriptorRank(type);
   uint64_t elementSize = item.pointee ? layout.getTypeSize(innermostElement(item.dataType())) : 0;
+  if (auto element = item.op->getAttrOfType<TypeAttr>(markers::likelyElement))
+    elementSize = layout.getTypeSize(element.getValue());
 
   SmallVector<Value> words{entry.addAddress(index)};
   // A memref has two pointers. Only the aligned one means anything on a device.
@@ -155,11 +171,18 @@ Value passDescriptor(Entry &entry, Value variable, const MapItem &item, MapWrite
     Parameter parameter{Parameter::Word, source, word, map.name, true};
     if (source.kind == Operand::Inline)
       parameter = {Parameter::Value, {Operand::Value, source.number + word}, 0, map.name, true};
-    words.push_back(entry.add(slot, [=] { return parameter; }));
+    if (rank && !elementSize && word == abi::descriptor::wordOf(0, abi::descriptor::Stride) &&
+        *rank > 0 && source.kind == Operand::Inline)
+      words.push_back(passGap(entry, slot, source, words[abi::descriptor::elementBytesWord]));
+    else
+      words.push_back(entry.add(slot, [=] { return parameter; }));
   }
   // The type word of a descriptor is never 0.
   rebuild(entry, variable, type, words,
           rank && item.isOptional() ? words[abi::descriptor::typeWord] : Value(), map.name);
+  for (Value word : words)
+    if (Operation *sum = word.getDefiningOp())
+      sum->moveBefore(&entry.block, entry.block.begin());
   return words[0];
 }
 

@@ -169,7 +169,7 @@ private:
           map.flags &= ~(Map::From | (source->second ? 0 : uint32_t{Map::To}));
         map.flags |= Map::Original;
       }
-    isFlat &= item.members.empty() && !site.maps[data].mapper;
+    hasKnownExtents &= item.members.empty() && !site.maps[data].mapper;
 
     if (byValue) {
       Value base = passDescriptor(entry, variable, item, maps, data);
@@ -204,13 +204,22 @@ private:
       Map &map = site.maps[index];
       map.written = accesses.writes;
       bool isScalar = map.bounds.empty() && map.form == Map::Direct && type && type.isIntOrFloat();
-      isFlat &= !accesses.escapes && !accesses.loadsPointer && type && !holdsPointers(type) &&
-                !(isScalar && accesses.indexes);
+      hasKnownExtents &= type && !(isScalar && accesses.indexes);
+      isFlat &= !accesses.escapes && !accesses.loadsPointer && type && !holdsPointers(type);
       if (!accesses.any() && (map.use == Map::Private || map.flags & Map::Implicit) &&
           !(map.flags & (Map::Present | Map::Always)))
         unused.push_back(index);
     }
-    site.flat = isFlat && !site.rawPointers && llvm::all_of(closure.addressed, [](Operation *op) {
+    // Where nothing is ever copied, all that matters is that each address has a known extent.
+    if (target.getIfExpr() && constantOf(target.getIfExpr()) == 0) {
+      site.flat = !site.rawPointers && hasKnownExtents;
+      for (uint32_t index : unused)
+        if (site.maps[index].use != Map::Private)
+          site.maps[index].use = Map::Unused;
+      return;
+    }
+    site.flat = isFlat && hasKnownExtents && !site.rawPointers &&
+                llvm::all_of(closure.addressed, [](Operation *op) {
                   auto global = dyn_cast<LLVM::GlobalOp>(op);
                   return global && !holdsPointers(global.getType());
                 });
@@ -259,7 +268,7 @@ private:
   omp::BlockArgOpenMPOpInterface clauses;
   const Closure &closure;
   MapWriter maps;
-  bool hasTeams, isFlat = true;
+  bool hasTeams, isFlat = true, hasKnownExtents = true;
   MapArguments arguments;
   std::vector<Address> addresses;
   Privates privates;

@@ -42,14 +42,16 @@ Value loadCheckedProgram(LLVM::CallOp call, SymbolTable &symbols) {
 }
 
 /// The parallel copy of a loop should not keep a small procedure from being inlined, as that is how
-/// its serial copy learns of unit strides. LLVM's own threshold is 225.
-void allowForParallelCopy(LLVM::LLVMFuncOp function) {
+/// its serial copy learns of unit strides.
+void allowForParallelCopies(LLVM::LLVMFuncOp function, unsigned loops) {
+  constexpr unsigned usualThreshold = 225, costOfCopy = 1500, mostLoops = 4;
   mlir::Builder builder(function.getContext());
-  Attribute threshold = builder.getStrArrayAttr({"function-inline-threshold", "900"});
+  Attribute threshold = builder.getStrArrayAttr(
+      {"function-inline-threshold",
+       std::to_string(usualThreshold + costOfCopy * std::min(loops, mostLoops))});
   SmallVector<Attribute> all(
       function.getPassthrough().value_or(builder.getArrayAttr({})).getValue());
-  if (!llvm::is_contained(all, threshold))
-    all.push_back(threshold);
+  all.push_back(threshold);
   function.setPassthroughAttr(builder.getArrayAttr(all));
 }
 
@@ -70,6 +72,7 @@ void settleConcurrentLoops(ModuleOp module) {
   });
 
   SetVector<Operation *> changed;
+  DenseMap<LLVM::LLVMFuncOp, unsigned> parallelCopies;
   for (LLVM::CallOp call : questions) {
     auto function = call->getParentOfType<LLVM::LLVMFuncOp>();
     bool isCheck = call.getCallee() == checkedProgram;
@@ -77,12 +80,14 @@ void settleConcurrentLoops(ModuleOp module) {
       answerNo(call);
       changed.insert(function);
     } else {
-      allowForParallelCopy(function);
+      parallelCopies[function] += !isCheck;
       call.getResult().replaceAllUsesWith(isCheck ? loadCheckedProgram(call, graph.table)
                                                   : call.getOperand(0));
     }
     call.erase();
   }
+  for (auto [function, loops] : parallelCopies)
+    allowForParallelCopies(function, loops);
   IRRewriter rewriter(module.getContext());
   for (Operation *function : changed)
     (void)eraseUnreachableBlocks(rewriter, function->getRegions());

@@ -76,15 +76,6 @@ bool observesKernels(StringRef name) {
 
 } // namespace
 
-bool onlyComputes(StringRef name) {
-  using enum abi::Effect;
-  const abi::LibraryFunction &function = abi::findLibraryFunction(name);
-  if (name.starts_with(abi::fortranPrefix))
-    return function.has(abi::LibraryFunction::Inlined);
-  return name.starts_with("llvm.") ||
-         llvm::is_contained({Pure, Arguments, Allocates, Frees}, function.effect);
-}
-
 LogicalResult defineDeviceRoutines(Offloading &offloading) {
   for (const abi::RoutineName &routine : abi::routineNames)
     for (bool byReference : {false, true}) {

@@ -11,9 +11,6 @@ namespace ompjit::lowering {
 ///                                                    __ompjit_routine(program, Alloc, {%n, %d})
 mlir::LogicalResult defineDeviceRoutines(Offloading &offloading);
 
-/// Whether an external function is math, or does no more than get and move memory.
-bool onlyComputes(llvm::StringRef name);
-
 /// Waits for all kernels before each call that could tell that one is still running: a timer, I/O,
 /// or a function that is not in the module and not known to be pure.
 void drainBeforeUnknownCalls(Offloading &offloading);

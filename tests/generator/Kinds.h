@@ -11,6 +11,7 @@ void writePrivateState(Draft &draft);
 void writeOwnedMemory(Draft &draft);
 void writeRunningReduction(Draft &draft);
 void writeOneThread(Draft &draft);
+void writeProof(Draft &draft);
 void writeSchedule(Draft &draft);
 void writeTwoLoops(Draft &draft);
 void writeSimd(Draft &draft);

@@ -156,6 +156,7 @@ std::span<const Kind> allKinds() {
                                    {"owned-memory", writeOwnedMemory},
                                    {"running-reduction", writeRunningReduction},
                                    {"one-thread", writeOneThread},
+                                   {"proof", writeProof},
                                    {"schedule", writeSchedule},
                                    {"two-loops", writeTwoLoops},
                                    {"simd", writeSimd},

@@ -1,3 +1,4 @@
-add_executable(lanes-tests DifferentialTest.cpp MathTest.cpp RandomLoop.cpp Runner.cpp)
+add_executable(lanes-tests
+  DependenceTest.cpp DifferentialTest.cpp MathTest.cpp RandomLoop.cpp Runner.cpp)
 target_link_libraries(lanes-tests PRIVATE ompjit_lowering GTest::gtest_main)
 add_test(NAME lanes COMMAND lanes-tests)

@@ -26,33 +26,41 @@ Value *inductionAt(IRBuilder<> &builder, Value *index, Value *start, Value *step
 
 } // namespace
 
-bool CountedLoop::normalise(Loop &loop, Analyses &analyses) {
+bool CountedLoop::canNormalise(Loop &loop, Analyses &analyses) {
   ScalarEvolution &evolution = analyses.evolution;
-  BasicBlock *header = loop.getHeader(), *latch = loop.getLoopLatch();
+  BasicBlock *latch = loop.getLoopLatch();
   if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != latch ||
       !isa<BranchInst>(latch->getTerminator()) || !findDefsUsedOutsideOfLoop(&loop).empty())
     return false;
 
-  BasicBlock *preheader = loop.getLoopPreheader();
-  Instruction *before = preheader->getTerminator();
+  Instruction *before = loop.getLoopPreheader()->getTerminator();
   SCEVExpander expander(evolution, "count");
   auto isExpandable = [&](const SCEV *value) {
     return !isa<SCEVCouldNotCompute>(value) && value->getType()->getIntegerBitWidth() <= 64 &&
            expander.isSafeToExpandAt(value, before);
   };
-  const SCEV *backEdges = evolution.getBackedgeTakenCount(&loop);
-  if (!isExpandable(backEdges))
+  return isExpandable(evolution.getBackedgeTakenCount(&loop)) &&
+         all_of(loop.getHeader()->phis(), [&](PHINode &phi) {
+           const auto *series = evolution.isSCEVable(phi.getType())
+                                    ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi))
+                                    : nullptr;
+           return series && series->getLoop() == &loop && series->isAffine() &&
+                  isExpandable(series->getOperand(1));
+         });
+}
+
+bool CountedLoop::normalise(Loop &loop, Analyses &analyses) {
+  if (!canNormalise(loop, analyses))
     return false;
+  ScalarEvolution &evolution = analyses.evolution;
+  BasicBlock *preheader = loop.getLoopPreheader(), *header = loop.getHeader(),
+             *latch = loop.getLoopLatch();
+  Instruction *before = preheader->getTerminator();
+  SCEVExpander expander(evolution, "count");
+  const SCEV *backEdges = evolution.getBackedgeTakenCount(&loop);
   SmallVector<std::pair<PHINode *, const SCEVAddRecExpr *>> inductions;
-  for (PHINode &phi : header->phis()) {
-    if (!evolution.isSCEVable(phi.getType()))
-      return false;
-    const auto *series = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi));
-    if (!series || series->getLoop() != &loop || !series->isAffine() ||
-        !isExpandable(series->getOperand(1)))
-      return false;
-    inductions.emplace_back(&phi, series);
-  }
+  for (PHINode &phi : header->phis())
+    inductions.emplace_back(&phi, cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)));
 
   IRBuilder<> builder(header, header->begin());
   Type *wide = builder.getInt64Ty();

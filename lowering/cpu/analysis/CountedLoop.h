@@ -16,6 +16,7 @@ public:
   /// Brings a rotated loop into this form, counting from zero, if it can be done. Takes outer loops
   /// before inner ones.
   static bool normalise(llvm::Loop &loop, Analyses &analyses);
+  static bool canNormalise(llvm::Loop &loop, Analyses &analyses);
   /// Recognises a loop that `normalise` has accepted.
   static std::optional<CountedLoop> match(llvm::Loop &loop);
 

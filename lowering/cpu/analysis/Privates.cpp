@@ -143,8 +143,8 @@ std::optional<SmallVector<PrivateArray, 1>> findPrivates(Loop &loop, Analyses &a
     if (array.bytes > maxPrivateBytes)
       return refuse("{0} is too large for each lane to have a copy", &memory);
     array.elementSize = findElementSize(array);
-    if (!staysInside ||
-        (!isInside(&memory) && mayKeepElements(uses.accesses, loop, analyses.evolution)))
+    if (!staysInside || (!isInside(&memory) && !markers::isProven(loop) &&
+                         mayKeepElements(uses.accesses, loop, analyses.evolution)))
       return refuse("each lane needs a copy of {0}, which is used outside the loop", &memory);
     arrays.push_back(std::move(array));
   }

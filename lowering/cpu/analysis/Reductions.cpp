@@ -19,8 +19,8 @@ bool canSpreadOver(const Loop &loop, const CallInst &start) {
          !loop.contains(&start);
 }
 
-/// Follows `first` to the phi of the innermost marked loop that is alone in accumulating it, and
-/// gives that with the one instruction that uses the outcome.
+/// Follows `first` to the phi of the innermost marked loop, or the outermost ordinary one, that is
+/// alone in accumulating it, and gives that with the one instruction that uses the outcome.
 std::pair<PHINode *, User *> findRunning(Instruction &first, CallInst &start, LoopInfo &loops) {
   SetVector<Instruction *> carriers;
   carriers.insert(&first);
@@ -41,7 +41,8 @@ std::pair<PHINode *, User *> findRunning(Instruction &first, CallInst &start, Lo
         if (!isa<PHINode>(user) && !loop->contains(cast<Instruction>(user)))
           outside.push_back(user);
     if (outside.size() == 1 &&
-        (!found.first || loop->getLoopDepth() > loops.getLoopDepth(found.first->getParent())))
+        (!found.first || (loop->getLoopDepth() > loops.getLoopDepth(found.first->getParent())) ==
+                             markers::isParallelOrSimd(*loop)))
       found = {cast<PHINode>(candidate), outside.front()};
   }
   return found;

@@ -155,7 +155,8 @@ void jam(const CountedLoop &counted, const Shapes &shapes, unsigned rows) {
 
   IRBuilder<> builder(counted.loop->getHeader(), counted.loop->getHeader()->getFirstInsertionPt());
   Value *last = builder.CreateSub(counted.end(), builder.getInt64(1));
-  for (unsigned row = 1; row < rows; ++row) {
+  // Each copy goes straight after its original, so the rows end up in their order.
+  for (unsigned row = rows - 1; row > 0; --row) {
     DenseMap<Value *, Value *> copies;
     copies[counted.index] = builder.CreateBinaryIntrinsic(
         Intrinsic::umin, builder.CreateAdd(counted.index, builder.getInt64(row), "", true, true),

@@ -12,6 +12,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 
@@ -32,6 +33,7 @@ bool isCombinable(const Instruction &instruction) {
       update->getFunction()->hasFnAttribute(Attribute::StrictFP))
     return false;
   return update && update->use_empty() && !update->isVolatile() &&
+         update->getSyncScopeID() != SyncScope::SingleThread &&
          update->getOrdering() == AtomicOrdering::Monotonic &&
          is_contained({AtomicRMWInst::Add, AtomicRMWInst::FAdd}, update->getOperation()) &&
          !update->getType()->is16bitFPTy() && update->getType()->getPrimitiveSizeInBits() <= 64 &&
@@ -168,8 +170,11 @@ void planAtomicCaches(Function &function) {
 void cacheAtomics(Function &function) {
   DenseMap<MDNode *, AllocaInst *> caches;
   SmallVector<AtomicRMWInst *> additions;
-  for (Instruction &instruction : instructions(function))
-    if (MDNode *tag = instruction.getMetadata(markers::atomicCache)) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+        update && update->getSyncScopeID() == SyncScope::SingleThread) {
+      lowerAtomicRMWInst(update);
+    } else if (MDNode *tag = instruction.getMetadata(markers::atomicCache)) {
       if (auto *cache = dyn_cast<AllocaInst>(&instruction))
         caches[tag] = cache;
       else

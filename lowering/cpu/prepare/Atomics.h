@@ -17,7 +17,8 @@ namespace ompjit::lowering::cpu {
 /// has, the program cannot know the order anyway.
 ///
 /// The first step makes the caches and tags the additions, which stay single instructions that the
-/// vectoriser can copy. The second replaces them.
+/// vectoriser can copy. The second replaces them, and makes a load and a store of each update by
+/// a thread that has no other to fear.
 void planAtomicCaches(llvm::Function &function);
 void cacheAtomics(llvm::Function &function);
 

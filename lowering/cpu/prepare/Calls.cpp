@@ -19,7 +19,7 @@ void inlineIntoMarkedLoops(Function &function) {
   LoopInfo loops(dominators);
   SmallVector<CallBase *> calls;
   for (BasicBlock &block : function)
-    if (markers::outermostIndependent(loops.getLoopFor(&block)))
+    if (markers::outermostForLanes(loops.getLoopFor(&block)))
       for (Instruction &instruction : block)
         if (auto *call = dyn_cast<CallInst>(&instruction))
           calls.push_back(call);

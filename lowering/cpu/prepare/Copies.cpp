@@ -93,7 +93,7 @@ void expandCopies(Function &function) {
   LoopInfo loops(dominators);
   MapVector<MemIntrinsic *, Type *> copies;
   for (Loop *loop : loops.getLoopsInPreorder())
-    if (markers::isIndependent(*loop))
+    if (markers::mayGetLanes(*loop))
       findCopiesIn(*loop, copies);
   for (auto [call, element] : copies)
     expand(*call, element,

@@ -33,8 +33,7 @@ BasicBlock::iterator endOfReport(BasicBlock &block) {
 bool isConditionalReport(BasicBlock &block, const LoopInfo &loops) {
   BasicBlock *source = block.getSinglePredecessor();
   auto *branch = source ? dyn_cast<BranchInst>(source->getTerminator()) : nullptr;
-  if (!branch || !branch->isConditional() ||
-      !markers::outermostIndependent(loops.getLoopFor(source)))
+  if (!branch || !branch->isConditional() || !markers::outermostForLanes(loops.getLoopFor(source)))
     return false;
   BasicBlock::iterator end = endOfReport(block);
   auto isInside = [&](const User *user) {

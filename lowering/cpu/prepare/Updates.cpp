@@ -2,7 +2,7 @@
 
 #include "lowering/cpu/plan/Blocking.h"
 #include "lowering/cpu/plan/Cost.h"
-#include "lowering/cpu/prepare/Independence.h"
+#include "lowering/cpu/proof/Independence.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/SourceNames.h"
 #include "lowering/support/Remarks.h"
@@ -40,8 +40,7 @@ bool sink(Loop &outer, Analyses &analyses) {
   if (CountedLoop::normalise(inner, analyses))
     nest = PerfectNest::match(outer, analyses);
   if (nest) {
-    markers::setProperty(*inner.getLoopLatch()->getTerminator(), markers::independentLoop,
-                         markers::provenRegion);
+    markers::markProven(inner);
     Remarks::done(locationOf(outer),
                   "sunk into the loop inside it, whose elements then stay in registers");
     sinkOuter(*nest, !updates || updates > 2 * updatesAtOnce ? updatesAtOnce : 0);

@@ -17,7 +17,7 @@ SmallVector<Operation *> threadScopes(omp::LoopNestOp nest, const LoopFacts &fac
   SmallVector<Operation *> scopes;
   for (Operation *op = nest->getParentOp(); !isa<LLVM::LLVMFuncOp>(op); op = op->getParentOp()) {
     scopes.push_back(op);
-    if (!facts.anyOrder || isa<omp::ParallelOp, omp::TeamsOp>(op))
+    if (!(facts.anyOrder || facts.associativeReductions) || isa<omp::ParallelOp, omp::TeamsOp>(op))
       break;
   }
   return scopes;
@@ -28,6 +28,16 @@ bool isSmall(ReductionItem item) {
   constexpr uint64_t mostBits = 4096;
   std::optional<Elementwise> array = Elementwise::match(item);
   return array && array->count <= mostBits / array->type.getIntOrFloatBitWidth();
+}
+
+/// Whether constants in the source show that it would not fill the accumulators twice.
+bool isShort(const CFGLoop &loop) {
+  constexpr uint64_t fewestTrips = 64;
+  std::optional<SerialBounds> bounds = SerialBounds::match(loop);
+  APInt first, limit;
+  return bounds && matchPattern(bounds->first, m_ConstantInt(&first)) &&
+         matchPattern(bounds->limit, m_ConstantInt(&limit)) &&
+         (first.sextOrTrunc(64) - limit.sextOrTrunc(64)).abs().ult(fewestTrips);
 }
 
 bool isSelfContained(Region &region) {
@@ -45,7 +55,8 @@ SmallVector<ReductionItem> findAccumulators(omp::LoopNestOp nest, const Iteratio
                        [&](Operation *user) { return nest->isAncestor(user); }) &&
           isSelfContained(item.declaration.getReductionRegion()) &&
           // The accumulators of an array take too long to fold for a mere `simd` loop.
-          (isSmallValue(item) || (space.facts.anyOrder && isSmall(item))))
+          (isSmallValue(item) ||
+           ((space.facts.anyOrder || space.facts.associativeReductions) && isSmall(item))))
         accumulators.push_back(item);
   return accumulators;
 }
@@ -95,18 +106,21 @@ void markInnerAccumulation(State &state, omp::LoopNestOp nest,
   withSerialLoops(nest.getRegion(), [&](ArrayRef<CFGLoop *> outermost) {
     for (CFGLoop *outer : outermost)
       for (CFGLoop *loop : outer->getLoopsInPreorder()) {
-        std::optional<SerialBounds> bounds = SerialBounds::match(*loop);
         Block *exit = loop->getExitBlock();
-        if (!loop->isInnermost() || !bounds || !exit ||
-            exit->getSinglePredecessor() != loop->getHeader() ||
-            (matchPattern(bounds->first, m_Constant()) &&
-             matchPattern(bounds->limit, m_Constant())))
+        if (!SerialBounds::match(*loop) || isShort(*loop) || !exit ||
+            exit->getSinglePredecessor() != loop->getHeader())
           continue;
+        auto isUpdatedIn = [](ReductionItem item, CFGLoop *code) {
+          return llvm::any_of(item.copy.getUsers(),
+                              [&](Operation *user) { return code->contains(user->getBlock()); });
+        };
         found.push_back({loop->getLoopPredecessor()->getTerminator(), &exit->front(),
                          llvm::filter_to_vector(accumulators, [&](ReductionItem item) {
-                           return isSmallValue(item) &&
-                                  llvm::any_of(item.copy.getUsers(), [&](Operation *user) {
-                                    return loop->contains(user->getBlock());
+                           // They go to the innermost long loop that updates it.
+                           return isSmallValue(item) && isUpdatedIn(item, loop) &&
+                                  llvm::none_of(loop->getLoopsInPreorder(), [&](CFGLoop *inner) {
+                                    return inner != loop && !isShort(*inner) &&
+                                           isUpdatedIn(item, inner);
                                   });
                          })});
       }

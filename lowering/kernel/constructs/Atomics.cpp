@@ -19,6 +19,7 @@ struct Atomic {
   Value capture;
   bool capturesNew = false;
   AtomicOrdering ordering = AtomicOrdering::monotonic;
+  StringRef scope;
 };
 
 AtomicOrdering orderingOf(Operation *op) {
@@ -164,7 +165,7 @@ Value emitLockFree(Builder &builder, const Atomic &atomic, unsigned size) {
       kind = AtomicBinOp::add;
       operand = builder.make<LLVM::SubOp>(builder.constant(atomic.type, 0), operand);
     }
-    return builder.make<LLVM::AtomicRMWOp>(kind, atomic.x, operand, atomic.ordering, StringRef(),
+    return builder.make<LLVM::AtomicRMWOp>(kind, atomic.x, operand, atomic.ordering, atomic.scope,
                                            size);
   };
   if (atomic.update) {
@@ -198,15 +199,22 @@ void lowerAtomic(State &state, Operation *op) {
     if (atomic.capture)
       builder.store(atomic.capturesNew ? newValue(builder, atomic, old) : old, atomic.capture);
   };
-  if (fitsHardware(atomic.type))
-    return capture(emitLockFree(builder, atomic, state.sizeOf(atomic.type)));
-
-  underLock(state, builder, markers::atomicLock, [&] {
+  auto emitPlain = [&] {
     Value old = builder.load(atomic.type, atomic.x);
     if (Value next = newValue(builder, atomic, old))
       builder.store(next, atomic.x);
     capture(old);
-  });
+  };
+  // A lone thread keeps an update as one instruction only so that lanes can take turns at it.
+  if (state.isAlone && fitsHardware(atomic.type)) {
+    if (!atomic.update || !matchInstruction(*atomic.update))
+      return emitPlain();
+    atomic.ordering = AtomicOrdering::monotonic;
+    atomic.scope = "singlethread";
+  }
+  if (fitsHardware(atomic.type))
+    return capture(emitLockFree(builder, atomic, state.sizeOf(atomic.type)));
+  underLock(state, builder, markers::atomicLock, emitPlain);
 }
 
 } // namespace ompjit::lowering::constructs

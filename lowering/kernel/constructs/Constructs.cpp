@@ -1,5 +1,6 @@
 #include "lowering/kernel/constructs/Constructs.h"
 
+#include "lowering/ir/Markers.h"
 #include "lowering/kernel/constructs/Reductions.h"
 #include "lowering/kernel/constructs/State.h"
 #include "lowering/support/Privatise.h"
@@ -65,6 +66,9 @@ void lowerConstructs(ModuleOp module, const ConstructOptions &options, Image &im
       if (omp::ParallelOp region = constructs::findFinishingRegion(teams))
         state.finishingRegions.insert(region);
     });
+  module.walk([&](omp::ParallelOp parallel) {
+    state.isAlone |= parallel->hasAttr(markers::onlyThreads) && options.variant.maxThreads == 1;
+  });
   SmallVector<Operation *> innermostFirst;
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
     function.walk([&](Operation *op) {

@@ -22,6 +22,8 @@ void markLoop(Operation *latch, const IterationSpace &space, bool isInnermost) {
     builder.call(markers::sourceLoop, {});
   if (facts.anyOrder || (facts.lockstep && isInnermost))
     builder.call(markers::independentLoop, builder.i32(space.region));
+  else if (facts.knownEffects)
+    builder.call(markers::provableLoop, {});
   if (!facts.anyOrder && isInnermost && (facts.lockstep || facts.plainReductions))
     builder.call(markers::simdLoop, {});
 }
@@ -106,10 +108,36 @@ std::optional<Schedule> scheduleOf(omp::WsloopOp wsloop) {
   }
 }
 
+/// Runs iterations [begin, end) of a collapsed nest row by row, so that a row can have lanes.
+void emitRows(Builder &builder, const IterationSpace &space, Value begin, Value end, Body body) {
+  builder.ifThen(builder.compare(ICmpPredicate::ult, begin, end), [&] {
+    Value length = space.extents.back(), one = builder.i64(1);
+    Value firstRow = builder.make<LLVM::UDivOp>(begin, length);
+    Value lastRow = builder.make<LLVM::UDivOp>(builder.make<LLVM::SubOp>(end, one), length);
+    Value rowStart = builder.allocate(begin.getType());
+    builder.store(builder.make<LLVM::MulOp>(firstRow, length), rowStart);
+    walk(builder, ArrayRef(space.extents).drop_back(), firstRow,
+         builder.make<LLVM::AddOp>(lastRow, one), one, [&](ValueRange row) {
+           Value start = builder.load(begin.getType(), rowStart);
+           builder.store(builder.make<LLVM::AddOp>(start, length), rowStart);
+           Value from = builder.make<LLVM::USubSat>(begin, start);
+           Value to = builder.make<LLVM::UMinOp>(builder.make<LLVM::SubOp>(end, start), length);
+           Operation *latch = builder.loop(from, to, one, [&](Value column) {
+             SmallVector<Value> counters(row);
+             counters.push_back(column);
+             body(counters);
+           });
+           markLoop(latch, space, /*isInnermost=*/true);
+         });
+  });
+}
+
 void emitScheduled(State &state, Builder &builder, const IterationSpace &space, Body body) {
   auto run = [&](Value begin, Value end) {
+    if (!state.options.gpu && space.extents.size() > 1)
+      return emitRows(builder, space, begin, end, body);
     Operation *latch = walk(builder, space.extents, begin, end, builder.i64(1), body);
-    if (!state.options.gpu && space.extents.size() == 1)
+    if (!state.options.gpu)
       markLoop(latch, space, /*isInnermost=*/true);
   };
   auto shareInTeam = [&](Value begin, Value end) {

@@ -78,6 +78,8 @@ bool copiesNeedBarrier(Operation *construct) {
 }
 
 void underLock(State &state, Builder &builder, StringRef name, function_ref<void()> body) {
+  if (state.isAlone)
+    return body();
   Value lock = builder.i32(state.lockFor(name));
   builder.loop(
       builder.i32(0), query(builder, "ompjit_lock_turns"), builder.i32(1), [&](Value turn) {

@@ -26,6 +26,7 @@ public:
   mlir::ModuleOp module;
   const ConstructOptions &options;
   Image &image;
+  bool isAlone = false; ///< The program has no thread but the one that runs the kernel.
   llvm::DenseSet<mlir::Operation *> finishingRegions; ///< See `findFinishingRegion`.
 
 private:

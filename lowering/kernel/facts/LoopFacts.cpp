@@ -18,6 +18,7 @@ constexpr std::pair<StringLiteral, bool LoopFacts::*> fields[] = {
     {"lockstep", &LoopFacts::lockstep},
     {"plain_reductions", &LoopFacts::plainReductions},
     {"associative_reductions", &LoopFacts::associativeReductions},
+    {"known_effects", &LoopFacts::knownEffects},
     {"anonymous", &LoopFacts::anonymous}};
 
 /// A `simd` loop accumulates straight into anything but a small value, and that may be shared.
@@ -44,7 +45,7 @@ public:
     if (!effects)
       effects = reducesIntoOwnMemory(loop);
 
-    LoopFacts facts{.anonymous = !order.isAnonymous()};
+    LoopFacts facts{.knownEffects = !effects, .anonymous = !order.isAnonymous()};
     Verdict obstacle = effects;
     if (loop.isShared() && !obstacle) {
       obstacle = allowsAnyOrder(loop, reductions);
@@ -56,10 +57,12 @@ public:
       obstacle = obstacle && dependence ? obstacle : dependence;
     }
     facts.anySchedule = !loop.hasSchedule() || (facts.anyOrder && !needsItsSchedule(loop));
-    // `simd` gives each lane a copy by definition, whatever else the loop does.
-    facts.plainReductions = facts.anyOrder || (loop.simd && !reductions.notPlain);
-    facts.associativeReductions = facts.anyOrder && reductions.areAssociative &&
+    facts.associativeReductions = (facts.anyOrder || (!effects && order.isOnlyKnown(loop))) &&
+                                  reductions.areAssociative && !reductions.notPlain &&
                                   stateOf(loop.scope).hasAssociativeReductions();
+    // `simd` gives each lane a copy by definition, whatever else the loop does.
+    facts.plainReductions =
+        facts.anyOrder || facts.associativeReductions || (loop.simd && !reductions.notPlain);
     facts.attachTo(loop.nest);
     explain(loop, facts, obstacle);
   }
@@ -120,7 +123,7 @@ LoopFacts LoopFacts::of(omp::LoopNestOp nest) {
 }
 
 void LoopFacts::attachTo(omp::LoopNestOp nest) const {
-  assert((anyOrder || !associativeReductions) && !(anyOrder && lockstep));
+  assert((plainReductions || !associativeReductions) && !(anyOrder && lockstep));
   SmallVector<StringRef> names;
   for (auto [name, field] : fields)
     if (this->*field)

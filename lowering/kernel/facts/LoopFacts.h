@@ -1,5 +1,5 @@
 // What OpenMP lets the compiler do with each loop of a kernel. This is the only place that decides
-// it: later steps read these facts and add none.
+// it: later steps read these facts, and rely on nothing else that they do not prove.
 #pragma once
 
 #include "abi/Kernel.h"
@@ -24,8 +24,10 @@ struct LoopFacts {
   /// Each lane may accumulate in a copy of its own.
   bool plainReductions = false;
   /// So may the iterations of an ordinary loop inside, since only the reductions' own operators
-  /// change the copies.
+  /// change the copies. OpenMP leaves the order of those open even on one thread.
   bool associativeReductions = false;
+  /// All that an iteration does is plain to see, so a proof may yet show that none needs another.
+  bool knownEffects = false;
   /// Nothing in the kernel tells its threads apart, or makes one wait for another.
   bool anonymous = false;
 

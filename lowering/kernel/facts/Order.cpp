@@ -97,15 +97,28 @@ Order::Order(ModuleOp module, const Variant &variant, const PointsTo &pointsTo)
 }
 
 Verdict Order::isFree(SharedLoop loop) const {
+  if (Verdict asked = asksForNoOrder(loop))
+    return asked;
+  // `order(concurrent)` gives up the order, whatever the program knows.
+  if (loop.wsloop && loop.wsloop.getOrder())
+    return std::nullopt;
+  if (Verdict alone = mayHaveOneThread(loop))
+    return alone;
+  return keepsChunks(loop);
+}
+
+bool Order::isOnlyKnown(SharedLoop loop) const {
+  return !asksForNoOrder(loop) && !(loop.wsloop && loop.wsloop.getOrdered()) && isFree(loop);
+}
+
+Verdict Order::asksForNoOrder(SharedLoop loop) const {
   if (identifies)
     return identifies;
   if (!loop.scope)
     return Obstacle{"it is not directly inside the region that shares it", loop.outermost};
   if (loop.simd && (loop.simd.getSafelen() || loop.simd.getIfExpr()))
     return Obstacle{"'safelen' or 'if' limits its lanes", loop.simd};
-  if (Verdict alone = mayHaveOneThread(loop))
-    return alone;
-  return keepsChunks(loop);
+  return std::nullopt;
 }
 
 /// A program may ask for one thread just because its iterations depend on one another.

@@ -40,11 +40,16 @@ public:
   /// that one thread is sure to run.
   Verdict isFree(SharedLoop loop) const;
 
+  /// Whether the loop is not free merely as the program could know who runs what. Nothing in it
+  /// asks for an order.
+  bool isOnlyKnown(SharedLoop loop) const;
+
   /// Whether another loop may count on a thread running the same iterations of a static one. That
   /// shows in shared memory only where no barrier comes between them.
   bool pairsStaticLoops() const { return staticWithoutWait; }
 
 private:
+  Verdict asksForNoOrder(SharedLoop loop) const;
   Verdict mayHaveOneThread(SharedLoop loop) const;
   Verdict keepsChunks(SharedLoop loop) const;
 

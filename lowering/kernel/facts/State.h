@@ -49,7 +49,9 @@ public:
   /// Fails if the loop's iterations pass state on, or may see that threads differ in theirs.
   Verdict isStateless(SharedLoop loop, const Reductions &reductions) const;
 
-  bool hasAssociativeReductions() const { return reductions.areAssociative; }
+  bool hasAssociativeReductions() const {
+    return reductions.areAssociative && !reductions.notPlain;
+  }
 
 private:
   void findLasting();

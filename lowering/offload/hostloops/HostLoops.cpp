@@ -1,51 +1,26 @@
 #include "lowering/offload/hostloops/HostLoops.h"
 
-#include "lowering/offload/HostCalls.h"
+#include "lowering/ir/Markers.h"
 #include "lowering/offload/InKernels.h"
+#include "lowering/offload/hostloops/Admission.h"
+#include "lowering/offload/hostloops/Enclose.h"
 #include "lowering/offload/hostloops/Invariants.h"
 #include "lowering/offload/hostloops/Steps.h"
-#include "lowering/support/Compilation.h"
-#include "lowering/support/Remarks.h"
-
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
+using LLVM::ICmpPredicate;
 
 namespace ompjit::lowering {
 namespace {
 
 /// A kernel takes several times as long to compile as host code, which a small loop never repays.
 constexpr int64_t fewestSteps = 1 << 14, fewestStepsIfRunOnce = 1 << 24;
+/// Unless it runs again and again, and each run is worth a launch.
+constexpr int64_t fewestStepsInAll = 1 << 18, fewestStepsIfHot = 1 << 8;
 
-bool runsTheSameInKernel(Operation *op) {
-  if (auto wsloop = dyn_cast<omp::WsloopOp>(op))
-    return !wsloop.getOrdered() && !wsloop.getReductionMod() && wsloop.getAllocateVars().empty() &&
-           llvm::is_contained({omp::ClauseScheduleKind::Static, omp::ClauseScheduleKind::Auto},
-                              wsloop.getScheduleKind().value_or(omp::ClauseScheduleKind::Auto));
-  // A wider update would take another lock than the host's.
-  if (auto update = dyn_cast<omp::AtomicUpdateOp>(op)) {
-    Type type = update.getRegion().getArgument(0).getType();
-    return type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 64;
-  }
-  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-    return !function.isExternal() || onlyComputes(function.getName());
-  if (auto global = dyn_cast<LLVM::GlobalOp>(op))
-    return !global.getThreadLocal_();
-  if (auto reduction = dyn_cast<omp::DeclareReductionOp>(op))
-    return !reduction.getAllocRegion().hasOneBlock() || reduction.getByrefElementType();
-  if (auto simd = dyn_cast<omp::SimdOp>(op))
-    return !simd.getReductionMod();
-  return isa<LLVM::LLVMDialect>(op->getDialect())
-             ? !isa<LLVM::InvokeOp, LLVM::InlineAsmOp>(op)
-             : isa<omp::LoopNestOp, omp::BarrierOp, omp::SingleOp, omp::YieldOp, omp::TerminatorOp,
-                   omp::PrivateClauseOp>(op);
-}
-
-/// Whether LLVM alone would do worse, as it does with anything but a straight, simple body.
-bool gains(omp::WsloopOp wsloop) {
-  auto nest = cast<omp::LoopNestOp>(wsloop.getWrappedLoop());
+/// Whether LLVM alone would do much worse, as it does with anything but a straight, simple body.
+bool gainsMuch(omp::LoopNestOp nest) {
   return !nest.getRegion().hasOneBlock() || nest.getNumLoops() > 1 ||
-         !wsloop.getReductionVars().empty() ||
          llvm::any_of(nest.getRegion().getOps(), [](Operation &op) {
            auto load = dyn_cast<LLVM::LoadOp>(op);
            return isCostly(op) || isa<omp::AtomicUpdateOp>(op) ||
@@ -53,84 +28,83 @@ bool gains(omp::WsloopOp wsloop) {
          });
 }
 
-/// If not, it says why at each of the region's loops.
-bool qualifies(omp::ParallelOp parallel, const Closure &closure) {
-  auto refuse = [&](const Twine &reason, Operation *blame = nullptr) {
-    for (auto wsloop : parallel.getRegion().getOps<omp::WsloopOp>())
-      Remarks::missed(
-          toSourceLocation(wsloop.getLoc()),
-          "shared among libomp's threads as host code, where only LLVM's vectoriser gives lanes: " +
-              reason,
-          blame ? toSourceLocation(blame->getLoc()) : SourceLocation());
-    return false;
-  };
-  if (parallel->getNumOperands() !=
-          parallel.getPrivateVars().size() + parallel.getReductionVars().size() ||
-      parallel.getProcBindKind() || parallel.getReductionMod())
-    return refuse("its region has a clause such as 'if', 'num_threads' or 'proc_bind'", parallel);
-  if (closure.behaviour.callsIndirectly)
-    return refuse("its region calls a procedure through a pointer");
-
-  Operation *obstacle = nullptr;
-  auto passes = [&](Operation *op) {
-    obstacle = op;
-    return runsTheSameInKernel(op) ? WalkResult::advance() : WalkResult::interrupt();
-  };
-  if (parallel.getRegion().walk(passes).wasInterrupted() ||
-      llvm::any_of(closure.symbols,
-                   [&](Operation *symbol) { return symbol->walk(passes).wasInterrupted(); })) {
-    auto symbol = dyn_cast<SymbolOpInterface>(obstacle);
-    return refuse(symbol ? "its region uses '" + symbol.getName() + "'"
-                         : "its region has an '" + obstacle->getName().getStringRef() +
-                               "' that needs libomp",
-                  obstacle);
+/// What the loops of a region, and of the functions that it calls, have in them.
+struct Loops {
+  Loops(omp::ParallelOp parallel, const Closure &closure) {
+    auto note = [&](Operation *op) {
+      auto nest = dyn_cast<omp::LoopNestOp>(op);
+      exist |= nest != nullptr;
+      gain |= nest && gainsMuch(nest);
+      reduce |= isa<omp::DeclareReductionOp>(op);
+    };
+    parallel.walk(note);
+    for (Operation *symbol : closure.symbols)
+      symbol->walk(note);
   }
-  return llvm::any_of(parallel.getRegion().getOps<omp::WsloopOp>(), gains) ||
-         refuse("its body is so simple that this does as well");
-}
+
+  bool exist = false, gain = false, reduce = false;
+};
 
 bool runsOnce(omp::ParallelOp parallel) {
-  Block *block = parallel->getBlock();
-  StringRef function = cast<LLVM::LLVMFuncOp>(parallel->getParentOp()).getName();
-  return (function == "main" || function == "_QQmain") && !block->isReachable(block) &&
+  StringRef function = parallel->getParentOfType<LLVM::LLVMFuncOp>().getName();
+  for (Operation *op = parallel; !isa<LLVM::LLVMFuncOp>(op); op = op->getParentOp())
+    if (op->getBlock()->isReachable(op->getBlock()))
+      return false;
+  return (function == "main" || function == "_QQmain") &&
          llvm::none_of(parallel.getRegion(), [](Block &own) { return own.isReachable(&own); });
 }
 
-void encloseInTarget(omp::ParallelOp parallel) {
-  Builder builder(parallel);
-  SetVector<Value> captured;
-  captured.insert_range(parallel->getOperands());
-  getUsedValuesDefinedAbove(parallel.getRegion(), captured);
-  auto isConstant = [](Value value) {
-    return isa_and_present<LLVM::ConstantOp, LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-        value.getDefiningOp());
+/// Adds `steps` to the region's tally, and gives whether its earlier runs have made it hot. A race
+/// may lose some, which does no harm.
+Value countSteps(Builder &builder, Value steps, SymbolTable &symbols) {
+  OpBuilder detached(builder.getContext());
+  Type word = builder.getI64Type();
+  auto tally = LLVM::GlobalOp::create(detached, builder.getUnknownLoc(), word, /*isConstant=*/false,
+                                      LLVM::Linkage::Internal, markers::stepTally,
+                                      builder.getI64IntegerAttr(0), /*alignment=*/8);
+  symbols.insert(tally);
+  Value address = builder.make<LLVM::AddressOfOp>(tally);
+  auto relaxed = LLVM::AtomicOrdering::monotonic;
+  Value soFar = builder.make<LLVM::LoadOp>(word, address, 8, false, false, false, false, relaxed);
+  Value isCold = builder.compare(ICmpPredicate::ult, soFar, builder.i64(fewestStepsInAll));
+  builder.ifThen(isCold, [&] {
+    builder.make<LLVM::StoreOp>(builder.make<LLVM::AddOp>(soFar, steps), address, 8, false, false,
+                                false, relaxed);
+  });
+  return builder.make<LLVM::XOrOp>(isCold, builder.i1(true));
+}
+
+/// Builds whether this run of the region should be the kernel's.
+Value isWorthLaunching(Builder &builder, omp::ParallelOp parallel, const Loops &loops,
+                       SymbolTable &symbols) {
+  bool isOnlyRun = runsOnce(parallel);
+  Value steps = estimateSteps(builder, parallel, symbols);
+  Value fewest =
+      builder.i64(isOnlyRun || !(loops.gain || loops.reduce) ? fewestStepsIfRunOnce : fewestSteps);
+  // The order of a reduction must not depend on what has run before.
+  if (loops.reduce && !isOnlyRun)
+    fewest = builder.i64(fewestSteps / 8);
+  else if (!isOnlyRun)
+    fewest = builder.make<LLVM::SelectOp>(countSteps(builder, steps, symbols),
+                                          builder.i64(fewestStepsIfHot), fewest);
+  return builder.compare(ICmpPredicate::uge, steps, fewest);
+}
+
+/// Whether the only threads that the program has are those of its parallel regions.
+bool hasOnlyRegions(ModuleOp module) {
+  auto stop = [](Operation *op) {
+    auto target = dyn_cast<omp::TargetOp>(op);
+    return isa<omp::TeamsOp>(op) || (target && target.getNowait()) ? WalkResult::interrupt()
+           : target                                                ? WalkResult::skip()
+                                                                   : WalkResult::advance();
   };
+  return module.lookupSymbol("main") && !module.walk<WalkOrder::PreOrder>(stop).wasInterrupted();
+}
 
-  omp::TargetOperands clauses;
-  clauses.ifExpr = builder.i1(false);
-  for (Value value : captured) {
-    if (isConstant(value))
-      continue;
-    Value home = builder.allocate(value.getType());
-    builder.store(value, home);
-    clauses.mapVars.push_back(builder.make<omp::MapInfoOp>(
-        builder.pointerType(), home, value.getType(), omp::ClauseMapFlags::implicit,
-        omp::VariableCaptureKind::ByCopy, Value(), ValueRange(), nullptr, ValueRange(), nullptr,
-        nullptr));
-  }
-  auto target = builder.make<omp::TargetOp>(clauses);
-  builder.createBlock(&target.getRegion(), {}, ValueRange(clauses.mapVars).getTypes(),
-                      SmallVector<Location>(clauses.mapVars.size(), parallel.getLoc()));
-  parallel->moveBefore(builder.make<omp::TerminatorOp>());
-
-  builder.setInsertionPoint(parallel);
-  const BlockArgument *copy = target.getRegion().args_begin();
-  for (Value value : captured)
-    replaceAllUsesInRegionWith(value,
-                               isConstant(value)
-                                   ? builder.clone(*value.getDefiningOp())->getResult(0)
-                                   : builder.load(value.getType(), *copy++),
-                               target.getRegion());
+void findRegions(Region &code, SmallVectorImpl<omp::ParallelOp> &regions) {
+  llvm::append_range(regions, code.getOps<omp::ParallelOp>());
+  for (auto data : code.getOps<omp::TargetDataOp>())
+    findRegions(data.getRegion(), regions);
 }
 
 } // namespace
@@ -138,26 +112,41 @@ void encloseInTarget(omp::ParallelOp parallel) {
 void runHostLoopsAsKernels(ModuleOp module) {
   SmallVector<omp::ParallelOp> regions;
   for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-    llvm::append_range(regions, function.getBody().getOps<omp::ParallelOp>());
+    findRegions(function.getBody(), regions);
   if (regions.empty())
     return;
 
   // A kernel cannot launch another.
   SymbolGraph graph(module);
   DenseSet<Operation *> inKernels = reachedByKernels(module, graph);
+  bool isWholeProgram = hasOnlyRegions(module);
   for (omp::ParallelOp parallel : regions) {
-    Closure closure = graph.closureOf(parallel.getRegion(), parallel);
-    if (inKernels.contains(parallel->getParentOp()) || !qualifies(parallel, closure))
+    if (inKernels.contains(parallel->getParentOfType<LLVM::LLVMFuncOp>()))
       continue;
-    int64_t fewest = runsOnce(parallel) ? fewestStepsIfRunOnce : fewestSteps;
-    hoistInvariants(parallel, closure, graph.table);
+    Closure closure = graph.closureOf(parallel.getRegion(), parallel);
+    std::optional<Admission> admission = admit(parallel, closure);
+    Loops loops(parallel, closure);
+    if (!admission || !loops.exist)
+      continue;
+    Operation *asWritten = admission->synchronises ? parallel->clone() : nullptr;
+    DenseMap<Value, Type> scalars = hoistInvariants(parallel, closure, graph.table);
     Builder builder(parallel);
-    Value steps = estimateSteps(builder, parallel);
+    Value launches = isWorthLaunching(builder, parallel, loops, graph.table);
+    bool isAlone = (admission->hasAtomics || admission->synchronises) && isWholeProgram;
+    if (admission->synchronises || isAlone)
+      launches = builder.make<LLVM::AndOp>(
+          launches,
+          builder.compare(ICmpPredicate::eq,
+                          builder.call("__kmpc_in_parallel", builder.null(), builder.getI32Type()),
+                          builder.i32(0)));
     builder.ifThen(
-        builder.compare(LLVM::ICmpPredicate::uge, steps, builder.i64(fewest)),
-        [&] { parallel->moveBefore(&*builder.getInsertionPoint()); },
-        [&] { builder.clone(*parallel); });
-    encloseInTarget(parallel);
+        launches, [&] { parallel->moveBefore(&*builder.getInsertionPoint()); },
+        [&] { builder.insert(asWritten ? asWritten : parallel->clone()); });
+    if (admission->countsThreads)
+      Builder(parallel).make<LLVM::CallOp>(admission->countsThreads, ValueRange());
+    if (isAlone)
+      parallel->setAttr(markers::onlyThreads, builder.getUnitAttr());
+    encloseInTarget(parallel, closure, scalars, graph.table);
   }
 }
 

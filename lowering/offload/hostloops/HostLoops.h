@@ -7,13 +7,12 @@ namespace ompjit::lowering {
 /// Makes kernels for `cpu` of the host's parallel regions that gain from specialisation and SIMD
 /// lanes, and cannot tell.
 ///
-///                                   if (the loops are large)
+///                                   if (the loops are long or hot)
 ///   omp.parallel { loops }    =>      omp.target if(false) { omp.parallel { loops } }
 ///                                   else omp.parallel { loops }
 ///
-/// A region may hold worksharing loops, barriers, `single` and atomic updates. It may call the
-/// module's own functions, math and the heap, and nothing that could reach libomp. The launch asks
-/// libomp's control variables, so the kernel gets the threads that the region would have had.
+/// Admission.h says what a region may hold. The launch asks libomp's control variables, so the
+/// kernel gets the threads that the region would have had.
 void runHostLoopsAsKernels(mlir::ModuleOp module);
 
 } // namespace ompjit::lowering

@@ -2,6 +2,7 @@
 
 #include "lowering/offload/Accesses.h"
 #include "lowering/offload/Forward.h"
+#include "lowering/offload/hostloops/Descriptors.h"
 #include "lowering/support/Layout.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -21,6 +22,22 @@ bool isUnaliased(LLVM::AliasAnalysisOpInterface access) {
          kind.starts_with("global data/") || kind.starts_with("allocated data/");
 }
 
+bool hasArgumentAttribute(Value address, StringRef name) {
+  auto argument = dyn_cast<BlockArgument>(address);
+  auto function = argument && argument.getOwner()->isEntryBlock()
+                      ? dyn_cast<LLVM::LLVMFuncOp>(argument.getOwner()->getParentOp())
+                      : nullptr;
+  return function && function.getArgAttr(argument.getArgNumber(), name);
+}
+
+/// Whether `field` selects a member of the record at its base. An element of an array need not
+/// exist.
+bool isField(LLVM::GEPOp field) {
+  auto first = dyn_cast<IntegerAttr>(field.getIndices()[0]);
+  return isa<LLVM::LLVMStructType>(field.getElemType()) && field.getIndices().size() > 1 && first &&
+         first.getValue().isZero();
+}
+
 /// The loads of one variable that nothing writes, and of its fields.
 class Hoister {
 public:
@@ -30,13 +47,33 @@ public:
 
   /// `isSure` says that the memory at `address` is known to be unaliased.
   void visit(Value address, int64_t offset, bool isSure) {
+    if (Type descriptor = isSure ? Type() : descriptorTypeAt(address, symbols))
+      visitDescriptor(address, offset, descriptor);
+    else
+      visitUses(address, offset, isSure);
+  }
+
+  /// `isFixed` says that it is no pointer's. The record behind it, as behind a polymorphic
+  /// argument, then exists whenever the argument does.
+  void visitDescriptor(Value address, int64_t offset, Type type, bool isFixed = false) {
+    bool holdsRecord = isFixed && descriptorRank(type) == 0 &&
+                       !findAccesses(address, symbols, {.descriptor = true, .ofData = true}).writes;
+    Hoister &fields = copyDescriptor(offset, type);
+    fields.visitUses(address, 0, /*isSure=*/true);
+    if (Value record = fields.hoisted.lookup({0, variable.getType()}); record && holdsRecord)
+      Hoister(parallel, record, symbols).visit(record, 0, /*isSure=*/false);
+    if (!hasArgumentAttribute(variable, "fir.optional"))
+      address.replaceAllUsesWith(fields.variable);
+  }
+
+private:
+  void visitUses(Value address, int64_t offset, bool isSure) {
     for (Operation *user : SetVector<Operation *>(address.user_begin(), address.user_end())) {
       if (auto load = dyn_cast<LLVM::LoadOp>(user)) {
         if ((isSure || isUnaliased(load)) && !load.getVolatile_() &&
             (load.getType().isIntOrFloat() || isa<LLVM::LLVMPointerType>(load.getType())))
           hoist(load, offset);
       } else if (auto field = dyn_cast<LLVM::GEPOp>(user)) {
-        // An element of an array need not exist.
         if (std::optional<int64_t> step = constantOffset(field, layout); step && isField(field))
           visit(field, offset + *step, isSure);
       } else if (auto copy = dyn_cast<LLVM::MemcpyOp>(user)) {
@@ -46,37 +83,33 @@ public:
     }
   }
 
-private:
-  static bool isField(LLVM::GEPOp gep) {
-    auto first = dyn_cast<IntegerAttr>(gep.getIndices()[0]);
-    return isa<LLVM::LLVMStructType>(gep.getElemType()) && gep.getIndices().size() > 1 && first &&
-           first.getValue().isZero();
-  }
-
   void visitCopy(LLVM::MemcpyOp copy, int64_t offset) {
     auto local = copy.getDst().getDefiningOp<LLVM::AllocaOp>();
     AccessQuery query{.descriptor = true, .ignored = {copy}};
     if (!local || !parallel->isAncestor(local) || !descriptorRank(local.getElemType()) ||
         findAccesses(local, symbols, query).writes)
       return;
-    visit(local, offset, /*isSure=*/true);
+    visitUses(local, offset, /*isSure=*/true);
     if (!findAccesses(local, symbols, query).reads)
       copy.erase();
+  }
+
+  Hoister &copyDescriptor(int64_t offset, Type type) {
+    std::unique_ptr<Hoister> &fields = descriptors[{offset, type}];
+    if (!fields) {
+      Builder builder(parallel);
+      fields =
+          std::make_unique<Hoister>(parallel, copyOf(builder, variable, offset, type), symbols);
+    }
+    return *fields;
   }
 
   void hoist(LLVM::LoadOp load, int64_t offset) {
     Value &value = hoisted[{offset, load.getType()}];
     if (!value) {
       Builder builder(parallel);
-      Value address = builder.element(builder.getI8Type(), variable, builder.i64(offset));
-      // An optional argument may be absent.
-      if (isa<BlockArgument>(variable)) {
-        Value zero = builder.allocate(load.getType());
-        builder.store(builder.make<LLVM::ZeroOp>(load.getType()), zero);
-        address = builder.make<LLVM::SelectOp>(
-            builder.compare(LLVM::ICmpPredicate::eq, variable, builder.null()), zero, address);
-      }
-      value = builder.load(load.getType(), address);
+      value =
+          builder.load(load.getType(), addressOrZeros(builder, variable, offset, load.getType()));
     }
     load.replaceAllUsesWith(value);
     load.erase();
@@ -87,6 +120,7 @@ private:
   const SymbolTable &symbols;
   DataLayout layout;
   DenseMap<std::pair<int64_t, Type>, Value> hoisted;
+  DenseMap<std::pair<int64_t, Type>, std::unique_ptr<Hoister>> descriptors;
 };
 
 /// Gives the region one address, from outside, for each global that it names.
@@ -103,14 +137,18 @@ void hoistGlobals(omp::ParallelOp parallel) {
   });
 }
 
-/// Whether `address` is that of a whole variable, which the region's functions can reach only if
+/// Whether `address` is that of a whole variable, which the region's functions can change only if
 /// they are passed it.
 bool isVariable(Value address, const Closure &closure, const SymbolTable &symbols) {
   if (auto global = address.getDefiningOp<LLVM::AddressOfOp>()) {
-    Operation *symbol = symbols.lookup(global.getGlobalName());
-    return llvm::none_of(closure.symbols, [&](Operation *used) {
-      return !SymbolTable::symbolKnownUseEmpty(symbol, used);
-    });
+    auto changes = [&](LLVM::AddressOfOp use) {
+      return use.getGlobalNameAttr() == global.getGlobalNameAttr() &&
+                     findAccesses(use, symbols, {.descriptor = true}).writes
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
+    };
+    return llvm::none_of(closure.symbols,
+                         [&](Operation *used) { return used->walk(changes).wasInterrupted(); });
   }
   // An internal procedure finds its host's variables in a table of addresses.
   auto isKept = [](OpOperand &use) {
@@ -128,9 +166,39 @@ bool isVariable(Value address, const Closure &closure, const SymbolTable &symbol
              : isa<LLVM::AllocaOp>(address.getDefiningOp());
 }
 
+/// Whether all that the program does with `address` is to load a `type` there, which is set first.
+bool isLoadedAsScalar(Value address, Type &type, const SymbolTable &symbols, unsigned depth = 0) {
+  constexpr unsigned deepestCall = 8;
+  return llvm::all_of(address.getUses(), [&](OpOperand &use) {
+    if (auto load = dyn_cast<LLVM::LoadOp>(use.getOwner())) {
+      type = type ? type : load.getType();
+      return type == load.getType() && type.isIntOrFloat() && !load.getVolatile_();
+    }
+    auto call = dyn_cast<LLVM::CallOp>(use.getOwner());
+    auto callee =
+        call && call.getCallee() ? symbols.lookup<LLVM::LLVMFuncOp>(*call.getCallee()) : nullptr;
+    return callee && !callee.isExternal() && depth < deepestCall &&
+           isLoadedAsScalar(callee.getArgument(use.getOperandNumber()), type, symbols, depth + 1);
+  });
+}
+
+/// Flang tags all the accesses of a variable alike, so any one speaks for it.
+bool isUnaliasedVariable(Value variable, const SymbolTable &symbols) {
+  return isExclusiveArgument(variable) ||
+         (variable.getDefiningOp<LLVM::AllocaOp>() && !findAccesses(variable, symbols).escapes) ||
+         llvm::any_of(variable.getUsers(), [](Operation *user) {
+           return isa<LLVM::LoadOp>(user) && isUnaliased(cast<LLVM::LoadOp>(user));
+         });
+}
+
 } // namespace
 
-void hoistInvariants(omp::ParallelOp parallel, const Closure &closure, const SymbolTable &symbols) {
+bool isExclusiveArgument(Value address) {
+  return hasArgumentAttribute(address, LLVM::LLVMDialect::getNoAliasAttrName());
+}
+
+DenseMap<Value, Type> hoistInvariants(omp::ParallelOp parallel, const Closure &closure,
+                                      const SymbolTable &symbols) {
   Region &region = parallel.getRegion();
   // The fields of a memref are values already.
   region.walk([&](LLVM::ExtractValueOp field) {
@@ -141,19 +209,31 @@ void hoistInvariants(omp::ParallelOp parallel, const Closure &closure, const Sym
 
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(region, captured);
+  DenseMap<Value, Type> scalars;
   for (Value variable : captured) {
     if (!isVariable(variable, closure, symbols) ||
         llvm::is_contained(parallel.getReductionVars(), variable))
       continue;
+    Type descriptor = descriptorTypeAt(variable, symbols), scalar;
+    bool isAlone = isUnaliasedVariable(variable, symbols);
+    bool isFixed = isa<BlockArgument>(variable) && isFixedDescriptor(variable, symbols);
     // A value of its own sets the region's uses apart from the others.
     auto inside = Builder(parallel).make<LLVM::FreezeOp>(variable);
     replaceAllUsesInRegionWith(variable, inside, region);
-    if (!findAccesses(inside, symbols).writes)
-      Hoister(parallel, variable, symbols).visit(inside, 0, /*isSure=*/false);
+    if (!findAccesses(inside, symbols, {.descriptor = true}).writes) {
+      Hoister hoister(parallel, variable, symbols);
+      if (descriptor)
+        hoister.visitDescriptor(inside, 0, descriptor, isFixed);
+      else
+        hoister.visit(inside, 0, /*isSure=*/false);
+      if (isAlone && isLoadedAsScalar(inside, scalar, symbols) && scalar)
+        scalars[variable] = scalar;
+    }
     inside.replaceAllUsesWith(variable);
     inside.erase();
   }
   removeDeadCode(region);
+  return scalars;
 }
 
 } // namespace ompjit::lowering

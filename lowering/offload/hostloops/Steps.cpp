@@ -9,13 +9,69 @@ using namespace mlir;
 namespace ompjit::lowering {
 namespace {
 
-constexpr int64_t guessedTrips = 256, stepsOfCall = 16;
+constexpr int64_t guessedTrips = 256, guessedTripsInCallee = 32, stepsOfCall = 16,
+                  accessesInStep = 8;
 /// Keeps the products from overflowing.
 constexpr int64_t mostSteps = INT32_MAX;
 
+/// What is known of code without running any of it.
+class Weights {
+public:
+  explicit Weights(const SymbolTable &symbols) : symbols(symbols) {}
+
+  /// Of one pass through each of the blocks.
+  template <typename Blocks>
+  int64_t ofBlocks(Blocks &&blocks) {
+    int64_t steps = 1, accesses = 0;
+    for (Block *block : blocks)
+      for (Operation &op : *block) {
+        auto load = dyn_cast<LLVM::LoadOp>(op);
+        accesses += load && isa<FloatType>(load.getType());
+        steps += isCostly(op) ? stepsOfCall + ofCallee(op) : 0;
+      }
+    return std::min(steps + accesses / accessesInStep, mostSteps);
+  }
+
+  /// Of all that a call runs. Nothing for other ops.
+  int64_t ofCallee(Operation &op) {
+    auto call = dyn_cast<LLVM::CallOp>(op);
+    auto callee =
+        call && call.getCallee() ? symbols.lookup<LLVM::LLVMFuncOp>(*call.getCallee()) : nullptr;
+    if (!callee || callee.isExternal())
+      return 0;
+    // A recursive call finds this 0.
+    if (known.try_emplace(callee).second) {
+      int64_t steps = ofRegion(callee.getBody());
+      callee.walk([&](omp::LoopNestOp nest) {
+        steps += guessedTrips * guessedTrips * ofRegion(nest.getRegion());
+      });
+      known[callee] = std::min(steps, mostSteps);
+    }
+    return known[callee];
+  }
+
+private:
+  int64_t ofRegion(Region &region) {
+    int64_t steps = ofBlocks(llvm::make_pointer_range(region));
+    withSerialLoops(region, [&](ArrayRef<CFGLoop *> loops) { steps += ofLoops(loops); });
+    return std::min(steps, mostSteps);
+  }
+
+  int64_t ofLoops(ArrayRef<CFGLoop *> loops) {
+    int64_t steps = 0;
+    for (CFGLoop *loop : loops)
+      steps += guessedTripsInCallee * (ofBlocks(loop->blocks()) + ofLoops(loop->getSubLoops()));
+    return std::min(steps, mostSteps);
+  }
+
+  const SymbolTable &symbols;
+  DenseMap<Operation *, int64_t> known;
+};
+
 class Estimator {
 public:
-  Estimator(Builder &builder, Region &region) : builder(builder), region(region) {}
+  Estimator(Builder &builder, Region &region, Weights &weights)
+      : builder(builder), region(region), weights(weights) {}
 
   Value stepsOf(omp::LoopNestOp nest) {
     Value steps = stepsOf(nest.getRegion());
@@ -32,7 +88,7 @@ public:
 private:
   /// Of one pass through a loop's body.
   Value stepsOf(Region &body) {
-    Value steps = builder.i64(1 + stepsOfCall * llvm::count_if(body.getOps(), isCostly));
+    Value steps = builder.i64(weights.ofBlocks(llvm::make_pointer_range(body)));
     body.walk<WalkOrder::PreOrder>([&](omp::LoopNestOp inner) {
       steps = builder.make<LLVM::AddOp>(steps, stepsOf(inner));
       return WalkResult::skip();
@@ -44,7 +100,8 @@ private:
   Value add(Value steps, ArrayRef<CFGLoop *> loops) {
     for (CFGLoop *loop : loops)
       steps = builder.make<LLVM::AddOp>(
-          steps, times(add(builder.i64(1), loop->getSubLoops()), tripsOf(*loop)));
+          steps, times(add(builder.i64(weights.ofBlocks(loop->blocks())), loop->getSubLoops()),
+                       tripsOf(*loop)));
     return steps;
   }
 
@@ -86,6 +143,7 @@ private:
 
   Builder &builder;
   Region &region;
+  Weights &weights;
   DenseMap<Value, Value> copies;
 };
 
@@ -96,9 +154,10 @@ bool isCostly(Operation &op) {
              LLVM::TanhOp, LLVM::ATan2Op>(op);
 }
 
-Value estimateSteps(Builder &builder, omp::ParallelOp parallel) {
-  Estimator estimator(builder, parallel.getRegion());
-  Value steps = builder.i64(0);
+Value estimateSteps(Builder &builder, omp::ParallelOp parallel, const SymbolTable &symbols) {
+  Weights weights(symbols);
+  Estimator estimator(builder, parallel.getRegion(), weights);
+  Value steps = builder.i64(weights.ofBlocks(llvm::make_pointer_range(parallel.getRegion())));
   for (auto wsloop : parallel.getRegion().getOps<omp::WsloopOp>())
     steps = builder.make<LLVM::AddOp>(
         steps, estimator.stepsOf(cast<omp::LoopNestOp>(wsloop.getWrappedLoop())));

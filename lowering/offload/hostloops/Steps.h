@@ -9,8 +9,9 @@ namespace ompjit::lowering {
 /// Whether `op` is a call, or math that becomes one. It counts as many steps.
 bool isCostly(mlir::Operation &op);
 
-/// Builds an i64 that says roughly how often the innermost bodies of a region's worksharing loops
-/// will run. A trip count that does not follow from what the region captures is a guess.
-mlir::Value estimateSteps(Builder &builder, mlir::omp::ParallelOp parallel);
+/// Builds an i64 that says roughly how much work a region's loops and calls are, in passes through
+/// a short body. A trip count that does not follow from what the region captures is a guess.
+mlir::Value estimateSteps(Builder &builder, mlir::omp::ParallelOp parallel,
+                          const mlir::SymbolTable &symbols);
 
 } // namespace ompjit::lowering

@@ -48,7 +48,7 @@ end subroutine
 
 ! Lanes may each have a copy, but an inner loop's iterations may not.
 ! CHECK-LABEL: llvm.func @doubling_
-! CHECK: facts = ["any_order", "any_schedule", "plain_reductions", "anonymous"]
+! CHECK: facts = ["any_order", "any_schedule", "plain_reductions", "known_effects"
 subroutine doubling(n, total)
   integer :: n, total, i
   !$omp target teams distribute parallel do reduction(+: total)

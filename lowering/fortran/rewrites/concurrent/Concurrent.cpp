@@ -90,7 +90,7 @@ public:
       // One iteration is never enough.
       write(check + "if(ompjit_outside_kernels((" + count + "-1)*(" + workOf(*plan.innermost) +
             ")/" + std::to_string(leastWork) + ")>0)then\n");
-      writeLoops("parallel do", /*isParallel=*/true);
+      writeLoops("parallel do order(concurrent)", /*isParallel=*/true);
       write("else\n");
     }
     const char *end = extentOf(loop, plan.outline).end();
