@@ -54,7 +54,9 @@ void Sum::add(Value value, int64_t factor) {
   APInt number;
   if (!op || !llvm::isInt<bits>(factor)) {
     terms.emplace_back(value, factor);
-  } else if (matchPattern(value, m_ConstantInt(&number)) && number.isSignedIntN(bits)) {
+    return;
+  }
+  if (matchPattern(value, m_ConstantInt(&number)) && number.isSignedIntN(bits)) {
     constant += number.getSExtValue() * factor;
   } else if (isa<fir::ConvertOp, hlfir::NoReassocOp>(op) &&
              op->getOperand(0).getType().isSignlessIntOrIndex() &&
