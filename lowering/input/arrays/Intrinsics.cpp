@@ -169,6 +169,9 @@ void expandExtremum(Op extremum) {
   auto compare = [&](arith::CmpFPredicate predicate, Value a, Value b) -> Value {
     return builder.make<arith::CmpFOp>(predicate, a, b);
   };
+  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  Value signBit = builder.make<arith::ConstantOp>(
+      builder.getIntegerAttr(bits, APInt::getSignMask(type.getIntOrFloatBitWidth())));
   auto keepBetter = [&](Location, fir::FirOpBuilder &, ValueRange indices, ValueRange best) {
     Value element = builder.readElement(array, indices);
     Value counts =
@@ -176,12 +179,18 @@ void expandExtremum(Op extremum) {
     auto better = builder.make<std::conditional_t<isGreatest, arith::MaxNumFOp, arith::MinNumFOp>>(
         best[0], builder.make<arith::SelectOp>(counts, element, worst));
     better.setFastmath(arith::FastMathFlags::nnan | arith::FastMathFlags::nsz);
-    return SmallVector<Value>{better};
+    Value isMinusZero =
+        builder.compare(Predicate::eq, builder.make<arith::BitcastOp>(bits, element), signBit);
+    return SmallVector<Value>{better, builder.make<arith::OrIOp>(best[1], isMinusZero)};
   };
-  Value best = hlfir::genLoopNestWithReductions(location, builder, extents, worst, keepBetter)[0];
-  Value isInDoubt = builder.make<arith::OrIOp>(
-      compare(arith::CmpFPredicate::OEQ, best, worst),
-      compare(arith::CmpFPredicate::OEQ, best, builder.createRealZeroConstant(location, type)));
+  Value no = builder.createBool(location, false),
+        zero = builder.createRealZeroConstant(location, type);
+  SmallVector<Value> found =
+      hlfir::genLoopNestWithReductions(location, builder, extents, {worst, no}, keepBetter);
+  Value isZero = compare(arith::CmpFPredicate::OEQ, found[0], zero), sawMinusZero = found[1];
+  Value best = builder.make<arith::SelectOp>(isZero, zero, found[0]);
+  Value isInDoubt = builder.make<arith::OrIOp>(builder.make<arith::AndIOp>(isZero, sawMinusZero),
+                                               compare(arith::CmpFPredicate::OEQ, best, worst));
   Value result =
       builder.genIfOp(location, type, isInDoubt, /*withElseRegion=*/true)
           .genThen([&] { builder.make<fir::ResultOp>(builder.clone(*extremum)->getResults()); })

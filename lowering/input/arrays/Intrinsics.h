@@ -10,7 +10,7 @@ namespace ompjit::lowering::arrays {
 ///   hlfir.cshift %a, %s     =>     hlfir.elemental { a(i + s > n ? i + s - n : i + s) }
 ///
 /// `MAXVAL` and `MINVAL` of reals first look for the best number in any order, which a vector can
-/// do. Only a zero's sign, a NaN or an empty array could make that wrong, and those get the plain
+/// do. Only a negative zero, a NaN or an empty array could make that wrong, and those get the plain
 /// loop.
 void expandIntrinsics(mlir::ModuleOp module);
 
