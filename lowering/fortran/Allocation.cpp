@@ -25,7 +25,8 @@ void *operator new(size_t bytes) {
   Header *block = nullptr;
   if (grains >= sizeClasses) {
     block = static_cast<Header *>(llvm::safe_malloc((grains + 1) * grain));
-  } else if ((block = freeBlocks[grains])) {
+  } else if (freeBlocks[grains]) {
+    block = freeBlocks[grains];
     freeBlocks[grains] = block->nextFree;
   } else {
     if (size_t(freshEnd - fresh) <= grains) {
