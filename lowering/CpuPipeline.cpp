@@ -11,6 +11,7 @@
 #include "lowering/cpu/prepare/Copies.h"
 #include "lowering/cpu/prepare/Elements.h"
 #include "lowering/cpu/prepare/Heap.h"
+#include "lowering/cpu/prepare/Recurrences.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/cpu/prepare/Reports.h"
 #include "lowering/cpu/prepare/Scratch.h"
@@ -154,6 +155,7 @@ void giveLanes(KernelJob &job) {
     if (!function.isDeclaration())
       job.image.lanes =
           std::max(job.image.lanes, cpu::vectorise(function, processor, job.choices()));
+  cpu::inlineRecurrences(*job.module);
 }
 
 void lowerMarkers(KernelJob &job) {

@@ -1,5 +1,6 @@
 #include "lowering/cpu/Explain.h"
 
+#include "lowering/cpu/prepare/Recurrences.h"
 #include "lowering/cpu/prepare/Reports.h"
 #include "lowering/cpu/proof/Prove.h"
 #include "lowering/ir/LoopMarkers.h"
@@ -126,6 +127,8 @@ void explainLanes(const Loop &loop, const LaneNeeds &needs, const LanePlan &plan
   std::string text = std::to_string(std::max(plan.lanes, plan.tailLanes)) + " SIMD lanes";
   if (markers::isProven(loop))
     text += ", as its iterations are proved independent";
+  if (any_of(instructionsOf(loop), [](Instruction *call) { return isRecurrence(*call); }))
+    text += " but for the values that they pass on, at which the lanes take turns";
   if (needs.accumulators)
     text += formatv(", with {0} accumulators for each reduction", needs.accumulators);
   std::set<std::string> names;
@@ -134,8 +137,8 @@ void explainLanes(const Loop &loop, const LaneNeeds &needs, const LanePlan &plan
   if (!names.empty())
     text += ", each with a copy of " + join(names, ", ");
   for (Instruction *call : instructionsOf(loop))
-    if (isa<CallInst>(call) && runsPerLane(*call) && !isReport(*call) && !calls(*call, "malloc") &&
-        !calls(*call, "free"))
+    if (isa<CallInst>(call) && runsPerLane(*call) && !isReport(*call) && !isRecurrence(*call) &&
+        !calls(*call, "malloc") && !calls(*call, "free"))
       Remarks::missed(locationOf(*call), "each lane calls '" +
                                              cast<CallInst>(call)->getCalledOperand()->getName() +
                                              "' in turn");

@@ -59,9 +59,16 @@ public:
 
   unsigned run() {
     SmallVector<BasicBlock *> chosen;
+    TurnCosts turns = weighTurns(function, processor, *analyses);
     for (Loop *nest : analyses->loops)
-      append_range(chosen, chooseLoops(*nest, processor, *analyses, choices));
+      append_range(chosen, chooseLoops(*nest, processor, *analyses, turns, choices));
     explainChoice(chosen, *analyses);
+    if (auto headers =
+            filter_to_vector(chosen, [&](BasicBlock *header) { return turns.contains(header); });
+        !headers.empty()) {
+      prepareTurns(function, headers);
+      refresh();
+    }
     if (!choices[&Tuning::loop])
       keepScatteredLoopsScalar(*analyses);
     if (unrollRowsExcept(chosen, *analyses))

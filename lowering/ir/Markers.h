@@ -218,5 +218,7 @@ constexpr Name mathPrefix = "ompjit.math.";
 constexpr Name atomicCache = "ompjit.cache";
 /// The attribute of a function that holds a loop's conditional `PRINT` or `STOP`.
 constexpr Name report = "ompjit.report";
+/// The attribute of a function that advances a value which a loop carries.
+constexpr Name recurrence = "ompjit.recurrence";
 
 } // namespace ompjit::lowering::markers

@@ -2,6 +2,7 @@
 
 #include "abi/LibraryFunctions.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Recurrences.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/cpu/prepare/Reports.h"
 #include "lowering/ir/LoopMarkers.h"
@@ -61,7 +62,7 @@ bool canWiden(const Instruction &instruction, const Loop &loop, const LoopInfo &
   if (const auto *call = dyn_cast<CallInst>(&instruction))
     return none_of(call->args(),
                    [](const Use &argument) { return argument->getType()->isStructTy(); }) &&
-           (isReport(*call) || mayInterleave(*call, loop) ||
+           (isReport(*call) || isRecurrence(*call) || mayInterleave(*call, loop) ||
             (call->getCalledFunction() && call->doesNotAccessMemory() && !call->isConvergent() &&
              !call->getType()->isVoidTy()));
   // A stronger order, or a value that an inner loop tests, could be part of a lock, on which lanes

@@ -5,6 +5,7 @@
 #include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/plan/Unrolling.h"
+#include "lowering/cpu/prepare/Recurrences.h"
 #include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -19,6 +20,8 @@ constexpr double unknownTrips = 200;
 /// For a loop whose bounds are data, such as a row of a sparse matrix.
 constexpr double irregularTrips = 12;
 constexpr uint64_t unknownPrivateBytes = 512;
+/// For one lane of a recurrence.
+constexpr double turnCost = 3.5;
 constexpr double loopOverhead = 2;
 constexpr double floatLatency = 4, gatherLatency = 30;
 /// Of one register, between that of `exp` and that of a power.
@@ -237,6 +240,8 @@ struct VectorCost {
         isHint(instruction))
       return 0;
     auto *call = dyn_cast<CallInst>(&instruction);
+    if (isRecurrence(instruction))
+      return lanes * frequencyOf(call->getParent(), analyses) * turnCost;
     bool isLongDivision = instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64);
     if (instruction.isAtomic() || (call && !hasVectorForm(*call)) ||
         instruction.getOpcode() == Instruction::FRem ||

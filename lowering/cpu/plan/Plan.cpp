@@ -3,6 +3,7 @@
 #include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/plan/Cost.h"
+#include "lowering/cpu/prepare/Recurrences.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -44,6 +45,7 @@ struct Profile {
         work += mathCallWork;
         mathWork += mathCallWork;
       }
+      takesTurns |= isRecurrence(*instruction);
       isScattered |= isa<AtomicRMWInst>(instruction) && instruction->use_empty();
       if (type->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
         elementBytes = std::max<unsigned>(
@@ -66,6 +68,7 @@ struct Profile {
   unsigned carried = 0;      ///< The most vectors that an inner loop carries.
   unsigned bytesTouched = 0; ///< By one lane, counting each access once.
   bool isScattered = false, isIrregular = false, isDivergent = false, hasInnerLoop = false;
+  bool takesTurns = false;
 };
 
 /// How many registers wide each vector is. The copies are independent chains, which an inner loop
@@ -77,6 +80,8 @@ unsigned registersPerVector(const Profile &profile, const Processor &processor) 
   if (profile.mathWork * leastMathShare > profile.work &&
       profile.work - profile.mathWork < mostOtherWork)
     return processor.registers / valuesInChain;
+  if (profile.takesTurns)
+    return 1;
   // Scalar moves already keep the ports busy, unless a short inner loop waits on its own results.
   constexpr unsigned fewCarried = 4;
   if (profile.isScattered)
@@ -165,10 +170,14 @@ Choice chooseInside(Loop &loop, Analyses &analyses, function_ref<Choice(Loop &)>
   return inside;
 }
 
-Choice choose(Loop &loop, const Processor &processor, Analyses &analyses, Options &options) {
-  Choice inside = chooseInside(
-      loop, analyses, [&](Loop &inner) { return choose(inner, processor, analyses, options); });
+Choice choose(Loop &loop, const Processor &processor, Analyses &analyses, const TurnCosts &turns,
+              Options &options) {
+  Choice inside = chooseInside(loop, analyses, [&](Loop &inner) {
+    return choose(inner, processor, analyses, turns, options);
+  });
   std::optional<Candidate> here = planLanes(loop, processor, analyses);
+  if (turns.contains(loop.getHeader()))
+    here = Candidate{.cost = turns.at(loop.getHeader())};
   if (!here)
     return inside;
   unsigned highest = 0;
@@ -257,12 +266,12 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
 }
 
 SmallVector<BasicBlock *> chooseLoops(Loop &nest, const Processor &processor, Analyses &analyses,
-                                      Choices &choices) {
+                                      const TurnCosts &turns, Choices &choices) {
   constexpr unsigned highestTried = 3, byCost = UINT_MAX;
   // The cost model is seldom wrong by more than this factor, and a trial of slow code is dear.
   constexpr double doubt = 2.5;
   Options options;
-  Choice cheapest = choose(nest, processor, analyses, options);
+  Choice cheapest = choose(nest, processor, analyses, turns, options);
   SmallVector<uint32_t> others;
   std::optional<Choice> lower;
   for (unsigned height = 0; height <= highestTried && !options.empty(); ++height) {

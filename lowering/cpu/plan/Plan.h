@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lowering/cpu/plan/Turns.h"
 #include "lowering/cpu/widen/Widen.h"
 #include "lowering/support/Choices.h"
 
@@ -18,6 +19,7 @@ std::optional<Candidate> planLanes(llvm::Loop &loop, const Processor &processor,
 
 /// The headers of the loops of a nest that should get the lanes. None of them is inside another.
 llvm::SmallVector<llvm::BasicBlock *> chooseLoops(llvm::Loop &nest, const Processor &processor,
-                                                  Analyses &analyses, Choices &choices);
+                                                  Analyses &analyses, const TurnCosts &turns,
+                                                  Choices &choices);
 
 } // namespace ompjit::lowering::cpu

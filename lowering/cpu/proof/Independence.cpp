@@ -1,5 +1,6 @@
 #include "lowering/cpu/proof/Independence.h"
 
+#include "lowering/cpu/prepare/Recurrences.h"
 #include "lowering/cpu/prepare/Reductions.h"
 #include "lowering/cpu/prepare/Reports.h"
 #include "lowering/cpu/proof/Fresh.h"
@@ -73,7 +74,7 @@ private:
     bool hasReport = false;
     for (Instruction *instruction : instructionsOf(loop)) {
       if (!instruction->mayReadOrWriteMemory() || isHint(*instruction) ||
-          (proof && isStackMark(*instruction)) ||
+          isRecurrence(*instruction) || (proof && isStackMark(*instruction)) ||
           (calls(*instruction, "malloc") && isTemporary(instruction)) ||
           (calls(*instruction, "free") && isTemporary(instruction->getOperand(0))))
         continue;

@@ -4,6 +4,7 @@
 #include "lowering/cpu/analysis/Vectorisable.h"
 #include "lowering/cpu/math/Guards.h"
 #include "lowering/cpu/math/Math.h"
+#include "lowering/cpu/prepare/Recurrences.h"
 #include "lowering/cpu/prepare/Strides.h"
 #include "lowering/cpu/widen/Arithmetic.h"
 
@@ -274,10 +275,16 @@ Value *Lanes::widenCall(CallInst &call) {
 
 Value *Lanes::laneByLane(Instruction &instruction) {
   // An update is too short to hide the trip through memory that a variable lane number takes.
-  if (isa<AtomicRMWInst>(instruction) && instruction.use_empty() && !mask) {
-    for (unsigned lane = 0; lane < count; ++lane)
-      copy(instruction, [&](Value *operand) { return inLane(operand, lane); });
-    return nullptr;
+  if (!mask &&
+      (isRecurrence(instruction) || (isa<AtomicRMWInst>(instruction) && instruction.use_empty()))) {
+    Value *results =
+        instruction.use_empty() ? nullptr : PoisonValue::get(widened(instruction.getType()));
+    for (unsigned lane = 0; lane < count; ++lane) {
+      Value *result = copy(instruction, [&](Value *operand) { return inLane(operand, lane); });
+      if (results)
+        results = insert(results, result, emitter.getInt64(lane));
+    }
+    return results;
   }
   DenseMap<Value *, Value *> vectors;
   for (Value *operand : instruction.operand_values())
