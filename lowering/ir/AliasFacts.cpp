@@ -34,6 +34,13 @@ MDNode *anyDataAbove(const MDNode *type) {
   return above;
 }
 
+/// Two such variables are apart in any two calls.
+bool isOfModuleVariable(const MDNode *type) {
+  auto *name = dyn_cast<MDString>(type->getOperand(0));
+  return name && (name->getString().starts_with("global data/") ||
+                  name->getString().starts_with("direct data/"));
+}
+
 bool isAtOrAbove(const MDNode *wide, const MDNode *type) {
   while (type && type != wide)
     type = parentOf(type);
@@ -86,6 +93,8 @@ void confine(Function &function, bool isKernel) {
   else if (!recurses && accesses.size() <= mostScopes)
     declareScopes(function, accesses);
   for (auto &[type, same] : accesses) {
+    if (isKernel && isOfModuleVariable(type))
+      continue;
     MDNode *anyData = anyDataAbove(type);
     MDNode *tag = MDBuilder(function.getContext()).createTBAAStructTagNode(anyData, anyData, 0);
     for (Instruction *access : same)

@@ -13,7 +13,7 @@ namespace ompjit::lowering {
 /// but once `step` is inlined, the tags also deny that one iteration reads what the last wrote. So
 /// in a function that may be inlined they become alias scopes, which each call declares anew. A
 /// function without loops gains too little from them, and simply loses them. A large one of the
-/// host keeps its tags and is never inlined.
+/// host keeps its tags and is never inlined. In a kernel, module variables keep theirs.
 void confineAliasFacts(llvm::Module &module);
 
 /// Removes the claim that the iterations of a `simd` loop never meet. The directive allows forward

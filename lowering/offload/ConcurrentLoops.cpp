@@ -44,7 +44,7 @@ Value loadCheckedProgram(LLVM::CallOp call, SymbolTable &symbols) {
 /// The parallel copy of a loop should not keep a small procedure from being inlined, as that is how
 /// its serial copy learns of unit strides.
 void allowForParallelCopies(LLVM::LLVMFuncOp function, unsigned loops) {
-  constexpr unsigned usualThreshold = 225, costOfCopy = 1500, mostLoops = 4;
+  constexpr unsigned usualThreshold = 225, costOfCopy = 675, mostLoops = 3;
   mlir::Builder builder(function.getContext());
   Attribute threshold = builder.getStrArrayAttr(
       {"function-inline-threshold",
@@ -52,6 +52,8 @@ void allowForParallelCopies(LLVM::LLVMFuncOp function, unsigned loops) {
   SmallVector<Attribute> all(
       function.getPassthrough().value_or(builder.getArrayAttr({})).getValue());
   all.push_back(threshold);
+  // LLVM stops adding up a cost well before that threshold, unless it has this hint too.
+  function.setInlineHint(!function.getNoInline());
   function.setPassthroughAttr(builder.getArrayAttr(all));
 }
 

@@ -171,7 +171,7 @@ private:
       ConstantRange offsets = ranges.of(address);
       const APInt *offset = offsets.getSingleElement();
       int64_t bytes = accessSize(*access);
-      if (offset && offset->ugt(written.size() * elementSize - bytes)) {
+      if (offsets.getUnsignedMin().ugt(written.size() * elementSize - bytes)) {
         // No correct program comes this way.
         if (isa<StoreInst>(access))
           return void(overruns = true);

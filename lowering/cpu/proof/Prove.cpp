@@ -1,6 +1,5 @@
 #include "lowering/cpu/proof/Prove.h"
 
-#include "lowering/cpu/analysis/Accesses.h"
 #include "lowering/cpu/analysis/CountedLoop.h"
 #include "lowering/cpu/math/Math.h"
 #include "lowering/cpu/proof/Independence.h"
@@ -39,15 +38,40 @@ void hideDivisions(Function &function) {
   }
 }
 
+/// How far an access moves from one iteration to the next. The largest number if that is unknown.
+int64_t stepOf(Instruction &access, Loop &loop, Analyses &analyses) {
+  const SCEV *address = analyses.evolution.getSCEV(getLoadStorePointerOperand(&access));
+  const auto *step = dyn_cast<SCEVConstant>(Meetings(loop, analyses).describe(address, 1).step);
+  return step ? int64_t(step->getAPInt().abs().getLimitedValue(INT64_MAX)) : INT64_MAX;
+}
+
+bool isSmall(int64_t step) {
+  constexpr int64_t widestStep = 64;
+  return step > 0 && step <= widestStep;
+}
+
 /// Whether neighbouring iterations store to elements that are close together.
 bool walksAlongMemory(Loop &loop, Analyses &analyses) {
-  constexpr int64_t widestStep = 64;
-  Meetings meetings(loop, analyses);
-  return any_of(make_filter_range(accessesOf(loop), IsaPred<StoreInst>), [&](Instruction *store) {
-    const SCEV *address = analyses.evolution.getSCEV(getLoadStorePointerOperand(store));
-    const auto *step = dyn_cast<SCEVConstant>(meetings.describe(address, accessSize(*store)).step);
-    return step && !step->isZero() && step->getAPInt().abs().ule(widestStep);
-  });
+  return any_of(make_filter_range(accessesOf(loop), IsaPred<StoreInst>),
+                [&](Instruction *store) { return isSmall(stepOf(*store, loop, analyses)); });
+}
+
+/// Whether `loop` merely goes from row to row: the loops along them will have the lanes, and it
+/// neither transposes nor shares the loads of a product.
+bool onlyCountsRows(Loop &loop, Analyses &analyses) {
+  auto isRow = [&](Loop *inner) {
+    return !inner->isInnermost() ||
+           (walksAlongMemory(*inner, analyses) &&
+            (markers::isIndependent(*inner) || !findDependence(*inner, analyses)));
+  };
+  return !loop.isInnermost() && all_of(loopsInside(loop), isRow) &&
+         none_of(accessesOf(loop), [&](Instruction *access) {
+           unsigned depth = analyses.loops.getLoopDepth(access->getParent()) - loop.getLoopDepth();
+           Loop *own = analyses.loops.getLoopFor(access->getParent());
+           int64_t step = stepOf(*access, loop, analyses);
+           return step == 0 ? depth > 1
+                            : depth > 0 && isSmall(step) && stepOf(*access, *own, analyses) > step;
+         });
 }
 
 bool callsMath(const Loop &loop) {
@@ -59,6 +83,7 @@ bool callsMath(const Loop &loop) {
 /// A check doubles a nest's code, so only a loop that is likely to get lanes or tiles has one.
 Proof startProof(Loop &loop, Analyses &analyses) {
   bool pays = markers::mayGetLanes(loop) || callsMath(loop) || walksAlongMemory(loop, analyses);
+  pays = pays && !onlyCountsRows(loop, analyses);
   for (Loop *around = loop.getParentLoop(); pays && around; around = around->getParentLoop())
     pays = markers::mayGetLanes(loop) || !markers::isIndependent(*around) ||
            !walksAlongMemory(*around, analyses);
@@ -108,10 +133,7 @@ void separateScratch(Loop &nest, ValueToValueMapTy &copies) {
                !markers::isSharedIn(memory, *loop) &&
                all_of(uses.accesses, [&](Instruction *access) { return loop->contains(access); });
       };
-      bool startsOutside = any_of(memory.users(), [&](User *user) {
-        return isa<LifetimeIntrinsic>(user) && !nest.contains(cast<Instruction>(user));
-      });
-      if (uses.accesses.empty() || !uses.escapes.empty() || startsOutside ||
+      if (uses.accesses.empty() || !uses.escapes.empty() ||
           none_of(nest.getLoopsInPreorder(), isScratchOf))
         continue;
       Instruction *copy = memory.clone();
@@ -213,6 +235,8 @@ bool proveLoops(Function &function) {
 }
 
 std::optional<Refusal> whyNotProven(Loop &loop, Analyses &analyses) {
+  if (onlyCountsRows(loop, analyses))
+    return Refusal{"they pay more in a loop inside it"};
   Proof proof = startProof(loop, analyses);
   if (std::optional<Refusal> refusal = findDependence(loop, analyses, &proof))
     return refusal;

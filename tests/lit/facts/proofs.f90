@@ -78,6 +78,41 @@ contains
     end do
   end subroutine
 
+  !> Each column fills and reads as many levels as it has.
+  subroutine depths(a)
+    integer :: a(n, levels), w(levels), i, k, depth
+    ! CHECK: proofs.f90:[[#@LINE+1]]:{{.*}} proved independent, each with a copy of 'w'
+    !$omp parallel do private(w, depth)
+    do i = 1, n
+      depth = 30 + mod(a(i, 1), 8)
+      w(1) = i
+      do k = 2, depth
+        w(k) = iand(w(k - 1)*5 + a(i, k), 1023)
+      end do
+      do k = depth - 1, 1, -1
+        a(i, k) = iand(3*a(i, k + 1) + w(k), 1023)
+      end do
+    end do
+  end subroutine
+
+  !> It reads one level more than it has filled.
+  subroutine one_too_deep(a)
+    integer :: a(n, levels), w(levels), i, k, depth
+    ! CHECK: proofs.f90:[[#@LINE+1]]:{{.*}} no SIMD lanes: {{.*}} 'w'
+    !$omp parallel do private(w, depth)
+    do i = 1, n
+      depth = merge(levels - 1, 30 + mod(a(i, 1), 8), i == 1)
+      w(1) = i
+      do k = 2, depth
+        w(k) = iand(w(k - 1)*5 + a(i, k), 1023)
+      end do
+      if (i == 1) cycle
+      do k = depth, 1, -1
+        a(i, k) = iand(3*a(i, k + 1) + w(k + 1), 1023)
+      end do
+    end do
+  end subroutine
+
   !> The last iteration to store an element wins.
   subroutine scatter(a, b)
     integer :: a(0:15), b(n), i
@@ -178,6 +213,8 @@ program proofs
   call scratch(a); call show()
   call leftover(a); call show()
   call ragged(a); call show()
+  call depths(a); call show()
+  call one_too_deep(a); call show()
   call scatter(a, line); call show()
   call two_scatters(a, line); call show()
   call two_sums(sums, line); print '(4z9)', sums
