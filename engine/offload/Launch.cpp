@@ -38,7 +38,8 @@ public:
     slots[abi::StateSlot] = slots[abi::ScratchSlot] = 0;
     slots[abi::DevicesSlot] = slot.number | uint64_t(program.devices.count()) << 32;
     uint64_t *own = slots.data() + abi::headerSlots;
-    disjoint = site.flat && areDisjoint();
+    // The compiler keeps apart only what it can trace to a slot, which on the host is worth having.
+    disjoint = (site.flat || (!mapping && !site.rawPointers)) && areDisjoint();
     OMPJIT_TRY(pack(own));
 
     const Kernel &kernel = program.program.kernels[site.kernel];
@@ -80,37 +81,44 @@ public:
   }
 
 private:
-  /// Whether no memory that the kernel writes lies within two of its maps.
+  /// Whether no memory that the kernel writes through one address slot lies behind another.
   bool areDisjoint() const {
     struct Range {
       uintptr_t begin, end;
       bool written;
     };
-    constexpr size_t mostCompared = 64;
-    Range ranges[mostCompared];
-    size_t count = 0;
+    llvm::SmallVector<Range, 64> ranges;
     Section section;
-    for (size_t index = 0; index < site.maps.size(); ++index) {
-      const Map &map = site.maps[index];
-      if (map.use == Map::Unused || (map.use == Map::Private && needsCopy(map, true)))
+    for (const Parameter &parameter : site.parameters) {
+      if (parameter.source != Parameter::Address)
+        continue;
+      const Map &map = site.maps[parameter.index];
+      bool isTypeTable =
+          map.use == Map::Lookup && map.form == Map::Pointer && !map.written && !map.elementSize;
+      if (map.use == Map::Unused || isTypeTable ||
+          (map.use == Map::Private && needsCopy(map, true)))
         continue;
       if (mapping && map.bounds.empty()) {
-        section.begin = mapping->place(index).begin;
-        section.size = mapping->place(index).size;
+        section.begin = mapping->place(parameter.index).begin;
+        section.size = mapping->place(parameter.index).size;
       } else {
         findSection(map, values, Extent::Whole, section);
       }
       // An array that is mapped with no length may reach anywhere.
       bool hasShape = map.form == Map::Descriptor || map.form == Map::Memref;
-      if (count == mostCompared || (section.begin && !section.size && !hasShape))
+      if (section.begin && !section.size && !hasShape)
         return false;
-      if (!section.size)
-        continue;
-      Range range{uintptr_t(section.begin), uintptr_t(section.begin) + section.size, map.written};
-      for (const Range &other : std::span(ranges, count))
-        if (range.begin < other.end && other.begin < range.end && (range.written || other.written))
-          return false;
-      ranges[count++] = range;
+      if (section.size)
+        ranges.push_back(
+            {uintptr_t(section.begin), uintptr_t(section.begin) + section.size, map.written});
+    }
+    std::ranges::sort(ranges, {}, &Range::begin);
+    uintptr_t endOfAny = 0, endOfWritten = 0;
+    for (const Range &range : ranges) {
+      if (range.begin < (range.written ? endOfAny : endOfWritten))
+        return false;
+      endOfAny = std::max(endOfAny, range.end);
+      endOfWritten = range.written ? range.end : endOfWritten;
     }
     return true;
   }
@@ -203,7 +211,7 @@ private:
         OMPJIT_ASSIGN(buffer, slot.resultBuffers.take(device));
         results.emplace_back(&map, buffer);
         word = reinterpret_cast<uint64_t>(buffer);
-      } else if (map.use == Map::Private && needsCopy(map, disjoint)) {
+      } else if (map.use == Map::Private && needsCopy(map, disjoint && site.flat)) {
         OMPJIT_ASSIGN(copy, makePrivate(map));
         word = reinterpret_cast<uint64_t>(copy);
       } else if (!mapping) {

@@ -30,7 +30,7 @@ Guess guessLaunch(DeviceTable &devices, const Kernel &kernel, const Site &site) 
   std::vector<uint64_t> values(site.valueCount, host.computeUnits), zeros(kernel.slots.size());
   Grid grid({kernel.mode, clauses, values.data(), devices.grid, false, guessHostThreads}, host);
 
-  Guess guess{variantFor(grid, site.flat)};
+  Guess guess{variantFor(grid, !site.rawPointers)};
   guess.variant.slots = usualSlots(kernel);
   for (auto [index, slot] : llvm::enumerate(kernel.slots))
     if (slot.role == SlotRole::Type)

@@ -169,7 +169,7 @@ private:
           map.flags &= ~(Map::From | (source->second ? 0 : uint32_t{Map::To}));
         map.flags |= Map::Original;
       }
-    hasKnownExtents &= item.members.empty() && !site.maps[data].mapper;
+    isFlat &= item.members.empty() && !site.maps[data].mapper;
 
     if (byValue) {
       Value base = passDescriptor(entry, variable, item, maps, data);
@@ -204,22 +204,20 @@ private:
       Map &map = site.maps[index];
       map.written = accesses.writes;
       bool isScalar = map.bounds.empty() && map.form == Map::Direct && type && type.isIntOrFloat();
-      hasKnownExtents &= type && !(isScalar && accesses.indexes);
+      site.rawPointers |= isScalar && accesses.indexes;
       isFlat &= !accesses.escapes && !accesses.loadsPointer && type && !holdsPointers(type);
       if (!accesses.any() && (map.use == Map::Private || map.flags & Map::Implicit) &&
           !(map.flags & (Map::Present | Map::Always)))
         unused.push_back(index);
     }
-    // Where nothing is ever copied, all that matters is that each address has a known extent.
+    // Where nothing is ever copied, all that matters is which addresses are used.
     if (target.getIfExpr() && constantOf(target.getIfExpr()) == 0) {
-      site.flat = !site.rawPointers && hasKnownExtents;
       for (uint32_t index : unused)
         if (site.maps[index].use != Map::Private)
           site.maps[index].use = Map::Unused;
       return;
     }
-    site.flat = isFlat && hasKnownExtents && !site.rawPointers &&
-                llvm::all_of(closure.addressed, [](Operation *op) {
+    site.flat = isFlat && !site.rawPointers && llvm::all_of(closure.addressed, [](Operation *op) {
                   auto global = dyn_cast<LLVM::GlobalOp>(op);
                   return global && !holdsPointers(global.getType());
                 });
@@ -268,7 +266,7 @@ private:
   omp::BlockArgOpenMPOpInterface clauses;
   const Closure &closure;
   MapWriter maps;
-  bool hasTeams, isFlat = true, hasKnownExtents = true;
+  bool hasTeams, isFlat = true;
   MapArguments arguments;
   std::vector<Address> addresses;
   Privates privates;

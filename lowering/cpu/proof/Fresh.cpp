@@ -58,16 +58,22 @@ public:
     exposed.reset();
     stored.reset();
     unsigned width = length->getType()->getIntegerBitWidth();
+    ConstantRange possible = analyses.evolution.getSignedRange(length);
     auto holdsFrom = [&](const APInt &first, const APInt &end) {
-      ranges.supposed.emplace(length, ConstantRange(first, end));
-      return holds(loop);
+      ConstantRange values = ConstantRange(first, end).intersectWith(possible);
+      ranges.supposed.emplace(length, values);
+      return values.isEmptySet() || holds(loop);
     };
     // Once a length overruns the array, all longer ones are likely to end in the same way.
-    APInt lowest = APInt::getSignedMinValue(width), next(width, 0);
-    for (overruns = false; !overruns && next.ule(exposed.size()); ++next)
+    APInt lowest = APInt::getSignedMinValue(width), least = possible.getSignedMin();
+    auto elements = int64_t(exposed.size());
+    if (least.slt(-elements) || least.sgt(elements))
+      least = 0;
+    APInt next = least;
+    for (overruns = false; !overruns && next.sle(elements); ++next)
       if (!holdsFrom(next, next + 1))
         return false;
-    return holdsFrom(next, lowest) && holdsFrom(lowest, APInt(width, 0));
+    return holdsFrom(next, lowest) && holdsFrom(lowest, least);
   }
 
 private:

@@ -81,7 +81,7 @@ contains
   !> Each column fills and reads as many levels as it has.
   subroutine depths(a)
     integer :: a(n, levels), w(levels), i, k, depth
-    ! CHECK: proofs.f90:[[#@LINE+1]]:{{.*}} proved independent, each with a copy of 'w'
+    ! CHECK: proofs.f90:[[#@LINE+1]]:{{.*}} no iteration depends on another
     !$omp parallel do private(w, depth)
     do i = 1, n
       depth = 30 + mod(a(i, 1), 8)
