@@ -143,6 +143,11 @@ void unrollSmallLoops(KernelJob &job) {
     canonicalise(job);
 }
 
+void resetElements(KernelJob &job) {
+  cpu::unmarkUnsetLocals(*job.module);
+  eachFunction<cpu::resetScratchScalars>(job);
+}
+
 void expectStrides(KernelJob &job) {
   eachFunction<extend>(job);
   eachFunction<cpu::expectUnitStrides>(job);
@@ -223,11 +228,12 @@ ArrayRef<KernelStep> cpuSteps() {
       // Remove what would keep a loop from having lanes, or slow them.
       forLanes<emptyHeap>("heap-to-stack").optional(),
       forLanes<eachFunction<cpu::resetScratchScalars>>("scratch").optional(),
+      forLanes<eachFunction<cpu::markUnsetLocals>>("unset-locals").optional(),
       forLanes<eachFunction<cpu::keepShortRows>>("keep-rows").optional(),
       forLanes<canonicalise>("canonicalise"),
       forLanes<unrollSmallLoops>("unroll-small").optional(),
       // Unrolling has made scalars of small arrays.
-      forLanes<eachFunction<cpu::resetScratchScalars>>("scratch-elements").optional(),
+      forLanes<resetElements>("scratch-elements"),
       forLanes<eachFunction<cpu::proveLoops>>("prove").optional(),
       forLanes<eachFunction<cpu::keepElementsInRegisters>>("elements").optional(),
       forLanes<eachFunction<cpu::sinkUpdatingLoops>>("sink-updates").optional(),

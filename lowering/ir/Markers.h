@@ -220,5 +220,7 @@ constexpr Name atomicCache = "ompjit.cache";
 constexpr Name report = "ompjit.report";
 /// The attribute of a function that advances a value which a loop carries.
 constexpr Name recurrence = "ompjit.recurrence";
+/// A pure function that gives the bytes of a variable which has not been set.
+constexpr Name unset = "ompjit.unset";
 
 } // namespace ompjit::lowering::markers

@@ -1,11 +1,14 @@
 #include "lowering/cpu/prepare/Scratch.h"
 
+#include "lowering/cpu/prepare/SmallLoops.h"
 #include "lowering/ir/LoopMarkers.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -64,6 +67,47 @@ bool resetScratchScalars(Function &function) {
     phi->eraseFromParent();
   }
   return !scratch.empty();
+}
+
+void markUnsetLocals(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (Instruction &start : instructions(function)) {
+    auto *marker = dyn_cast<LifetimeIntrinsic>(&start);
+    if (!marker || marker->getIntrinsicID() != Intrinsic::lifetime_start)
+      continue;
+    auto *array = dyn_cast<AllocaInst>(marker->getArgOperand(0));
+    std::optional<TypeSize> bytes =
+        array ? array->getAllocationSize(function.getDataLayout()) : std::nullopt;
+    const Loop *loop = loops.getLoopFor(start.getParent());
+    while (loop && !findOptionMDForLoop(loop, markers::provableLoop))
+      loop = loop->getParentLoop();
+    if (!loop || !bytes || *bytes > smallArrayBytes)
+      continue;
+    IRBuilder<> builder(start.getNextNode());
+    CallInst *unset = builder.CreateCall(
+        function.getParent()->getOrInsertFunction(markers::unset, builder.getInt8Ty()));
+    Function &callee = *unset->getCalledFunction();
+    callee.setDoesNotAccessMemory();
+    callee.setDoesNotThrow();
+    callee.setWillReturn();
+    builder.CreateMemSet(array, unset, *bytes, array->getAlign());
+  }
+}
+
+void unmarkUnsetLocals(Module &module) {
+  Function *marker = module.getFunction(markers::unset);
+  if (!marker)
+    return;
+  for (User *user : make_early_inc_range(marker->users())) {
+    auto *unset = cast<CallInst>(user);
+    for (User *fill : make_early_inc_range(unset->users()))
+      if (isa<MemSetInst>(fill))
+        cast<Instruction>(fill)->eraseFromParent();
+    unset->replaceAllUsesWith(Constant::getNullValue(unset->getType()));
+    unset->eraseFromParent();
+  }
+  marker->eraseFromParent();
 }
 
 } // namespace ompjit::lowering::cpu

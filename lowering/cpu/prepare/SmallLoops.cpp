@@ -16,7 +16,6 @@ namespace {
 constexpr unsigned mostTrips = 12;
 /// LLVM makes good vectors of a shorter row by itself, and does not unroll a longer one.
 constexpr unsigned shortestRow = 5, longestRow = 32;
-constexpr uint64_t smallArrayBytes = 512;
 /// In instructions after unrolling, before their subscripts have been folded.
 constexpr size_t mostInRow = 600, mostInNest = 2500, mostInFunction = 10'000;
 

@@ -5,6 +5,8 @@
 
 namespace ompjit::lowering::cpu {
 
+constexpr uint64_t smallArrayBytes = 512;
+
 /// Asks LLVM to unroll the short loops that walk over small private arrays, whole nests at a time
 /// and past its usual limits. The elements then become scalars, and so registers.
 ///

@@ -30,11 +30,11 @@ subroutine columns(a, m, n)
   integer :: m, n, i, k
   ! CHECK: explain.f90:[[#@LINE+1]]:{{[0-9]+}}: 'work' is on the heap: its size is not known
   real :: a(n, m), work(m)
-  ! CPU: explain.f90:[[#@LINE+1]]:9: no SIMD lanes: each lane needs a copy of 'work', {{.*}} [{{.*}}explain.f90:[[#@LINE-1]]:
+  ! CPU: explain.f90:[[#@LINE+1]]:9: {{[0-9]+}} SIMD lanes, each with a copy of 'work'
   !$omp target teams distribute parallel do private(work, k)
   do i = 1, n
     work(1) = 0
-    ! CPU: explain.f90:[[#@LINE+1]]:5: no SIMD lanes: {{.*}}'work'{{.*}} [{{.*}}explain.f90:[[#@LINE+2]]:
+    ! CPU: explain.f90:[[#@LINE+1]]:5: runs in each lane
     do k = 2, m
       work(k) = work(k - 1) + a(i, k)
     end do

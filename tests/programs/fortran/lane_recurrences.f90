@@ -47,14 +47,14 @@ contains
   end subroutine
 
   ! Two values that depend on each other, and a place that follows the least of them.
-  pure subroutine coupled(x, n, centre, total, place)
+  pure subroutine coupled(x, n, centre, total, found)
     !$omp declare target
     integer, intent(in) :: n
     real(8), intent(in) :: x(n), centre
     real(8), intent(out) :: total
-    integer, intent(out) :: place
+    integer, intent(out) :: found
     real(8) :: r, lost, next, least
-    integer :: j
+    integer :: j, place
     total = 0
     lost = 0
     least = huge(least)
@@ -67,6 +67,7 @@ contains
       if (r < least) place = j
       least = min(least, r)
     end do
+    found = place
   end subroutine
 
   ! One sum that two branches change: the lanes cannot take turns at it.
