@@ -258,6 +258,15 @@ struct VectorCost {
     return registers * ((isSlowArithmetic(instruction) ? 10 : 0.7) + (isLongDivision ? 8 : 0));
   }
 
+  /// Lanes wait for the slowest. Where chance ends a loop, that takes far longer than the mean.
+  double idleFactor(const Loop &inner) const {
+    if (!shapes.isDivergent(inner))
+      return 1;
+    return isa<SCEVCouldNotCompute>(analyses.evolution.getSymbolicMaxBackedgeTakenCount(&inner))
+               ? 2.2
+               : 1.5;
+  }
+
   double ofBody(const Loop &loop) const {
     double total = 0;
     for (BasicBlock *block : loop.blocks()) {
@@ -270,8 +279,7 @@ struct VectorCost {
         total += frequency * of(instruction);
     }
     for (Loop *inner : loop)
-      total += runCost(*inner, ofBody(*inner), analyses, &shapes) *
-               (shapes.isDivergent(*inner) ? 1.5 : 1);
+      total += runCost(*inner, ofBody(*inner), analyses, &shapes) * idleFactor(*inner);
     return total;
   }
 

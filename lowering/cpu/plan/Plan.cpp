@@ -16,6 +16,8 @@ namespace {
 
 /// A mask then fits in one word.
 constexpr unsigned maxLanes = 64;
+/// In iterations.
+constexpr unsigned shortLoop = 256;
 /// However large the last cache is, other cores have their part of it.
 constexpr uint64_t mostCachedBytes = 24 << 20;
 /// In vector instructions.
@@ -225,9 +227,13 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
   if (unsigned most = analyses.evolution.getSmallConstantMaxTripCount(&loop))
     widest = std::min<uint64_t>(widest, std::max<uint64_t>(PowerOf2Ceil(most), 2));
   lanes = std::min(lanes, widest);
-  // A short loop of varying length should still spend most of its time in the main loop.
-  while (!exact && !needs->accumulators && lanes > perRegister &&
-         2 * lanes > expectedTrips(loop, analyses))
+  // A short loop should spend its time in the main loop, whose stores the next loop can read at
+  // once.
+  auto leavesMuch = [&] {
+    return exact ? exact < shortLoop && exact > lanes && exact % lanes >= perRegister
+                 : 2 * lanes > expectedTrips(loop, analyses);
+  };
+  while (!needs->accumulators && !profile.carried && lanes > perRegister && leavesMuch())
     lanes /= 2;
   if (choices) {
     unsigned near = std::min((*choices)[&Tuning::lanes].value_or(lanes), widest);
@@ -249,7 +255,7 @@ std::optional<Candidate> planLanes(Loop &loop, const Processor &processor, Analy
            (exact && exact < lanes))
     plan = {0, lanes};
   else if (!needs->accumulators && needs->privateArrays.empty() && loop.isInnermost() &&
-           (!exact || exact >= 256))
+           (!exact || exact >= shortLoop))
     planAlignment(plan, *counted, shapes, profile, processor, analyses);
   if (choices && plan.streamedBytes)
     tuneStreaming(plan, *choices);

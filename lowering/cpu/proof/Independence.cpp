@@ -15,7 +15,7 @@ namespace ompjit::lowering::cpu {
 namespace {
 
 /// These bound the time of a proof, and that of its checks.
-constexpr size_t mostComparisons = 1 << 14, mostChecks = 96;
+constexpr size_t mostComparisons = 1 << 14, mostChecks = 96, instructionsPerCheck = 4;
 
 bool isIntegerSum(const Instruction &access) {
   const auto *update = dyn_cast<AtomicRMWInst>(&access);
@@ -49,7 +49,9 @@ public:
       if (array.write)
         if (std::optional<Refusal> refusal = examine(array))
           return refusal;
-    if (proof && proof->conditions.meetings.size() > mostChecks)
+    // A long body pays for more.
+    if (proof && proof->conditions.meetings.size() >
+                     std::max(mostChecks, instructionsOf(loop).size() / instructionsPerCheck))
       return Refusal{"too many of its arrays may overlap"};
     return std::nullopt;
   }
