@@ -9,6 +9,8 @@
 //
 // One iteration stores, and the end of the construct makes that visible, as OpenMP has it.
 
+#include "lowering/fortran/rewrites/LastValues.h"
+
 #include "lowering/fortran/rewrites/Cycles.h"
 #include "lowering/fortran/rewrites/Directives.h"
 
@@ -16,6 +18,7 @@
 #include "flang/Semantics/openmp-directive-sets.h"
 #include "flang/Semantics/tools.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm::omp;
 using Fortran::semantics::Symbol;
@@ -157,17 +160,101 @@ void appendToBody(const Loop &loop, CharBlock body, const std::string &statement
   edits.insert(body.end(), statements);
 }
 
+bool canCopy(llvm::ArrayRef<const parser::Name *> variables, const Construct &construct) {
+  return !variables.empty() && llvm::all_of(variables, [&](const parser::Name *variable) {
+    return declareLike(*variable, "") &&
+           !lists(construct, {OMPC_firstprivate}, textOf(variable->source));
+  });
+}
+
+/// New names, by the old ones.
+using Names = std::map<std::string, std::string>;
+
+struct Copies {
+  Names names;
+  std::string declarations, clauses;
+  std::string stores; ///< For the last iteration to run.
+
+  /// Puts the copies in the place of the `lastprivate` clauses.
+  void declare(const Construct &construct, Edits &edits) const {
+    edits.eraseClauses(construct.clauses(), [](const parser::OmpClause &clause) {
+      return clause.Id() == OMPC_lastprivate;
+    });
+    edits.insert(construct.begin->source.end(), clauses);
+    declareAround(construct, declarations, edits);
+  }
+};
+
+/// Has the loops work on private copies of `variables`.
+Copies makeCopies(llvm::ArrayRef<const parser::Name *> variables, const Construct &construct,
+                  llvm::ArrayRef<const Loop *> nest, const Outline &outline, Edits &edits) {
+  Copies copies;
+  for (const parser::Name *variable : variables) {
+    std::string name = variable->ToString(), copy = copies.names[name] = edits.freshName(name);
+    copies.declarations += declareLike(*variable, copy).value_or("");
+    renameVariable(*variable, copy, bodyOf(construct, edits), outline, edits);
+    copies.stores += name + "=" + copy;
+    for (const Loop *loop : nest)
+      if (isIndexOf(*loop, *variable->symbol))
+        copies.stores += "+" + stepOf(*boundsOf(*loop));
+    copies.stores += "\n";
+    copies.clauses += " private(" + copy + ")";
+    if (allTargetSet.test(construct.id()) &&
+        !lists(construct, {OMPC_map}, textOf(variable->source)))
+      copies.clauses += " map(tofrom:" + name + ")";
+    if (findClause(construct, OMPC_default) || allTaskloopSet.test(construct.id()))
+      copies.clauses += " shared(" + name + ")";
+  }
+  return copies;
+}
+
+std::string renamed(CharBlock expression, const Names &names) {
+  std::string text;
+  const char *done = expression.begin();
+  for (CharBlock word : identifiersIn(expression))
+    if (auto found = names.find(word.ToString()); found != names.end()) {
+      text += std::string(done, word.begin()) + found->second;
+      done = word.end();
+    }
+  return text + std::string(done, expression.end());
+}
+
+/// Runs `statements` if the innermost loop, which has just ended, ran the nest's last iteration.
+std::string ifNoneFollows(llvm::ArrayRef<const Loop *> nest, const std::string &statements,
+                          Edits &edits) {
+  std::string search = edits.freshName("search"), declarations, searches;
+  Names indices;
+  for (size_t first = nest.size() - 1; first-- > 0;) {
+    // The iterations that differ from this one first in the index of that loop.
+    std::string ends;
+    for (const Loop *loop : nest.drop_front(first)) {
+      const Bounds &bounds = *boundsOf(*loop);
+      std::string index = bounds.name.thing.ToString(), step = stepOf(bounds);
+      if (!indices.count(index))
+        declarations +=
+            declareLike(bounds.name.thing, indices[index] = edits.freshName(index)).value_or("");
+      step = renamed(rangeOf(step), indices);
+      searches +=
+          llvm::formatv("do {0}={1},{2},{3}\n", indices[index],
+                        loop == nest[first] ? index + "+" + step
+                                            : renamed(bounds.lower.thing.value().source, indices),
+                        renamed(bounds.upper.thing.value().source, indices), step);
+      ends += "end do\n";
+    }
+    searches += "exit " + search + "\n" + ends;
+  }
+  const Bounds &innermost = *boundsOf(*nest.back());
+  return llvm::formatv("if({0}/=({1}))then\n{2}:block\n{3}{4}{5}end block {2}\nend if\n",
+                       textOf(innermost.name.thing.source),
+                       textOf(innermost.lower.thing.value().source), search, declarations, searches,
+                       statements);
+}
+
 bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
   std::vector<const Loop *> nest = nestOf(construct, outline);
-  CharBlock loops = bodyOf(construct, edits);
   std::vector<const parser::Name *> variables =
       lastprivateVariables(construct, nest, outline, edits);
-  if (nest.empty())
-    return false;
-  if (variables.empty() || llvm::any_of(variables, [&](const parser::Name *variable) {
-        return !declareLike(*variable, "") ||
-               lists(construct, {OMPC_firstprivate}, textOf(variable->source));
-      }))
+  if (nest.empty() || !canCopy(variables, construct))
     return false;
   std::optional<CharBlock> body = bodyOf(*nest.back()->node);
   if (!body) {
@@ -180,45 +267,45 @@ bool rewrite(const Construct &construct, const Outline &outline, Edits &edits) {
     return false;
   }
 
-  std::map<std::string, std::string> copies;
-  std::string declarations, stores, clauses;
-  for (const parser::Name *variable : variables) {
-    std::string name = variable->ToString(), copy = copies[name] = edits.freshName(name);
-    declarations += declareLike(*variable, copy).value_or("");
-    renameVariable(*variable, copy, loops, outline, edits);
-    stores += name + "=" + copy;
-    for (const Loop *loop : nest)
-      if (isIndexOf(*loop, *variable->symbol))
-        stores += "+" + stepOf(*boundsOf(*loop));
-    stores += "\n";
-    clauses += " private(" + copy + ")";
-    if (allTargetSet.test(construct.id()) &&
-        !lists(construct, {OMPC_map}, textOf(variable->source)))
-      clauses += " map(tofrom:" + name + ")";
-    if (findClause(construct, OMPC_default))
-      clauses += " shared(" + name + ")";
-  }
-
+  Copies copies = makeCopies(variables, construct, nest, outline, edits);
   std::vector<std::string> tests;
   for (const Loop *loop : nest) {
     const Bounds &bounds = *boundsOf(*loop);
-    std::string index = bounds.name.thing.ToString();
     std::string left = "((" + bounds.upper.thing.value().source.ToString() + ")-" +
-                       (copies.count(index) ? copies[index] : index) + ")";
+                       renamed(bounds.name.thing.source, copies.names) + ")";
     tests.push_back(left + "/" + stepOf(bounds) + "==0");
   }
   appendToBody(*nest.back(), *body,
-               "if(" + llvm::join(tests, ".and.") + ")then\n" + stores + "end if\n", outline,
+               "if(" + llvm::join(tests, ".and.") + ")then\n" + copies.stores + "end if\n", outline,
                edits);
-  edits.eraseClauses(construct.clauses(), [](const parser::OmpClause &clause) {
-    return clause.Id() == OMPC_lastprivate;
-  });
-  edits.insert(construct.begin->source.end(), clauses);
-  declareAround(construct, declarations, edits);
+  copies.declare(construct, edits);
   return true;
 }
 
 } // namespace
+
+bool storeLastValuesOfTriangle(const Construct &construct, const Outline &outline, Edits &edits) {
+  std::vector<const Loop *> nest = nestOf(construct, outline);
+  if (nest.size() < 2)
+    return false;
+  std::vector<const parser::Name *> variables;
+  std::string indices;
+  for (const parser::Name *variable : lastprivateVariables(construct, {}, outline, edits))
+    if (llvm::any_of(nest, [&](const Loop *loop) {
+          return indexOf(*loop->node) == textOf(variable->source);
+        }))
+      indices += " lastprivate(" + variable->ToString() + ")";
+    else
+      variables.push_back(variable);
+  std::optional<CharBlock> body = bodyOf(*nest[nest.size() - 2]->node);
+  if (!body || !canCopy(variables, construct))
+    return false;
+  Copies copies = makeCopies(variables, construct, nest, outline, edits);
+  copies.clauses += indices;
+  edits.insert(body->end(), ifNoneFollows(nest, copies.stores, edits));
+  copies.declare(construct, edits);
+  return true;
+}
 
 void storeLastValues(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
   // The edits of nested constructs could overlap, so an inner one waits for the next round.

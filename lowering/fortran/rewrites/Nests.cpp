@@ -1,6 +1,7 @@
 // Brings the loops under a directive to the rectangular, perfect nests that Flang takes.
 
 #include "lowering/fortran/rewrites/Directives.h"
+#include "lowering/fortran/rewrites/LastValues.h"
 
 #include "flang/Parser/tools.h"
 #include "flang/Semantics/openmp-directive-sets.h"
@@ -86,12 +87,26 @@ std::string tileLoop(const parser::DoConstruct &loop, StringRef size, const std:
                        step);
 }
 
-/// The bounds are evaluated again in each tile, where a private copy would have no value.
-bool hasPrivateBounds(const parser::DoConstruct &loop, const Construct &construct) {
-  return llvm::any_of(identifiersIn(std::get<0>(loop.t).source), [&](CharBlock word) {
-    return textOf(word) != indexOf(loop) &&
-           lists(construct, {OMPC_private, OMPC_lastprivate, OMPC_reduction}, textOf(word));
+bool hasIndex(llvm::ArrayRef<const parser::DoConstruct *> loops, StringRef name) {
+  return llvm::any_of(loops, [&](const auto *loop) { return indexOf(*loop) == name; });
+}
+
+/// Such bounds cannot be evaluated again inside the construct, where a copy would have no value.
+bool hasPrivateBounds(const Nest &nest, const Construct &construct) {
+  return llvm::any_of(nest, [&](const auto *loop) {
+    return llvm::any_of(identifiersIn(std::get<0>(loop->t).source), [&](CharBlock word) {
+      return !hasIndex(nest, textOf(word)) &&
+             lists(construct, {OMPC_private, OMPC_lastprivate, OMPC_reduction}, textOf(word));
+    });
   });
+}
+
+/// Whether the last iteration of the `kept` loops leaves each item of `clause` right, even if the
+/// loops within it are empty. That holds for their indices, and for that of the next loop.
+bool listsOnlyOuterIndices(const parser::OmpClause &clause, const Nest &nest, size_t kept) {
+  return llvm::all_of(
+      splitOutsideBrackets(argumentsOf(textOf(clause.source)), ","),
+      [&](StringRef item) { return hasIndex(llvm::ArrayRef(nest).take_front(kept + 1), item); });
 }
 
 } // namespace
@@ -112,7 +127,7 @@ void writeOutTiles(const Outline &outline, semantics::SemanticsContext &, Edits 
     Nest nest = nestIn(*blockOf(construct), sizes.size());
     if (rectangularDepth(nest, outline) != sizes.size() || sharesLastStatement(parent) ||
         findClause(parent, OMPC_ordered) || findClause(parent, OMPC_linear) ||
-        llvm::any_of(nest, [&](const auto *loop) { return hasPrivateBounds(*loop, parent); })) {
+        hasPrivateBounds(nest, parent)) {
       edits.refuse(clause->source, "tiling this nest for the directive above is not supported");
       continue;
     }
@@ -141,9 +156,11 @@ void writeOutTiles(const Outline &outline, semantics::SemanticsContext &, Edits 
 //   do j = 1, n             =>    do j = 1, n
 //     do i = 1, j                   do i = 1, j
 void collapseRectangles(const Outline &outline, semantics::SemanticsContext &, Edits &edits) {
+  // The edits of nested constructs could overlap, so an inner one waits for the next round.
+  CharBlock renamed;
   for (const Construct &construct : outline.constructs) {
     size_t depth = collapseDepth(construct);
-    if (depth < 2 || !blockOf(construct))
+    if (depth < 2 || !blockOf(construct) || renamed.Contains(construct.begin->source))
       continue;
     Nest nest = nestIn(*blockOf(construct), depth);
     size_t kept = rectangularDepth(nest, outline);
@@ -153,10 +170,17 @@ void collapseRectangles(const Outline &outline, semantics::SemanticsContext &, E
     // unless a triangle leaves that one empty.
     bool isTriangular =
         llvm::any_of(nest, [&](const auto *loop) { return hasBoundsFrom(*loop, nest, outline); });
-    for (Clause kind : {OMPC_lastprivate, OMPC_linear, OMPC_ordered})
-      if (const parser::OmpClause *clause = findClause(construct, kind);
-          clause && (isTriangular || kind != OMPC_lastprivate))
-        edits.refuse(clause->source,
+    if (isTriangular && !hasPrivateBounds(nest, construct) &&
+        storeLastValuesOfTriangle(construct, outline, edits)) {
+      renamed = extentOf(construct, edits);
+      edits.needsAnotherRound = true;
+      continue;
+    }
+    for (const parser::OmpClause &clause : construct.clauses())
+      if (clause.Id() == OMPC_linear || clause.Id() == OMPC_ordered ||
+          (clause.Id() == OMPC_lastprivate && isTriangular &&
+           !listsOnlyOuterIndices(clause, nest, kept)))
+        edits.refuse(clause.source,
                      "this clause is not supported on a triangular or imperfect loop nest");
     std::string clauses = "collapse(" + std::to_string(kept) + ")";
     for (const parser::DoConstruct *loop : llvm::drop_begin(nest, kept))
