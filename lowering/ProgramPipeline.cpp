@@ -7,6 +7,7 @@
 #include "lowering/host/KernelRoutines.h"
 #include "lowering/host/Mend.h"
 #include "lowering/host/Pieces.h"
+#include "lowering/host/UnitStrides.h"
 #include "lowering/input/Convert.h"
 #include "lowering/input/Descriptive.h"
 #include "lowering/input/Exports.h"
@@ -20,6 +21,7 @@
 #include "lowering/input/TargetAliases.h"
 #include "lowering/ir/AliasFacts.h"
 #include "lowering/ir/Machine.h"
+#include "lowering/ir/Optimise.h"
 #include "lowering/ir/Scopes.h"
 #include "lowering/ir/Stacks.h"
 #include "lowering/kernel/Contraction.h"
@@ -154,7 +156,7 @@ bool isOptimised(const ProgramJob &job) {
 void cut(ProgramJob &job) { job.pieces = cutIntoPieces(*job.module); }
 
 void optimise(ProgramJob &job) {
-  runPasses(*job.module, job.machine, concat("default<O", int(job.machine.getOptLevel()), ">"));
+  optimiseByDefault(*job.module, job.machine, versionForUnitStrides);
 }
 
 void emit(ProgramJob &job) {

@@ -9,6 +9,7 @@
 #include "lowering/input/Workdistribute.h"
 #include "lowering/input/arrays/Assignments.h"
 #include "lowering/input/arrays/CopyIn.h"
+#include "lowering/input/arrays/Descriptors.h"
 #include "lowering/input/arrays/Elements.h"
 #include "lowering/input/arrays/Intrinsics.h"
 #include "lowering/input/arrays/Masked.h"
@@ -95,6 +96,7 @@ LogicalResult convertFortran(ModuleOp module) {
   // Flang's own pass for this splits a target into several, and makes maps of its own.
   shareArrayAssignments(module);
   moveSmallArraysToStack(module);
+  arrays::markDescriptorsReadable(module);
   return runPasses(module, [&](PassManager &passes) {
     fir::createDefaultFIROptimizerPassPipeline(passes, config);
     fir::createDefaultFIRCodeGenPassPipeline(passes, config);

@@ -1,5 +1,6 @@
 #include "lowering/ir/Machine.h"
 
+#include "lowering/ir/Optimise.h"
 #include "support/Try.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -94,7 +95,21 @@ Result<std::unique_ptr<llvm::TargetMachine>> createHostMachine(int optLevel) {
   return createMachine(llvm::sys::getProcessTriple(), cpu, features, optLevel);
 }
 
-void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline) {
+namespace {
+
+struct FunctionPass : llvm::PassInfoMixin<FunctionPass> {
+  explicit FunctionPass(FunctionChange change) : change(change) {}
+
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &) const {
+    return !function.hasOptNone() && change(function) ? llvm::PreservedAnalyses::none()
+                                                      : llvm::PreservedAnalyses::all();
+  }
+
+  FunctionChange change;
+};
+
+void runPipeline(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline,
+                 FunctionChange beforeVectoriser) {
   llvm::PassInstrumentationCallbacks callbacks;
   if (machine.getTargetTriple().isGPU())
     callbacks.registerBeforeNonSkippedPassCallback(prepareForPass);
@@ -105,6 +120,12 @@ void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringR
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  if (beforeVectoriser)
+    builder.registerVectorizerStartEPCallback(
+        [&](llvm::FunctionPassManager &passes, llvm::OptimizationLevel level) {
+          if (level.getSpeedupLevel() >= 2)
+            passes.addPass(FunctionPass(beforeVectoriser));
+        });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);
@@ -115,6 +136,18 @@ void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringR
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
     llvm::reportFatalInternalError(std::move(error));
   passes.run(module, modules);
+}
+
+} // namespace
+
+void runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline) {
+  runPipeline(module, machine, pipeline, nullptr);
+}
+
+void optimiseByDefault(llvm::Module &module, llvm::TargetMachine &machine,
+                       FunctionChange beforeVectoriser) {
+  runPipeline(module, machine, concat("default<O", int(machine.getOptLevel()), ">"),
+              beforeVectoriser);
 }
 
 std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "llvm/IR/Function.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace ompjit::lowering {
+
+/// Tells whether it has changed the function.
+using FunctionChange = bool (*)(llvm::Function &);
+
+/// Runs LLVM's default pipeline for the machine's level. From `-O2` on, `beforeVectoriser` gets
+/// each function that is optimised.
+void optimiseByDefault(llvm::Module &module, llvm::TargetMachine &machine,
+                       FunctionChange beforeVectoriser);
+
+} // namespace ompjit::lowering
