@@ -13,6 +13,8 @@ std::string offset(Draft &draft) {
 
 /// A loop over `$k` that stays from 1 to `rows`.
 std::string rowLoop(Draft &draft) {
+  if (draft.oneIn(8))
+    return "$k = 1\n do while (2*$k <= rows)\n $k = 2*$k";
   return "do $k = " + draft.pick({"1, rows", "1, rows", "1, rows", "2, rows", "1, rows - 1",
                                   "rows, 1, -1", "1, rows, 2", "1, rows + zero",
                                   "1, 1 + mod(src(i), rows)", "1 + mod(i, 3), rows"});

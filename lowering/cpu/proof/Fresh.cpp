@@ -159,15 +159,34 @@ private:
     ConstantRange last =
         isa<SCEVCouldNotCompute>(count) ? ConstantRange::getFull(64) : ranges.of(count);
     bool isKnown = last.getUnsignedMax().ult(mostElements) || !last.getUnsignedMin().isZero();
-    uint64_t followed = isKnown ? exposed.size() + 2 : 1;
+    uint64_t followed = 1;
+    auto valuesFrom = [&](BasicBlock *source) {
+      SmallVector<std::pair<const Value *, ConstantRange>, 2> values;
+      for (PHINode &phi : loop.getHeader()->phis())
+        if (source && phi.getType()->isIntegerTy() &&
+            isa<SCEVUnknown>(analyses.evolution.getSCEV(&phi)))
+          values.emplace_back(
+              &phi, ranges.of(analyses.evolution.getSCEV(phi.getIncomingValueForBlock(source))));
+      return values;
+    };
+    auto values = valuesFrom(loop.getLoopPredecessor());
     std::optional<BitVector> written = onEntry;
     for (uint64_t trip = 0; written && trip <= followed && last.getUnsignedMax().uge(trip);
          ++trip) {
       // The set only grows, so one trip with an unknown counter stands for all that are left.
-      if (trip < followed)
+      if (trip < followed) {
         ranges.trips[&loop] = trip;
+        ranges.carried.insert_range(values);
+      }
       runOnce(loop, std::move(*written));
+      BasicBlock *latch = loop.getLoopLatch();
+      if (trip < followed && trip <= exposed.size() &&
+          (isKnown || (latch && ranges.successorOf(*latch))))
+        ++followed;
+      values = valuesFrom(latch);
       ranges.trips.erase(&loop);
+      for (PHINode &phi : loop.getHeader()->phis())
+        ranges.carried.erase(&phi);
       written = take(loop.getHeader());
     }
   }

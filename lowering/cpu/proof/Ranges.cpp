@@ -6,25 +6,47 @@ using namespace llvm;
 
 namespace ompjit::lowering::cpu {
 
-ConstantRange Ranges::of(const SCEV *expression) const {
+/// Scalar evolution has no signed division, and no series but sums.
+ConstantRange Ranges::ofUnknown(const Value &value, unsigned width, unsigned depth) const {
+  constexpr unsigned deepest = 4;
+  if (auto known = carried.find(&value); known != carried.end())
+    return known->second;
+  const auto *source = dyn_cast<Instruction>(&value);
+  if (!source || !source->getType()->isIntegerTy() || depth == deepest)
+    return ConstantRange::getFull(width);
+  auto operand = [&](unsigned index) {
+    return of(evolution.getSCEV(source->getOperand(index)), depth + 1);
+  };
+  if (isa<FreezeInst>(source))
+    return operand(0);
+  if (const auto *operation = dyn_cast<BinaryOperator>(source))
+    if (ConstantRange range = operand(0).binaryOp(operation->getOpcode(), operand(1));
+        !range.isEmptySet())
+      return range;
+  return ConstantRange::getFull(width);
+}
+
+ConstantRange Ranges::of(const SCEV *expression, unsigned depth) const {
   if (supposed && expression == supposed->first)
     return supposed->second;
   ArrayRef<const SCEV *> operands = expression->operands();
   auto fold = [&](ConstantRange (ConstantRange::*combine)(const ConstantRange &) const) {
-    ConstantRange range = of(operands.front());
+    ConstantRange range = of(operands.front(), depth);
     for (const SCEV *operand : operands.drop_front())
-      range = (range.*combine)(of(operand));
+      range = (range.*combine)(of(operand, depth));
     return range;
   };
   unsigned width = evolution.getTypeSizeInBits(expression->getType());
   switch (expression->getSCEVType()) {
   case scConstant:
     return {cast<SCEVConstant>(expression)->getAPInt()};
+  case scUnknown:
+    return ofUnknown(*cast<SCEVUnknown>(expression)->getValue(), width, depth);
   case scTruncate:
   case scZeroExtend:
-    return of(operands[0]).zextOrTrunc(width);
+    return of(operands[0], depth).zextOrTrunc(width);
   case scSignExtend:
-    return of(operands[0]).signExtend(width);
+    return of(operands[0], depth).signExtend(width);
   case scAddExpr:
     return fold(&ConstantRange::add);
   case scMulExpr:
@@ -43,9 +65,9 @@ ConstantRange Ranges::of(const SCEV *expression) const {
     if (auto trip = trips.find(cast<SCEVAddRecExpr>(expression)->getLoop());
         trip != trips.end() && operands.size() == 2) {
       APInt count = APInt(64, trip->second).zextOrTrunc(width);
-      ConstantRange step = of(operands[1]);
+      ConstantRange step = of(operands[1], depth);
       const APInt *only = step.getSingleElement();
-      return of(operands[0]).add(only ? ConstantRange(*only * count) : step.multiply(count));
+      return of(operands[0], depth).add(only ? ConstantRange(*only * count) : step.multiply(count));
     }
     [[fallthrough]];
   default:
