@@ -3,6 +3,7 @@
 #include "lowering/offload/Accesses.h"
 #include "lowering/offload/Forward.h"
 #include "lowering/offload/hostloops/Descriptors.h"
+#include "lowering/offload/hostloops/Repointing.h"
 #include "lowering/support/Layout.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -13,12 +14,13 @@ namespace ompjit::lowering {
 namespace {
 
 /// Whether Fortran's rules let nothing change what an access reads, except through the same name.
-bool isUnaliased(LLVM::AliasAnalysisOpInterface access) {
+/// They do not say so of a descriptor, for which the caller must vouch.
+bool isUnaliased(LLVM::AliasAnalysisOpInterface access, bool keepsDescriptors) {
   ArrayAttr tags = access.getTBAATagsOrNull();
   if (!tags || tags.size() != 1)
     return false;
   StringRef kind = cast<LLVM::TBAATagAttr>(tags[0]).getAccessType().getId();
-  return kind == "descriptor member" || kind.starts_with("dummy arg data/") ||
+  return (keepsDescriptors && kind == "descriptor member") || kind.starts_with("dummy arg data/") ||
          kind.starts_with("global data/") || kind.starts_with("allocated data/");
 }
 
@@ -41,16 +43,19 @@ bool isField(LLVM::GEPOp field) {
 /// The loads of one variable that nothing writes, and of its fields.
 class Hoister {
 public:
-  Hoister(omp::ParallelOp parallel, Value variable, const SymbolTable &symbols)
-      : parallel(parallel), variable(variable), symbols(symbols),
-        layout(DataLayout::closest(parallel)) {}
+  /// `keepsDescriptors` says that no other name changes the descriptors that the variable holds.
+  Hoister(omp::ParallelOp parallel, Value variable, bool keepsDescriptors,
+          const SymbolTable &symbols)
+      : parallel(parallel), variable(variable), keepsDescriptors(keepsDescriptors),
+        symbols(symbols), layout(DataLayout::closest(parallel)) {}
 
   /// `isSure` says that the memory at `address` is known to be unaliased.
   void visit(Value address, int64_t offset, bool isSure) {
-    if (Type descriptor = isSure ? Type() : descriptorTypeAt(address, symbols))
-      visitDescriptor(address, offset, descriptor);
-    else
+    Type descriptor = isSure ? Type() : descriptorTypeAt(address, symbols);
+    if (!descriptor)
       visitUses(address, offset, isSure);
+    else if (keepsDescriptors)
+      visitDescriptor(address, offset, descriptor);
   }
 
   /// `isFixed` says that it is no pointer's. The record behind it, as behind a polymorphic
@@ -61,7 +66,7 @@ public:
     Hoister &fields = copyDescriptor(offset, type);
     fields.visitUses(address, 0, /*isSure=*/true);
     if (Value record = fields.hoisted.lookup({0, variable.getType()}); record && holdsRecord)
-      Hoister(parallel, record, symbols).visit(record, 0, /*isSure=*/false);
+      Hoister(parallel, record, keepsDescriptors, symbols).visit(record, 0, /*isSure=*/false);
     if (!hasArgumentAttribute(variable, "fir.optional"))
       address.replaceAllUsesWith(fields.variable);
   }
@@ -70,14 +75,14 @@ private:
   void visitUses(Value address, int64_t offset, bool isSure) {
     for (Operation *user : SetVector<Operation *>(address.user_begin(), address.user_end())) {
       if (auto load = dyn_cast<LLVM::LoadOp>(user)) {
-        if ((isSure || isUnaliased(load)) && !load.getVolatile_() &&
+        if ((isSure || isUnaliased(load, keepsDescriptors)) && !load.getVolatile_() &&
             (load.getType().isIntOrFloat() || isa<LLVM::LLVMPointerType>(load.getType())))
           hoist(load, offset);
       } else if (auto field = dyn_cast<LLVM::GEPOp>(user)) {
         if (std::optional<int64_t> step = constantOffset(field, layout); step && isField(field))
           visit(field, offset + *step, isSure);
       } else if (auto copy = dyn_cast<LLVM::MemcpyOp>(user)) {
-        if (copy.getSrc() == address && (isSure || isUnaliased(copy)))
+        if (copy.getSrc() == address && (isSure || isUnaliased(copy, keepsDescriptors)))
           visitCopy(copy, offset);
       }
     }
@@ -98,8 +103,8 @@ private:
     std::unique_ptr<Hoister> &fields = descriptors[{offset, type}];
     if (!fields) {
       Builder builder(parallel);
-      fields =
-          std::make_unique<Hoister>(parallel, copyOf(builder, variable, offset, type), symbols);
+      fields = std::make_unique<Hoister>(parallel, copyOf(builder, variable, offset, type), true,
+                                         symbols);
     }
     return *fields;
   }
@@ -117,6 +122,7 @@ private:
 
   omp::ParallelOp parallel;
   Value variable;
+  bool keepsDescriptors;
   const SymbolTable &symbols;
   DataLayout layout;
   DenseMap<std::pair<int64_t, Type>, Value> hoisted;
@@ -187,7 +193,7 @@ bool isUnaliasedVariable(Value variable, const SymbolTable &symbols) {
   return isExclusiveArgument(variable) ||
          (variable.getDefiningOp<LLVM::AllocaOp>() && !findAccesses(variable, symbols).escapes) ||
          llvm::any_of(variable.getUsers(), [](Operation *user) {
-           return isa<LLVM::LoadOp>(user) && isUnaliased(cast<LLVM::LoadOp>(user));
+           return isa<LLVM::LoadOp>(user) && isUnaliased(cast<LLVM::LoadOp>(user), false);
          });
 }
 
@@ -209,6 +215,7 @@ DenseMap<Value, Type> hoistInvariants(omp::ParallelOp parallel, const Closure &c
 
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(region, captured);
+  bool repoints = mayRepoint(parallel, closure, symbols);
   DenseMap<Value, Type> scalars;
   for (Value variable : captured) {
     if (!isVariable(variable, closure, symbols) ||
@@ -221,11 +228,16 @@ DenseMap<Value, Type> hoistInvariants(omp::ParallelOp parallel, const Closure &c
     auto inside = Builder(parallel).make<LLVM::FreezeOp>(variable);
     replaceAllUsesInRegionWith(variable, inside, region);
     if (!findAccesses(inside, symbols, {.descriptor = true}).writes) {
-      Hoister hoister(parallel, variable, symbols);
-      if (descriptor)
-        hoister.visitDescriptor(inside, 0, descriptor, isFixed);
-      else
+      // No pointer leads to a local descriptor, nor into an argument that is no target.
+      bool keepsDescriptors =
+          !repoints ||
+          (isExclusiveArgument(variable) && !hasArgumentAttribute(variable, "fir.target")) ||
+          (descriptor && variable.getDefiningOp<LLVM::AllocaOp>());
+      Hoister hoister(parallel, variable, keepsDescriptors, symbols);
+      if (!descriptor)
         hoister.visit(inside, 0, /*isSure=*/false);
+      else if (keepsDescriptors || isFixed)
+        hoister.visitDescriptor(inside, 0, descriptor, isFixed);
       if (isAlone && isLoadedAsScalar(inside, scalar, symbols) && scalar)
         scalars[variable] = scalar;
     }

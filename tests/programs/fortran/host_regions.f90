@@ -9,6 +9,13 @@ module host_region_routines
     integer, allocatable :: values(:)
     integer :: scale
   end type
+  type levels
+    integer, pointer :: old(:), new(:)
+    integer, allocatable :: weights(:)
+  end type
+  type(levels), target :: state
+  type(levels), pointer :: current
+  integer, pointer :: latest(:)
 contains
   subroutine with_clauses(a, threads, is_parallel, seen)
     integer :: a(n), threads, seen, i
@@ -106,6 +113,44 @@ contains
       if (i > 0) own(i) = own(i) + other(i)
     end do
   end subroutine
+
+  subroutine swap_levels()
+    latest => current%new
+    current%new => current%old
+    current%old => latest
+  end subroutine
+
+  !> A pointer changes the descriptors that the loop reads by other names.
+  subroutine with_swaps(same, last)
+    type(levels), target :: same
+    integer, pointer :: last(:)
+    integer :: i, step
+    !$omp parallel private(step)
+    do step = 1, 3
+      !$omp do
+      do i = 1, n
+        same%new(i) = state%old(i) + last(i)
+      end do
+      !$omp single
+      call swap_levels()
+      !$omp end single
+    end do
+    !$omp end parallel
+  end subroutine
+
+  subroutine with_new_weights(same)
+    class(levels), target :: same
+    integer :: i
+    !$omp parallel
+    !$omp single
+    current = levels(current%old, current%new, [(3, i = 1, n)])
+    !$omp end single
+    !$omp do
+    do i = 1, n
+      same%old(i) = same%old(i) + same%weights(i)
+    end do
+    !$omp end parallel
+  end subroutine
 end module
 
 program host_regions
@@ -146,5 +191,13 @@ program host_regions
   call omp_set_num_threads(1)
   call count_up(counts, locked)
   if (any(counts /= (seen + 2)*n/4) .or. locked /= (seen + 2)*n) stop 8
+
+  allocate (state%old(n), state%new(n), source=1)
+  current => state
+  latest => state%old
+  call with_swaps(state, latest)
+  if (any(state%old /= 8)) stop 9
+  call with_new_weights(state)
+  if (any(state%old /= 11)) stop 10
   print '(a)', 'ok'
 end program
