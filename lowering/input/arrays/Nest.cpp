@@ -25,6 +25,12 @@ SmallVector<Value> accessesOf(Operation *op) {
   });
 }
 
+bool holdsAddresses(Type type) {
+  return fir::isPolymorphicType(type) || fir::isPointerType(type) ||
+         isa<TupleType, fir::BoxProcType>(fir::unwrapRefType(type)) ||
+         fir::isRecordWithDescriptorMember(hlfir::getFortranElementType(type));
+}
+
 /// The variable that `address` is a part of and that is at hand before the nest, if there is one.
 Value wholeBefore(Operation *nest, Value address) {
   while (!address.getParentRegion()->isAncestor(nest->getParentRegion())) {
@@ -88,7 +94,8 @@ private:
   bool keepApart(Value address) {
     Value a = wholeBefore(nest.outermost(), store.getLhs());
     Value b = wholeBefore(nest.outermost(), address);
-    if (!a || !b || values.areEqual(a, b))
+    // A function that is given a record may read more than the record's own bytes.
+    if (!a || !b || values.areEqual(a, b) || holdsAddresses(address.getType()))
       return false;
     if (llvm::none_of(conditions.apart, [&](const auto &pair) {
           return values.areEqual(pair.first, a) && values.areEqual(pair.second, b);
@@ -128,12 +135,6 @@ struct Span {
   Value start, end, isKnown;
 };
 
-bool holdsAddresses(Type type) {
-  return fir::isPolymorphicType(type) || fir::isPointerType(type) ||
-         isa<TupleType, fir::BoxProcType>(fir::unwrapRefType(type)) ||
-         fir::isRecordWithDescriptorMember(hlfir::getFortranElementType(type));
-}
-
 } // namespace
 
 SmallVector<Value> Nest::enterLoops(ArrayBuilder &builder, ValueRange extents) {
@@ -163,6 +164,11 @@ bool Dependences::readsOnlyArguments(Operation *call) {
   if (auto [known, isNew] = readsOnlyArgumentsOf.try_emplace(callee, false); !isNew)
     return known->second;
   auto reachesFurther = [&](Operation *op) {
+    // An integer may be any address, as with `C_F_POINTER` or a Cray pointer.
+    if (auto cast = dyn_cast<fir::ConvertOp>(op))
+      return fir::isa_integer(cast.getValue().getType()) && fir::isa_ref_type(cast.getType());
+    if (auto variable = dyn_cast<fir::FortranVariableOpInterface>(op))
+      return variable.isCrayPointee();
     auto address = dyn_cast<fir::AddrOfOp>(op);
     if (!address)
       return isa<fir::CallOp, fir::DispatchOp>(op) && !readsOnlyArguments(op);

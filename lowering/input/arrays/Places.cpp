@@ -172,7 +172,7 @@ bool mayShareMemory(const Place &a, const Place &b) {
     return true;
   auto isTarget = [](const Place &place) { return place.isTarget || place.kind == Kind::Pointer; };
   return isTarget(a) && isTarget(b) && std::max(a.kind, b.kind) >= Kind::Argument &&
-         !haveUnrelatedTypes(a, b);
+         !(std::max(a.kind, b.kind) == Kind::Pointer && haveUnrelatedTypes(a, b));
 }
 
 /// Finds what it takes for two paths from one root to lead to the same memory.

@@ -1,6 +1,7 @@
 ! Array statements become loops without temporaries wherever that gives Fortran's result. Here it
 ! mostly would not. Each expected value is worked out from copies that no statement changes.
 module overlap
+  use iso_c_binding
   implicit none
   integer, parameter :: size_ = 40
   type pair
@@ -8,6 +9,9 @@ module overlap
   end type
   type fields
     integer :: u(0:size_ - 1), v(size_)
+  end type
+  type holder
+    integer, allocatable :: values(:)
   end type
   integer :: table(size_)
   !$omp declare target(table)
@@ -325,6 +329,66 @@ contains
     call expect(b(2, :4), x(:4) + [3, 2, 1, 0], 56)
     call expect(found, [3, n, 0, 0], 57)
   end subroutine
+
+  elemental integer function held_at(record, i)
+    type(holder), intent(in) :: record
+    integer, intent(in) :: i
+    held_at = record%values(i)
+  end function
+
+  function reversed_at(address) result(values)
+    type(c_ptr), intent(in) :: address
+    integer :: values(size_), i
+    integer, pointer :: found(:)
+    call c_f_pointer(address, found, [size_])
+    do i = 1, size_
+      values(i) = found(size_ + 1 - i)
+    end do
+  end function
+
+  function reversed_behind(address) result(values)
+    integer(c_intptr_t), intent(in) :: address
+    integer :: values(size_), found(size_), i
+    pointer (start, found)
+    start = address
+    do i = 1, size_
+      values(i) = found(size_ + 1 - i)
+    end do
+  end function
+
+  !> The right side reads the left, though it names neither that nor a pointer to it.
+  subroutine hidden_reads(n, x)
+    integer, intent(in) :: n, x(n)
+    integer :: order(n), whole(size_), i
+    integer(2) :: halves(2 * size_)
+    equivalence (whole, halves)
+    integer, target :: a(size_)
+    type(holder) :: record
+    type(c_ptr) :: address
+    integer(c_intptr_t) :: number
+    order = [(i, i = n, 1, -1)]
+    record%values = x
+    record%values(:) = held_at(record, order)
+    call expect(record%values, x(order), 60)
+    forall (i = 1:n) record%values(i) = held_at(record, n + 1 - i)
+    call expect(record%values, x, 61)
+    where (order > 0) record%values = held_at(record, order)
+    call expect(record%values, x(order), 62)
+    a = x
+    address = c_loc(a)
+    number = transfer(address, number)
+    a = reversed_at(address)
+    call expect(a, x(order), 63)
+    a = reversed_behind(number)
+    call expect(a, x, 64)
+    whole = x
+    call reverse_by_halves()
+    call expect(whole, x(order), 65)
+  contains
+    subroutine reverse_by_halves()
+      whole = halves(2 * size_ - 1:1:-2)
+    end subroutine
+  end subroutine
 end module
 
 program array_overlap
@@ -339,4 +403,5 @@ program array_overlap
   call shared_storage(x)
   call masks(size_, x)
   call temporaries(size_, x)
+  call hidden_reads(size_, x)
 end program
