@@ -129,6 +129,20 @@ private:
   DenseMap<std::pair<int64_t, Type>, std::unique_ptr<Hoister>> descriptors;
 };
 
+/// Makes the region find each field for itself, where it shares that with earlier code. It then
+/// captures the whole variable.
+void sinkFields(Region &region) {
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(region, captured);
+  DataLayout layout = DataLayout::closest(region.getParentOp());
+  for (Value address : captured)
+    for (auto field = address.getDefiningOp<LLVM::GEPOp>();
+         field && isField(field) && constantOffset(field, layout);
+         field = field.getBase().getDefiningOp<LLVM::GEPOp>())
+      replaceAllUsesInRegionWith(
+          field, Builder(field.getLoc(), &region.front()).clone(*field)->getResult(0), region);
+}
+
 /// Gives the region one address, from outside, for each global that it names.
 void hoistGlobals(omp::ParallelOp parallel) {
   DenseMap<Attribute, Value> addresses;
@@ -211,6 +225,7 @@ DenseMap<Value, Type> hoistInvariants(omp::ParallelOp parallel, const Closure &c
     if (!region.isAncestor(field.getContainer().getParentRegion()))
       field->moveBefore(parallel);
   });
+  sinkFields(region);
   hoistGlobals(parallel);
 
   SetVector<Value> captured;

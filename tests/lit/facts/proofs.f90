@@ -162,6 +162,7 @@ contains
   subroutine pointers(tile)
     type(field) :: tile
     integer :: i
+    if (size(tile%now) < n .or. size(tile%next) < n) return
     ! CHECK: proofs.f90:[[#@LINE+1]]:{{.*}} SIMD lanes, as its iterations are proved independent
     !$omp parallel do
     do i = 1, n
