@@ -10,6 +10,8 @@ namespace ompjit::lowering::cpu {
 ///   if (x(i) < 0) { print(i); stop }    =>    if (x(i) < 0) report(i)
 ///
 /// That is sound as the iterations may run in any order, and so may their output.
+/// It may span several blocks, as an implied `DO` does. What leads to a stop may change anything,
+/// since nothing runs afterwards to see it.
 /// A stop seems to return, so that the loop has no exit but its own.
 void outlineReports(llvm::Function &function);
 

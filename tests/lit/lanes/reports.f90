@@ -2,8 +2,12 @@
 ! RUN: ompjit emit --target cpu --stage llvm %s | FileCheck %s --check-prefix=CODE
 ! RUN: env OMP_NUM_THREADS=1 not ompjit run --device cpu %s 2>&1 | FileCheck %s
 
-! CODE: fmul <{{[0-9]+}} x double>
+! CODE-DAG: fmul <{{[0-9]+}} x double>
+! CODE-DAG: fdiv <{{[0-9]+}} x float>
 
+! CHECK:      row 70 -70. -140. -210.
+! CHECK-NEXT: again -210. -140. -70. 69. -70. 71.
+! CHECK-NEXT: quotients 5500.
 ! CHECK:      negative 3
 ! CHECK-NEXT: negative 4
 ! CHECK-NEXT: negative 70
@@ -18,10 +22,26 @@ program reports
   x = [(i, i=1, 100)]
   x([3, 4, 70]) = -x([3, 4, 70])
   at = [(i, i=1, 100)]
+  call rows(real(x))
   call triple(x)
   at(50) = 1000000000
   call triple(abs(x))
 contains
+  subroutine rows(values)
+    real :: values(100), row(3), quotients(100)
+    integer :: m
+    !$omp target teams distribute parallel do private(row, m) map(from: quotients)
+    do i = 1, 100
+      row = values(i)*[1, 2, 3]
+      if (row(1) < -10) then
+        print *, 'row', i, row
+        print *, 'again', (row(m), m=3, 1, -1), values(i - 1:i + 1)
+      end if
+      quotients(i) = 110*row(1)/row(2)
+    end do
+    print *, 'quotients', sum(quotients)
+  end subroutine
+
   subroutine triple(values)
     real(8) :: values(100)
     !$omp target teams distribute parallel do map(to: at) map(from: y)
