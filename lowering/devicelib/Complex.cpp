@@ -30,7 +30,7 @@ Complex<T> overI(Complex<T> z) {
 
 /// Smith's method: dividing through by the larger part keeps the squares from overflowing.
 template <typename T>
-Complex<T> divide(Complex<T> a, Complex<T> b) {
+Complex<T> divideExtremes(Complex<T> a, Complex<T> b) {
   if (b.re == 0 && b.im == 0) [[unlikely]]
     return {a.re / b.re, a.im / b.re};
   if (fmax(largerPart(a), largerPart(b)) > RealLimits<T>::huge / 2) [[unlikely]] {
@@ -44,6 +44,17 @@ Complex<T> divide(Complex<T> a, Complex<T> b) {
   T ratio = isInfinite(b.im) ? copysign(T(1), b.re * b.im) : b.im / b.re;
   T denominator = b.re + b.im * ratio;
   return {(a.re + a.im * ratio) / denominator, (a.im - a.re * ratio) / denominator};
+}
+
+/// The schoolbook formula, which has one division less, wherever its products are safe.
+template <typename T>
+Complex<T> divide(Complex<T> a, Complex<T> b) {
+  constexpr T most = sizeof(T) == 4 ? T(0x1p50) : T(0x1p480), least = 1 / most;
+  T above = fabs(a.re) + fabs(a.im), below = fabs(b.re) + fabs(b.im);
+  if (!(below > least && above + below < most && (above > least || above == 0))) [[unlikely]]
+    return divideExtremes(a, b);
+  T square = b.re * b.re + b.im * b.im;
+  return {(a.re * b.re + a.im * b.im) / square, (a.im * b.re - a.re * b.im) / square};
 }
 
 template <typename T>

@@ -219,8 +219,11 @@ struct VectorCost {
       return isStore ? 1 : 0.5;
     case Layout::Contiguous:
       return staysInRegister(access) ? 0 : registers * (plain + miss);
-    case Layout::Reversed:
     case Layout::Interleaved:
+      if (!isStore && interleaving(access, shapes) == 2)
+        return registers * (plain + miss + 1);
+      [[fallthrough]];
+    case Layout::Reversed:
       return registers * (plain + miss + 3);
     case Layout::Scattered:
       return lanes * (miss + (isStore ? 1.6 : 1) + (isMasked ? 1 : 0)) /

@@ -7,6 +7,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
@@ -42,14 +43,45 @@ void forwardStores(BasicBlock &block, Analyses &analyses) {
     }
 }
 
+/// Whether `access` is a load that every iteration makes, of memory that the loop does not change.
+bool canLoadEarly(Instruction &access, const Loop &loop, Analyses &analyses) {
+  return isa<LoadInst>(access) && loop.getExitingBlock() == loop.getLoopLatch() &&
+         analyses.dominators.dominates(access.getParent(), loop.getLoopLatch()) &&
+         all_of(instructionsOf(loop), [&](Instruction *other) {
+           return isa<StoreInst>(other) ? !analyses.mayOverlap(*other, access, loop)
+                                        : !other->mayHaveSideEffects();
+         });
+}
+
+/// Moves the loads of each run into the block of its first, past the branches between them.
+void joinRuns(Loop &loop, Analyses &analyses) {
+  SmallVector<Instruction *, 0> loads = accessesOf(loop);
+  erase_if(loads, [&](Instruction *access) { return !canLoadEarly(*access, loop, analyses); });
+  sort(loads, [&](Instruction *one, Instruction *other) {
+    return analyses.dominators.dominates(one, other);
+  });
+  for (auto [position, load] : enumerate(loads))
+    for (Instruction *first : ArrayRef(loads).take_front(position))
+      if (std::optional<int64_t> distance = bytesBetween(*first, *load, analyses);
+          distance && std::abs(*distance) < longestRunBytes) {
+        if (load->getParent() != first->getParent()) {
+          load->moveAfter(first);
+          IRBuilder<> builder(load);
+          load->setOperand(0,
+                           builder.CreatePtrAdd(first->getOperand(0), builder.getInt64(*distance)));
+        }
+        break;
+      }
+}
+
 } // namespace
 
 bool runsAlongInnerLoop(Instruction &access, const Shapes &shapes, Analyses &analyses) {
   Loop &inner = *analyses.loops.getLoopFor(access.getParent());
-  if (&inner == &shapes.loop || inner.getNumBlocks() > 1 ||
-      inner.getHeader()->size() > mostInstructions ||
+  if (&inner == &shapes.loop || !inner.isInnermost() || shapes.isDivergent(inner) ||
       layoutOf(access, shapes) != Layout::Scattered ||
-      shapes.maskOwner(inner.getHeader()) != shapes.loop.getHeader() ||
+      instructionsOf(inner).size() > mostInstructions ||
+      (inner.getNumBlocks() > 1 && !canLoadEarly(access, inner, analyses)) ||
       (expectedTrips(inner, analyses) < fewestTrips && !isKeptRow(inner, analyses)))
     return false;
   const auto *series =
@@ -84,8 +116,10 @@ bool unrollAlongLanes(Loop &loop, Analyses &analyses) {
       }
   }
   for (auto [inner, count] : counts)
-    if (unroll(*inner, count, analyses))
+    if (unroll(*inner, count, analyses)) {
       forwardStores(*inner->getHeader(), analyses);
+      joinRuns(*inner, analyses);
+    }
   simplifyLoop(&loop, &analyses.dominators, &analyses.loops, &analyses.evolution,
                &analyses.assumptions, nullptr, /*PreserveLCSSA=*/true);
   return !counts.empty();

@@ -200,6 +200,53 @@ void expandExtremum(Op extremum) {
   extremum.erase();
 }
 
+/// Whether any element of an array of reals can be computed at little cost, and without a fault:
+/// it takes only sums and products of sections.
+bool isHarmless(Value array) {
+  hlfir::ElementalOp elemental = array.getDefiningOp<hlfir::ElementalOp>();
+  if (!elemental)
+    return hlfir::Entity(array).isVariable();
+  return llvm::all_of(*elemental.getBody(), [](Operation &op) {
+    if (auto apply = dyn_cast<hlfir::ApplyOp>(op))
+      return isa<FloatType>(apply.getType()) && isHarmless(apply.getExpr());
+    if (auto load = dyn_cast<fir::LoadOp>(op))
+      return isa<FloatType>(load.getType());
+    return isa<hlfir::DesignateOp, hlfir::NoReassocOp, hlfir::YieldElementOp, fir::BoxDimsOp,
+               arith::ConstantOp, arith::AddIOp, arith::SubIOp, arith::AddFOp, arith::SubFOp,
+               arith::MulFOp, arith::NegFOp>(op);
+  });
+}
+
+///   sum(a, mask=m)    =>    sum(merge(a, 0, m))
+///
+/// Its loop then has no branch. A sum starts from +0, so adding zeros never changes it.
+void removeMask(hlfir::SumOp sum) {
+  // A mask that is a variable may be an absent argument.
+  Type type = hlfir::getFortranElementType(sum.getType());
+  if (!sum.getMask() || !sum.getMask().getDefiningOp<hlfir::ElementalOp>() ||
+      !isa<FloatType>(type) || !isHarmless(sum.getArray()) || isSharedWork(sum))
+    return;
+  ArrayBuilder builder(sum);
+  Location location = builder.location;
+  Value array = builder.resolve(sum.getArray());
+  auto choose = [&](Location, fir::FirOpBuilder &, ValueRange indices) {
+    Value counts = builder.createConvert(location, builder.getI1Type(),
+                                         builder.readElement(sum.getMask(), indices));
+    Value element = builder.readElement(array, indices);
+    return hlfir::Entity(
+        builder
+            .make<arith::SelectOp>(counts, element, builder.createRealZeroConstant(location, type))
+            .getResult());
+  };
+  Value terms = hlfir::genElementalOp(location, builder, type,
+                                      builder.genShape(location, builder.extentsOf(array)),
+                                      /*typeParams=*/{}, choose, /*isUnordered=*/true);
+  sum.getArrayMutable().assign(terms);
+  sum.getMaskMutable().clear();
+  builder.setInsertionPointAfter(sum);
+  builder.make<hlfir::DestroyOp>(terms);
+}
+
 } // namespace
 
 void expandIntrinsics(ModuleOp module) {
@@ -210,6 +257,8 @@ void expandIntrinsics(ModuleOp module) {
       expand(endOff);
     else if (auto product = dyn_cast<hlfir::MatmulOp>(op))
       expand(product);
+    else if (auto sum = dyn_cast<hlfir::SumOp>(op))
+      removeMask(sum);
     else if (auto greatest = dyn_cast<hlfir::MaxvalOp>(op))
       expandExtremum(greatest);
     else if (auto least = dyn_cast<hlfir::MinvalOp>(op))

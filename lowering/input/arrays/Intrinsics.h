@@ -11,7 +11,7 @@ namespace ompjit::lowering::arrays {
 ///
 /// `MAXVAL` and `MINVAL` of reals first look for the best number in any order, which a vector can
 /// do. Only a negative zero, a NaN or an empty array could make that wrong, and those get the plain
-/// loop.
+/// loop. A `SUM` of reals adds zeros for what its mask leaves out, if those elements are harmless.
 void expandIntrinsics(mlir::ModuleOp module);
 
 } // namespace ompjit::lowering::arrays
