@@ -20,6 +20,7 @@
 #include "lowering/cpu/prepare/Updates.h"
 #include "lowering/cpu/proof/Prove.h"
 #include "lowering/cpu/widen/Arithmetic.h"
+#include "lowering/cpu/widen/Divisions.h"
 #include "lowering/ir/Indices.h"
 #include "lowering/ir/LoopMarkers.h"
 #include "lowering/ir/Machine.h"
@@ -250,6 +251,7 @@ ArrayRef<KernelStep> cpuSteps() {
       forLanes<eachFunction<cpu::speedUpConversions>>("conversions").optional(),
       KernelStep::onLlvm<lowerMarkers>("lower-markers"),
       forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),
+      forLanes<eachFunction<cpu::relieveDivider>>("divisions").optional(),
       forLanes<eachFunction<cpu::spareSmallAllocations>>("small-blocks").optional(),
       forLanes<finish>("optimise"),
       KernelStep::onLlvm<optimise>("optimise-plainly").when(isPlain),
