@@ -157,6 +157,22 @@ void separateVariables(const Report &report, BasicBlock &before) {
     }
 }
 
+/// Leaves the scalars of the first statement to be loaded outside, where the loop's analyses see
+/// them.
+void loadScalarsBefore(const Report &report, BasicBlock &before) {
+  for (Instruction &instruction : make_early_inc_range(*report.blocks.front())) {
+    if (&instruction == report.last || calls(instruction, "_FortranAioEndIoStatement") ||
+        (instruction.mayHaveSideEffects() && !onlyReports(instruction) &&
+         !isa<StoreInst>(instruction)) ||
+        (isa<StoreInst>(instruction) && !report.owns(instruction.getOperand(1))))
+      return;
+    if (isa<LoadInst, GetElementPtrInst, CastInst, BinaryOperator>(instruction) &&
+        none_of(instruction.operand_values(),
+                [&](Value *operand) { return report.contains(operand); }))
+      instruction.moveBefore(before.getTerminator()->getIterator());
+  }
+}
+
 void outline(const Report &report) {
   BasicBlock &entry = *report.blocks.front(), *source = entry.getSinglePredecessor();
   auto *branch = cast<BranchInst>(source->getTerminator());
@@ -168,6 +184,7 @@ void outline(const Report &report) {
   BranchInst::Create(&entry, before);
   branch->setSuccessor(isSecond, before);
   separateVariables(report, *before);
+  loadScalarsBefore(report, *before);
 
   BasicBlock *rest = SplitBlock(report.last->getParent(), report.last->getNextNode());
   if (isa<UnreachableInst>(rest->getTerminator())) {
@@ -204,6 +221,24 @@ void outlineReports(Function &function) {
         reports.push_back(std::move(*report));
       }
   for_each(reports, outline);
+}
+
+bool readsUnchangedMemory(const CallInst &report, const Loop &loop, Analyses &analyses) {
+  SmallVector<Instruction *, 0> accesses = accessesOf(loop);
+  auto arrayOf = [](Instruction *access) {
+    return getUnderlyingObject(getLoadStorePointerOperand(access), 0);
+  };
+  // What keeps two arrays apart is known only from their accesses.
+  auto isNeverStored = [&](Instruction *sample) {
+    return all_of(make_filter_range(accesses, IsaPred<StoreInst>), [&](Instruction *store) {
+      return arrayOf(store) != arrayOf(sample) && !analyses.mayOverlap(*store, *sample, loop);
+    });
+  };
+  return all_of(report.args(), [&](Value *argument) {
+    return !argument->getType()->isPointerTy() || any_of(accesses, [&](Instruction *sample) {
+      return arrayOf(sample) == getUnderlyingObject(argument, 0) && isNeverStored(sample);
+    });
+  });
 }
 
 bool isReport(const Instruction &instruction) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "llvm/IR/Function.h"
+#include "lowering/ir/Analyses.h"
 
 namespace ompjit::lowering::cpu {
 
@@ -14,6 +14,10 @@ namespace ompjit::lowering::cpu {
 /// since nothing runs afterwards to see it.
 /// A stop seems to return, so that the loop has no exit but its own.
 void outlineReports(llvm::Function &function);
+
+/// Whether a report is given no address of an array that `loop` may store to. It would otherwise
+/// see what later lanes have stored.
+bool readsUnchangedMemory(const llvm::CallInst &report, const llvm::Loop &loop, Analyses &analyses);
 
 bool isReport(const llvm::Instruction &instruction);
 

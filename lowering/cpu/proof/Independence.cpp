@@ -80,8 +80,9 @@ private:
           (calls(*instruction, "malloc") && isTemporary(instruction)) ||
           (calls(*instruction, "free") && isTemporary(instruction->getOperand(0))))
         continue;
-      // A report reads only its arguments and constants.
-      if (isReport(*instruction) && runsOnce(*instruction) && !std::exchange(hasReport, true))
+      if (isReport(*instruction) && runsOnce(*instruction) &&
+          readsUnchangedMemory(cast<CallInst>(*instruction), loop, analyses) &&
+          !std::exchange(hasReport, true))
         continue;
       if (isa<CallInst>(instruction))
         return Refusal{isReport(*instruction) ? "its output must stay in order" : "it calls {0}",

@@ -5,6 +5,7 @@
 ! CODE-DAG: fmul <{{[0-9]+}} x double>
 ! CODE-DAG: fdiv <{{[0-9]+}} x float>
 
+! CHECK:      ahead 1. 6. 1.
 ! CHECK:      row 70 -70. -140. -210.
 ! CHECK-NEXT: again -210. -140. -70. 69. -70. 71.
 ! CHECK-NEXT: quotients 5500.
@@ -22,11 +23,21 @@ program reports
   x = [(i, i=1, 100)]
   x([3, 4, 70]) = -x([3, 4, 70])
   at = [(i, i=1, 100)]
+  call look_ahead()
   call rows(real(x))
   call triple(x)
   at(50) = 1000000000
   call triple(abs(x))
 contains
+  subroutine look_ahead()
+    y = 1
+    !$omp target teams distribute parallel do num_teams(1) num_threads(1) map(to: x)
+    do i = 1, 100
+      y(i) = exp(0*x(i)) + 5
+      if (x(i) < -10) print *, 'ahead', y(i + 1), y(i:i + 1)
+    end do
+  end subroutine
+
   subroutine rows(values)
     real :: values(100), row(3), quotients(100)
     integer :: m
