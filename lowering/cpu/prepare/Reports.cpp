@@ -234,10 +234,23 @@ bool readsUnchangedMemory(const CallInst &report, const Loop &loop, Analyses &an
       return arrayOf(store) != arrayOf(sample) && !analyses.mayOverlap(*store, *sample, loop);
     });
   };
-  return all_of(report.args(), [&](Value *argument) {
-    return !argument->getType()->isPointerTy() || any_of(accesses, [&](Instruction *sample) {
-      return arrayOf(sample) == getUnderlyingObject(argument, 0) && isNeverStored(sample);
-    });
+  // Numbers are printed by value or through a descriptor, so what the runtime gets as it is, is
+  // text.
+  bool storesOnlyReals =
+      all_of(make_filter_range(accesses, IsaPred<StoreInst>),
+             [](Instruction *store) { return getLoadStoreType(store)->isFloatingPointTy(); });
+  auto isText = [&](const Use &argument) {
+    return all_of(report.getCalledFunction()->getArg(argument.getOperandNo())->users(),
+                  [](User *user) {
+                    return onlyReports(*cast<Instruction>(user)) &&
+                           !calls(*cast<Instruction>(user), "_FortranAioOutputDescriptor");
+                  });
+  };
+  return all_of(report.args(), [&](const Use &argument) {
+    return !argument->getType()->isPointerTy() || (storesOnlyReals && isText(argument)) ||
+           any_of(accesses, [&](Instruction *sample) {
+             return arrayOf(sample) == getUnderlyingObject(argument, 0) && isNeverStored(sample);
+           });
   });
 }
 

@@ -39,7 +39,7 @@ SmallVector<Instruction *> chooseDivisions(const Loop &loop, const Analyses &ana
     }
   }
   size_t count = 0;
-  for (; count < divisions.size() && divider > others + replacementWork; ++count) {
+  for (; count < divisions.size() && divider >= others + divisionWork; ++count) {
     divider -= divisionWork;
     others += replacementWork;
   }
