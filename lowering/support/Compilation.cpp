@@ -136,7 +136,13 @@ Status Compilation::step(llvm::StringRef name, const mlir::OwningOpRef<mlir::Mod
                          llvm::function_ref<mlir::LogicalResult()> action) {
   return runStep(
       name, action, [&] { return mlir::succeeded(mlir::verify(*module)); },
-      [&](llvm::raw_ostream &stream) { module.get().print(stream); });
+      [&](llvm::raw_ostream &stream) {
+        // Flang prints derived types with the help of a global set, and files are converted in
+        // parallel.
+        static std::mutex printing;
+        std::lock_guard lock(printing);
+        module.get().print(stream);
+      });
 }
 
 Status Compilation::step(llvm::StringRef name, const std::unique_ptr<llvm::Module> &module,
