@@ -24,11 +24,10 @@ Instruction *findFirst(const Accesses &same, const Loop &loop, DominatorTree &do
              (dominators.dominates(one, other) && getLoadStoreType(one) == getLoadStoreType(other));
     });
   });
-  auto stores = filter_to_vector(same, IsaPred<StoreInst>);
-  bool alwaysStores = any_of(stores, [&](Instruction *store) {
-    return dominators.dominates(store->getParent(), loop.getLoopLatch());
+  bool alwaysStores = any_of(same, [&](Instruction *access) {
+    return isa<StoreInst>(access) && dominators.dominates(access->getParent(), loop.getLoopLatch());
   });
-  return first != same.end() && stores.size() > 1 && alwaysStores ? *first : nullptr;
+  return first != same.end() && alwaysStores ? *first : nullptr;
 }
 
 void keep(const Accesses &same, Instruction &first, const Loop &loop) {
@@ -64,8 +63,8 @@ bool keepElementsOf(Loop &loop, Analyses &analyses) {
   for (Instruction *access : accesses)
     byAddress[analyses.evolution.getSCEV(getLoadStorePointerOperand(access))].push_back(access);
 
-  bool changed = false;
-  for (const auto &[address, same] : byAddress) {
+  SmallVector<const SCEV *> kept;
+  auto tryToKeep = [&](const Accesses &same) {
     Instruction *first = findFirst(same, loop, analyses.dominators);
     if (!first || analyses.loops.getLoopFor(first->getParent()) != &loop ||
         any_of(accesses, [&](Instruction *other) {
@@ -73,11 +72,20 @@ bool keepElementsOf(Loop &loop, Analyses &analyses) {
                  !analyses.aliases.isNoAlias(MemoryLocation::get(first),
                                              MemoryLocation::get(other));
         }))
-      continue;
+      return false;
     keep(same, *first, loop);
-    changed = true;
-  }
-  return changed;
+    return true;
+  };
+  for (const auto &[address, same] : byAddress)
+    if (count_if(same, IsaPred<StoreInst>) > 1 && tryToKeep(same))
+      kept.push_back(address);
+  // The other fields of such a record are stored beside it, so that lanes can store them together.
+  for (const auto &[address, same] : byAddress)
+    if (count_if(same, IsaPred<StoreInst>) == 1 && any_of(kept, [&](const SCEV *field) {
+          return analyses.evolution.computeConstantDifference(address, field).has_value();
+        }))
+      tryToKeep(same);
+  return !kept.empty();
 }
 
 } // namespace
