@@ -144,7 +144,7 @@ void unrollSmallLoops(KernelJob &job) {
     canonicalise(job);
 }
 
-void resetElements(KernelJob &job) {
+void resetScratch(KernelJob &job) {
   cpu::unmarkUnsetLocals(*job.module);
   eachFunction<cpu::resetScratchScalars>(job);
 }
@@ -228,13 +228,12 @@ ArrayRef<KernelStep> cpuSteps() {
 
       // Remove what would keep a loop from having lanes, or slow them.
       forLanes<emptyHeap>("heap-to-stack").optional(),
-      forLanes<eachFunction<cpu::resetScratchScalars>>("scratch").optional(),
       forLanes<eachFunction<cpu::markUnsetLocals>>("unset-locals").optional(),
       forLanes<eachFunction<cpu::keepShortRows>>("keep-rows").optional(),
       forLanes<canonicalise>("canonicalise"),
       forLanes<unrollSmallLoops>("unroll-small").optional(),
       // Unrolling has made scalars of small arrays.
-      forLanes<resetElements>("scratch-elements"),
+      forLanes<resetScratch>("scratch"),
       forLanes<eachFunction<cpu::proveLoops>>("prove").optional(),
       forLanes<eachFunction<cpu::keepElementsInRegisters>>("elements").optional(),
       forLanes<eachFunction<cpu::sinkUpdatingLoops>>("sink-updates").optional(),
@@ -252,7 +251,6 @@ ArrayRef<KernelStep> cpuSteps() {
       KernelStep::onLlvm<lowerMarkers>("lower-markers"),
       forLanes<runLlvmVectoriser>("llvm-vectorise").optional(),
       forLanes<eachFunction<cpu::relieveDivider>>("divisions").optional(),
-      forLanes<eachFunction<cpu::spareSmallAllocations>>("small-blocks").optional(),
       forLanes<finish>("optimise"),
       KernelStep::onLlvm<optimise>("optimise-plainly").when(isPlain),
       KernelStep::onLlvm<finishQuickly>("finish-quickly").when(isQuick),

@@ -13,12 +13,4 @@ namespace ompjit::lowering::cpu {
 /// that does not recurse. A stack of fixed size then needs no saving and restoring either.
 void moveBlocksToStack(llvm::Function &function);
 
-/// Lets each block that is left in a loop use a place on the stack whenever it is small. It is
-/// sound for the same reason, and comes after vectorisation, which can tell more of a plain
-/// `malloc`.
-///
-///   %t = malloc(%n) ... free(%t)     =>     %t = %n is small ? %place : malloc(%n) ...
-///                                           if (%n is not small) free(%t)
-void spareSmallAllocations(llvm::Function &function);
-
 } // namespace ompjit::lowering::cpu
