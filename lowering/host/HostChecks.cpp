@@ -172,12 +172,20 @@ private:
     if (function.has(LibraryFunction::ShapeOnly) || function.has(LibraryFunction::Associates) ||
         function.effect == abi::Effect::Frees)
       return;
+    // The hook knows a descriptor by its contents, and a buffer may still hold those of an old one.
+    bool takesBuffers = name.drop_front(abi::fortranPrefix.size()).starts_with("io") &&
+                        none_of(ArrayRef<StringRef>{"Descriptor", "InternalArray", "DerivedType"},
+                                [&](StringRef part) { return name.contains(part); });
     for (auto [index, argument] : enumerate(call.args())) {
       // What a call gives is the state of an I/O statement, or the like.
-      if (argument->getType()->isPointerTy() && !isa<CallInst>(argument) &&
-          (isDescriptor(argument) || mayBeMapped(argument)))
+      if (!argument->getType()->isPointerTy() || isa<CallInst>(argument) ||
+          (!isDescriptor(argument) && !mayBeMapped(argument)))
+        continue;
+      if (!takesBuffers || isDescriptor(argument))
         hook(call, abi::sim::hostArgumentHook,
              function.onlyReads(index) ? HostAccess::Read : HostAccess::Write, argument.get());
+      else if (!function.onlyReads(index))
+        checkRange(call, HostAccess::Expose, argument, builder.getInt64(1));
     }
   }
 

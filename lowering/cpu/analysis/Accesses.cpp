@@ -7,7 +7,6 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-constexpr int64_t maxInterleaving = 8;
 /// In one block. Bounds the pairs that are compared.
 constexpr size_t mostScattered = 128;
 

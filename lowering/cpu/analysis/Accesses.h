@@ -13,6 +13,9 @@ enum class Layout {
   Scattered,
 };
 
+/// The most elements that the lanes of an interleaved access lie apart.
+constexpr int64_t maxInterleaving = 8;
+
 Layout layoutOf(const llvm::Instruction &access, const Shapes &shapes);
 
 /// The size in bytes of what a load or store moves.

@@ -1,6 +1,7 @@
 #include "lowering/cpu/prepare/SmallLoops.h"
 
 #include "lowering/cpu/analysis/Accesses.h"
+#include "lowering/cpu/plan/Cost.h"
 #include "lowering/cpu/plan/Unrolling.h"
 #include "lowering/ir/LoopMarkers.h"
 
@@ -89,7 +90,11 @@ void keepShortRows(Function &function) {
   for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
     // Until a loop is rotated, its header runs once more than its body.
     unsigned trips = analyses.evolution.getSmallConstantTripCount(loop) - !loop->isRotatedForm();
-    if (trips >= shortestRow && trips <= longestRow && loop->getLoopLatch() &&
+    // Unrolled, such a row is a record, whose fields the lanes around it load side by side.
+    Loop *around = loop->getParentLoop();
+    bool isRecord = trips <= maxInterleaving && loop->isInnermost() && around &&
+                    expectedTrips(*around, analyses) > 2 * longestRow;
+    if (trips >= shortestRow && trips <= longestRow && !isRecord && loop->getLoopLatch() &&
         storesRow(*loop, analyses.evolution) && !walksSmallArray(*loop, analyses))
       markers::setProperty(*loop->getLoopLatch()->getTerminator(), "llvm.loop.unroll.disable");
   }
