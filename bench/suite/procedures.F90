@@ -180,7 +180,7 @@ contains
     integer :: count, e, i, j, k, l
     real(8), dimension(points, points, points, count) :: change, u
     real(8) :: derivative(points, points), own(points, points, points), total
-    !$omp PARALLEL_BLOCKS private(own)
+    !$omp PARALLEL_BLOCKS private(own, total)
     do e = 1, count
       BLOCK_NEST(3, )
       do k = 1, points

@@ -4,6 +4,18 @@
 namespace ompjit::device {
 namespace {
 
+/// Counts an eviction, and now and then weighs what the cache has saved.
+void review(AtomicCache &cache, uint64_t additions) {
+  // An eviction costs about as much as three atomic additions, beside those that it makes.
+  constexpr uint64_t period = 512, evictionCost = 3, rest = 1 << 17;
+  if (++cache.evictions < period)
+    return;
+  if (additions - cache.reviewedAt < cache.writes + evictionCost * period)
+    cache.restsUntil = additions + rest;
+  cache.reviewedAt = additions > cache.restsUntil ? additions : cache.restsUntil;
+  cache.evictions = cache.writes = 0;
+}
+
 /// `Bits` is an integer of the size of `Number`.
 template <typename Number, typename Bits>
 struct Lines {
@@ -25,6 +37,7 @@ struct Lines {
       changed |= uint64_t(sums[element] != nothing) << element;
     for (; changed; changed &= changed - 1) {
       unsigned element = __builtin_ctzll(changed);
+      ++cache.writes;
       if (!cache.keepsOrder ||
           !__atomic_compare_exchange_n(memory + element, in(cache.first[slot]) + element,
                                        in(cache.latest[slot])[element], /*weak=*/false,
@@ -34,11 +47,13 @@ struct Lines {
     }
   }
 
-  static void claim(AtomicCache &cache, uint64_t slot, uint64_t line) {
-    if (cache.lines[slot])
+  static void claim(AtomicCache &cache, uint64_t slot, uint64_t line, uint64_t additions) {
+    if (cache.lines[slot]) {
       writeBack(cache, slot);
-    else
+      review(cache, additions);
+    } else {
       cache.used[cache.usedCount++] = slot;
+    }
     cache.lines[slot] = line;
 #pragma clang loop unroll(full)
     for (unsigned element = 0; element < count; ++element)
@@ -61,8 +76,8 @@ struct Lines {
 
 #define CACHE_ROUTINES(name, Number, Bits)                                                         \
   [[gnu::noinline]] void ROUTINE(ompjit_claim_##name)(AtomicCache * cache, uint64_t slot,          \
-                                                      uint64_t line) {                             \
-    Lines<Number, Bits>::claim(*cache, slot, line);                                                \
+                                                      uint64_t line, uint64_t additions) {         \
+    Lines<Number, Bits>::claim(*cache, slot, line, additions);                                     \
   }                                                                                                \
   [[gnu::noinline]] void ROUTINE(ompjit_flush_##name)(AtomicCache * cache) {                       \
     Lines<Number, Bits>::flush(*cache);                                                            \

@@ -17,9 +17,15 @@ struct AtomicCache {
   };
 
   uint64_t lines[slots]; ///< The number of the line of memory in each slot, or 0.
-  uint16_t used[slots];
   uint64_t usedCount;
+  /// Where few additions meet, the cache costs more than it saves. So it rests: until the thread
+  /// has made this many, those that miss go straight to memory.
+  uint64_t restsUntil;
+  /// Since the thread had made `reviewedAt` additions.
+  uint64_t reviewedAt, evictions, writes;
   bool keepsOrder;
+  // The fields so far start as zero, but for the last.
+  uint16_t used[slots];
   Line sums[slots];
   // These are there only if the cache keeps the order.
   Line latest[slots]; ///< What memory would hold, had only this thread added to it.

@@ -37,6 +37,9 @@ struct Profile {
           continue;
         type = getLoadStoreType(instruction);
         isScattered |= layout == Layout::Scattered && !privates.choices.contains(instruction);
+        walksColumns |= isa<StoreInst>(instruction) && layout == Layout::Scattered &&
+                        analyses.loops.getLoopFor(instruction->getParent()) != &shapes.loop &&
+                        !privates.accesses.contains(instruction);
         isIrregular |= layout != Layout::Contiguous || address.kind == Shape::Likely;
         bytesTouched += accessSize(*instruction);
       } else if (!shapes.of(instruction).isVarying()) {
@@ -71,6 +74,7 @@ struct Profile {
   unsigned bytesTouched = 0; ///< By one lane, counting each access once.
   bool isScattered = false, isIrregular = false, isDivergent = false, hasInnerLoop = false;
   bool takesTurns = false;
+  bool walksColumns = false; ///< An inner loop stores to places that lie far apart in the lanes.
 };
 
 /// How many registers wide each vector is. The copies are independent chains, which an inner loop
@@ -81,7 +85,8 @@ unsigned registersPerVector(const Profile &profile, const Processor &processor) 
   constexpr unsigned leastMathShare = 5, mostOtherWork = 400, valuesInChain = 8;
   if (profile.mathWork * leastMathShare > profile.work &&
       profile.work - profile.mathWork < mostOtherWork)
-    return processor.registers / valuesInChain;
+    // Many lanes that each walk a column of their own would compete for the sets of the cache.
+    return profile.walksColumns ? 1 : processor.registers / valuesInChain;
   if (profile.takesTurns)
     return 1;
   // Scalar moves already keep the ports busy, unless a short inner loop waits on its own results.

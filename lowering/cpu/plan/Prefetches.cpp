@@ -19,6 +19,29 @@ constexpr size_t mostSteps = 8;
 constexpr size_t shortestBody = 20;
 constexpr int64_t lineBytes = 64;
 
+/// A long body hides the next iterations of the lanes' own loop from the processor as well.
+void fetchAlongLanes(const Shapes &shapes, Analyses &analyses, Prefetches &prefetches) {
+  constexpr size_t longBody = 60;
+  constexpr int64_t iterationsAhead = 96;
+  if (!shapes.loop.isInnermost() || instructionsOf(shapes.loop).size() < longBody)
+    return;
+  SmallVector<Instruction *> leaders;
+  for (Instruction *access : accessesOf(shapes.loop)) {
+    Value *address = getLoadStorePointerOperand(access);
+    Shape shape = shapes.of(address);
+    if (!isa<LoadInst>(access) || shape.kind != Shape::Strided ||
+        !is_contained({Layout::Contiguous, Layout::Interleaved}, layoutOf(*access, shapes)) ||
+        isa<AllocaInst>(getUnderlyingObject(address)) || any_of(leaders, [&](Instruction *leader) {
+          std::optional<int64_t> distance = bytesBetween(*leader, *access, analyses);
+          return distance && std::abs(*distance) < 2 * lineBytes;
+        }))
+      continue;
+    leaders.push_back(access);
+    prefetches[access] =
+        ConstantInt::get(Type::getInt64Ty(access->getContext()), shape.stride * iterationsAhead);
+  }
+}
+
 } // namespace
 
 Prefetches planPrefetches(const Shapes &shapes, Analyses &analyses) {
@@ -26,6 +49,7 @@ Prefetches planPrefetches(const Shapes &shapes, Analyses &analyses) {
   SCEVExpander expander(evolution, "ahead");
   Instruction *before = shapes.loop.getLoopPreheader()->getTerminator();
   Prefetches prefetches;
+  fetchAlongLanes(shapes, analyses, prefetches);
   for (Loop *inner : loopsInside(shapes.loop)) {
     size_t size = instructionsOf(*inner).size();
     if (size < shortestBody)

@@ -12,7 +12,8 @@ using Prefetches = llvm::DenseMap<llvm::Instruction *, llvm::Value *>;
 ///
 ///   for i in lanes: for k: ... a(i, k) ...    =>    ... prefetch a(i, k + 2); a(i, k) ...
 ///
-/// Computes the distances before the loop that has the lanes.
+/// A long innermost loop fetches ahead along its lanes. This computes the distances before the
+/// loop that has the lanes.
 Prefetches planPrefetches(const Shapes &shapes, Analyses &analyses);
 
 } // namespace ompjit::lowering::cpu

@@ -13,8 +13,14 @@ using namespace llvm;
 namespace ompjit::lowering::cpu {
 namespace {
 
-/// A shorter body is little but its recurrence.
-constexpr size_t fewestInstructions = 16;
+/// A short body of cheap operations is little but its recurrence.
+bool hasMoreToDo(const Loop &loop) {
+  constexpr size_t fewestInstructions = 16;
+  SmallVector<Instruction *, 0> body = instructionsOf(loop);
+  return body.size() >= fewestInstructions || any_of(body, [](Instruction *instruction) {
+           return instruction->getOpcode() == Instruction::FDiv || isa<CallInst>(instruction);
+         });
+}
 
 } // namespace
 
@@ -23,7 +29,7 @@ TurnCosts weighTurns(Function &function, const Processor &processor, Analyses &a
   for (Loop *loop : analyses.loops.getLoopsInPreorder())
     if (loop->isInnermost() && !markers::isIndependent(*loop) &&
         !getBooleanLoopAttribute(loop, "llvm.loop.isvectorized") &&
-        !analyses.isRare(loop->getHeader()) && instructionsOf(*loop).size() >= fewestInstructions &&
+        !analyses.isRare(loop->getHeader()) && hasMoreToDo(*loop) &&
         hasOnlyPlainRecurrences(*loop, analyses))
       headers.push_back(loop->getHeader());
   if (headers.empty())

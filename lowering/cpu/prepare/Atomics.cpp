@@ -67,7 +67,8 @@ void callCache(IRBuilder<> &builder, StringRef action, Type *type, ArrayRef<Valu
   call->addParamAttr(0, Attribute::getWithCaptureInfo(call->getContext(), CaptureInfo::none()));
 }
 
-void addToCache(AtomicRMWInst &update, AllocaInst &cache) {
+/// `counter` counts the additions that have come to the cache.
+void addToCache(AtomicRMWInst &update, AllocaInst &cache, AllocaInst &counter) {
   IRBuilder<> builder(&update);
   Type *type = update.getType(), *word = builder.getInt64Ty();
   auto at = [&](uint64_t field, Value *offset) {
@@ -80,10 +81,20 @@ void addToCache(AtomicRMWInst &update, AllocaInst &cache) {
       builder.CreateAdd(line, builder.CreateMul(wraps, builder.getInt64(AtomicCache::skew))),
       AtomicCache::slots - 1);
   Value *held = builder.CreateLoad(word, builder.CreateGEP(word, &cache, slot));
-  builder.SetInsertPoint(
+  Value *additions = builder.CreateAdd(builder.CreateLoad(word, &counter), builder.getInt64(1));
+  builder.CreateStore(additions, &counter);
+  Instruction *miss =
       SplitBlockAndInsertIfThen(builder.CreateICmpNE(held, line), update.getIterator(), false,
-                                MDBuilder(update.getContext()).createUnlikelyBranchWeights()));
-  callCache(builder, "claim", type, {&cache, slot, line});
+                                MDBuilder(update.getContext()).createUnlikelyBranchWeights());
+  BasicBlock *after = SplitBlock(update.getParent(), update.getNextNode());
+  builder.SetInsertPoint(miss);
+  Value *rests = builder.CreateICmpULT(
+      additions,
+      builder.CreateLoad(word, at(offsetof(AtomicCache, restsUntil), builder.getInt64(0))));
+  Instruction *bypass = SplitBlockAndInsertIfThen(rests, miss->getIterator(), false);
+  bypass->setSuccessor(0, after);
+  builder.SetInsertPoint(miss);
+  callCache(builder, "claim", type, {&cache, slot, line, additions});
 
   builder.SetInsertPoint(&update);
   Value *offset = builder.CreateAdd(builder.CreateShl(slot, AtomicCache::lineBits),
@@ -96,7 +107,8 @@ void addToCache(AtomicRMWInst &update, AllocaInst &cache) {
                               builder.CreateLoad(type, place), update.getValOperand()),
           place);
     }
-  update.eraseFromParent();
+  update.setMetadata(markers::atomicCache, nullptr);
+  update.moveBefore(bypass->getIterator());
 }
 
 struct Site {
@@ -156,12 +168,10 @@ void planAtomicCaches(Function &function) {
     cache->setMetadata(markers::atomicCache, tagOf(number, function.getContext()));
 
     builder.SetInsertPoint(site.preheader->getTerminator());
-    auto field = [&](uint64_t offset) {
-      return builder.CreatePtrAdd(cache, builder.getInt64(offset));
-    };
-    builder.CreateMemSet(cache, builder.getInt8(0), sizeof(AtomicCache::lines), cache->getAlign());
-    builder.CreateStore(builder.getInt64(0), field(offsetof(AtomicCache, usedCount)));
-    builder.CreateStore(builder.getInt8(site.keepsOrder), field(offsetof(AtomicCache, keepsOrder)));
+    uint64_t flag = offsetof(AtomicCache, keepsOrder);
+    builder.CreateMemSet(cache, builder.getInt8(0), flag, cache->getAlign());
+    builder.CreateStore(builder.getInt8(site.keepsOrder),
+                        builder.CreatePtrAdd(cache, builder.getInt64(flag)));
     builder.SetInsertPoint(site.exit->getFirstInsertionPt());
     callCache(builder, "flush", site.type, cache);
   }
@@ -180,8 +190,18 @@ void cacheAtomics(Function &function) {
       else
         additions.push_back(cast<AtomicRMWInst>(&instruction));
     }
-  for (AtomicRMWInst *addition : additions)
-    addToCache(*addition, *caches.at(addition->getMetadata(markers::atomicCache)));
+  DenseMap<AllocaInst *, AllocaInst *> counters;
+  for (AtomicRMWInst *addition : additions) {
+    AllocaInst *cache = caches.at(addition->getMetadata(markers::atomicCache));
+    AllocaInst *&counter = counters[cache];
+    if (!counter) {
+      IRBuilder<> builder(cache);
+      counter = builder.CreateAlloca(builder.getInt64Ty());
+      builder.SetInsertPointPastAllocas(&function);
+      builder.CreateStore(builder.getInt64(0), counter);
+    }
+    addToCache(*addition, *cache, *counter);
+  }
 }
 
 } // namespace ompjit::lowering::cpu

@@ -36,6 +36,8 @@ void LaneMemory::emit(Instruction &access) {
   Layout layout = layoutOf(access, lanes.shapes);
   if (lanes.shapes.of(&access).isUniform())
     return lanes.emit(access);
+  if (Value *distance = prefetches.lookup(&access))
+    prefetch(address, distance);
   if (layout == Layout::Scattered && !groupOf.contains(&access))
     return lanes.define(&access, emitScattered(access));
 
@@ -62,6 +64,20 @@ void LaneMemory::emit(Instruction &access) {
          zip(group.members, layout == Layout::Scattered ? emitRuns(group) : emitGroup(group)))
       if (member)
         lanes.define(member, result);
+}
+
+void LaneMemory::prefetch(Value *address, Value *distance) {
+  constexpr int64_t lineBytes = 64;
+  Value *first = emitter.CreatePtrAdd(lanes.base(address), distance);
+  // Down a column the lanes may straddle one more line, which no later step is about to fetch.
+  int64_t span = lanes.shapes.of(address).stride * lanes.count;
+  int64_t last = lanes.shapes.loop.isInnermost() ? span - 1 : span + lineBytes - 1;
+  for (int64_t offset = 0; offset <= last; offset += lineBytes)
+    emitter.CreateIntrinsic(
+        Intrinsic::prefetch, first->getType(),
+        {emitter.CreatePtrAdd(first, emitter.getInt64(std::min(offset, span - 1))),
+         /*writes=*/emitter.getInt32(0), /*locality=*/emitter.getInt32(3),
+         /*isData=*/emitter.getInt32(1)});
 }
 
 Value *LaneMemory::move(Instruction &access, Type *type, Value *address, Value *mask,
@@ -100,14 +116,6 @@ Value *LaneMemory::emitRegular(Instruction &access, Layout layout) {
     mask = reverse(mask);
     return reverse(move(access, type, address, mask, reverse(stored)));
   }
-  // The lanes may straddle two lines.
-  if (Value *distance = prefetches.lookup(&access))
-    for (int64_t lane : {0U, lanes.count - 1})
-      emitter.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
-                              {emitter.CreatePtrAdd(emitter.CreatePtrAdd(address, distance),
-                                                    emitter.getInt64(lane * accessSize(access))),
-                               /*writes=*/emitter.getInt32(0), /*locality=*/emitter.getInt32(3),
-                               /*isData=*/emitter.getInt32(1)});
   // A lane that runs no iteration has no use for its copy.
   if (own.contains(&access) &&
       lanes.shapes.maskOwner(access.getParent()) == lanes.shapes.loop.getHeader())

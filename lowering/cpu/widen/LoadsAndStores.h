@@ -32,6 +32,8 @@ private:
   llvm::SmallVector<llvm::Value *> emitRuns(const AccessGroup &group);
   /// `address`, or some spare memory if that lane is inactive.
   llvm::Value *harmless(llvm::Value *address, unsigned lane);
+  /// Fetches what lies `distance` bytes beyond the lanes of `address`.
+  void prefetch(llvm::Value *address, llvm::Value *distance);
   llvm::Value *move(llvm::Instruction &access, llvm::Type *type, llvm::Value *address,
                     llvm::Value *mask, llvm::Value *stored);
 

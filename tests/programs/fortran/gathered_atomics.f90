@@ -1,7 +1,7 @@
 ! Atomic additions that a CPU's thread gathers in its cache, on more addresses than that holds.
 program gathered_atomics
   implicit none
-  integer, parameter :: n = 3000, bins = 70000
+  integer, parameter :: n = 5000, bins = 70000
   integer :: i, k, place(n)
   integer(2), allocatable :: short(:), short_wanted(:)
   real(4), allocatable :: single(:), single_wanted(:)
@@ -11,7 +11,7 @@ program gathered_atomics
   allocate (short(bins), short_wanted(bins), source=1_2)
   allocate (single(bins), single_wanted(bins), source=2.0)
   allocate (double(bins), double_wanted(bins), source=1d15)
-  place = [(1 + mod(mod(i, 2500)*7919, bins - 1), i=1, n)]
+  place = [(1 + mod(mod(i, 4500)*7919, bins - 1), i=1, n)]
   term = [(0.1d0*mod(i, 13) - 0.3d0, i=1, n)]
 
   !$omp target teams distribute parallel do
