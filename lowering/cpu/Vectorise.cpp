@@ -132,7 +132,8 @@ private:
                       "runs " + Twine(count) + " rows at a time, which share their loads");
         jammed.insert(parent->getHeader());
       }
-      chunk = alignTo(uint64_t(processor.secondCache / panelsPerCache / sharedBytes) + 1, 64);
+      uint64_t panelBytes = processor.secondCache / panelsPerCache;
+      chunk = alignTo(uint64_t(panelBytes / sharedBytes) + 1, 64);
     } else if (transposed && nest && loop.getNumBlocks() == 1 &&
                expectedTrips(*parent, *analyses) >= transposedRows) {
       Remarks::done(locationOf(loop),

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <malloc.h>
 #include <set>
+#include <thread>
 
 namespace ompjit::test {
 namespace {
@@ -138,8 +139,14 @@ void expectFlatFootprint(const EngineOptions &options, int rounds) {
                300)); // sim holds on to its latest blocks, to catch their use after release.
   Footprint before;
   run(rounds);
+  constexpr size_t slack = 32768;
+  // A compilation that was started ahead may still be running for the last module.
   Footprint after;
-  EXPECT_LE(after.heap, before.heap + 32768) << options.device;
+  for (int tries = 0; tries < 500 && after.heap > before.heap + slack; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    after = {};
+  }
+  EXPECT_LE(after.heap, before.heap + slack) << options.device;
   EXPECT_LE(after.mappings, before.mappings + 2) << options.device;
   EXPECT_EQ(after.descriptors, before.descriptors) << options.device;
 }

@@ -22,8 +22,7 @@ inline void addCompileFlags(CLI::App &command, CompileOptions &options) {
   command.add_option("-L", options.libraryDirectories, "Search DIR for those libraries")
       ->type_name("DIR")
       ->allow_extra_args(false);
-  command.add_flag("-g", options.debugInfo,
-                   "Give compiled code line tables, for gdb and perf");
+  command.add_flag("-g", options.debugInfo, "Give compiled code line tables, for gdb and perf");
   command
       .add_option("-I", options.includeDirectories, "Search DIR for Fortran includes and modules")
       ->type_name("DIR")
